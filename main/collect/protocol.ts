@@ -1,0 +1,60 @@
+/**
+ * The lines that cross a collector's channel. The console asks and the node answers, so a node does no work
+ * that nobody will read, and a frame is known to be newer than its request.
+ *
+ * Node to console. In text marked *, `\` is `\\`, a newline is `\n`, and arguments are separated by `\0`.
+ * ```
+ * MARKER hello                 anything before it is a login banner
+ * i KEY VALUE                  a fact: see `FACT_KEYS`; `mount`, `subuid` and `tool` repeat
+ * MARKER ready                 requests may now be sent
+ * MARKER begin N full|delta UPTIME
+ * p PID STATE MAJFLT UTIME STIME VSIZE RSS PPID SESSION TTY FLAGS NICE THREADS START NAME*   from /proc/PID/stat
+ * u PID STATE MAJFLT UTIME STIME VSIZE RSS      only these have changed
+ * d PID UID SWAP_KB GID,GID… CGROUP*            from status and cgroup; `-` where not given
+ * x PID                        it went away
+ * f HANDLE VALUE<tab>VALUE…    a watched file changed: one value a key, or its first line; `-` if unreadable
+ * r PS_LINE                    on a node without /proc, in place of the above
+ * MARKER end N
+ * ```
+ * Look-ups that can block run beside the sampler, and answer on stderr in lines short enough to be atomic:
+ * ```
+ * MARKER KIND JOB TEXT         one line of a look-up's answer
+ * MARKER done JOB STATUS
+ * ```
+ * | KIND        | Arguments | TEXT                                                         |
+ * | ----------- | --------- | ------------------------------------------------------------ |
+ * | `args`      | PIDs      | `PID START LAST ARGS*`, in pieces; LAST is 1 on the last one |
+ * | `users`     | uids      | `UID NAME`, for those that have one                          |
+ * | `groups`    | gids      | `GID NAME`, likewise                                         |
+ * | `gpus`      |           | `gpu INDEX, UUID` and `app PID, UUID, MIB`, from nvidia-smi  |
+ * | `privilege` |           | `root`, `sudo` or `none`                                     |
+ *
+ * Console to node:
+ * ```
+ * sample N full|delta fast|slow PID…     the PIDs get a `d` line if it differs; new and renamed ones always do
+ * watch HANDLE fast|slow KEY,KEY…|- PATH a slow file is read when first watched, and in slow and full samples
+ * unwatch HANDLE
+ * lookup KIND JOB ARGUMENT…
+ * cancel JOB
+ * ```
+ * A full frame repeats every process and file, and replaces all that came before.
+ */
+export const COLLECTOR_PURPOSE = 'collect';
+
+export const FACT_KEYS = [
+  'source', // proc or ps
+  'hostname',
+  'boot',
+  'ticks',
+  'page',
+  'cores',
+  'uid',
+  'pid', // the collector's own shell
+  'uidmin',
+  'subuid', // a line of /etc/subuid
+  'mount', // a cgroup, cgroup2 or proc line of /proc/self/mountinfo
+  'tool', // squeue, slurmd, yarn, qstat, pbsnodes, condor_status or nvidia-smi is on the PATH
+] as const;
+export type FactKey = (typeof FACT_KEYS)[number];
+
+export type LookupKind = 'args' | 'users' | 'groups' | 'gpus' | 'privilege';

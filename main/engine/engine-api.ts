@@ -1,0 +1,27 @@
+import type { EventEmitter } from 'node:events';
+import type { Call } from '../../shared/contract';
+import type { Caller, Reply } from '../../shared/contract/route';
+import type { ClusterSpec, Notice } from '../../shared/contract/session';
+import type { Ask } from '../../shared/prompt';
+import type { FeatureContext } from './feature';
+
+export interface EngineOptions {
+  home: string;
+  lifetime: 'once' | 'standing';
+  readOnly?: boolean;
+  /** Refuses the routes that open, close or forget clusters. */
+  fixedCluster?: boolean;
+  /** Where to ask for secrets and host keys. By default they wait in the session for a window to answer. */
+  ask?: Ask;
+}
+
+export interface Engine {
+  readonly events: EventEmitter<{ notice: [notice: Notice] }>;
+  /** Rejects with an `InputError` for a bad inventory or policy. Nodes connect in the background. */
+  open(spec: ClusterSpec): Promise<FeatureContext>;
+  /** For callers in this process; the operator is the user who runs it. */
+  call: Call;
+  /** For requests from outside: checks the name, the input and read-only mode. Never rejects. */
+  dispatch(name: string, input: unknown, caller?: Caller): Promise<Reply<unknown>>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,77 @@
+import type { ContainerIdentity, ContainerView } from '../../shared/container';
+import type { NodeUsage, Privilege } from '../../shared/node';
+import type { GpuUse } from '../../shared/process';
+
+/** One object for the life of an identity, updated in place. Times are the console's monotonic milliseconds. */
+export interface Process {
+  readonly pid: number;
+  readonly startTicks: number;
+  ppid: number;
+  session: number;
+  /** The controlling terminal's device number; 0 for none. */
+  tty: number;
+  /** The kernel's short name, which the process can set to anything. */
+  name: string;
+  state: string;
+  kernelThread: boolean;
+  nice: number;
+  threads: number | null;
+  /** The real uid. Null if it could not be read. */
+  uid: number | null;
+  /** The real and supplementary groups. */
+  gids: readonly number[];
+  /** Null until read, which may be never on dead NFS. `args` is all arguments joined by spaces. */
+  executable: string | null;
+  args: string | null;
+  /** The cgroup path that says most about where the process belongs. */
+  cgroup: string | null;
+  container: ContainerIdentity | null;
+  cpuSeconds: number;
+  cpuPercent: number | null;
+  rssBytes: number;
+  virtualBytes: number;
+  swapBytes: number | null;
+  majorFaults: number | null;
+  gpus: readonly GpuUse[];
+  /** Seconds after the node's boot. Its age is the snapshot's `uptimeSeconds` less this. */
+  readonly startSeconds: number;
+  /** When the first frame that held it arrived. */
+  readonly firstSeenAt: number;
+  /** The number of the last frame that read its owner and cgroup. */
+  inspectedIn: number;
+}
+
+export interface NodeFacts {
+  /** A `ps` node (macOS) has no /proc: no cgroups, and no start ticks exact enough to signal by. */
+  source: 'proc' | 'ps';
+  hostname: string;
+  bootId: string;
+  loginUid: number;
+  /** UID_MIN from login.defs. */
+  minUid: number | null;
+  subordinateUids: readonly { owner: string; first: number; count: number }[];
+  /** Which of the commands that reveal a scheduler or a GPU are on the PATH. */
+  tools: readonly string[];
+  partlyVisible: string | null;
+}
+
+export interface NodeSnapshot {
+  facts: NodeFacts;
+  privilege: Privilege;
+  frame: number;
+  /** Monotonic. Every process here was alive at some moment after `requestedAt`. */
+  requestedAt: number;
+  receivedAt: number;
+  /** Wall clock. */
+  sampledAt: number;
+  uptimeSeconds: number;
+  usage: NodeUsage;
+  /** A PID names one process within one frame; across frames, compare `startTicks` too. */
+  processes: ReadonlyMap<number, Process>;
+  /** The collector, its helpers, the console's other commands, and the connection that carries them. */
+  ownPids: ReadonlySet<number>;
+  containers: ReadonlyMap<string, ContainerView>;
+  /** Null: the id has no name. Absent: the look-up has not answered yet. */
+  userNames: ReadonlyMap<number, string | null>;
+  groupNames: ReadonlyMap<number, string | null>;
+}

@@ -1,0 +1,24 @@
+import type { Judgement } from '../../shared/verdict';
+import type { NodeSnapshot, Process } from '../model/snapshot';
+import type { Policy } from '../policy/policy';
+import type { SchedulerEvidence } from '../schedulers/evidence';
+
+export interface JudgingInput {
+  host: string;
+  snapshot: NodeSnapshot;
+  /** As it stood when the frame was requested, so each process was seen again after these answers. */
+  evidence: SchedulerEvidence;
+  policy: Policy;
+  /** Wall clock, for reservations and explanations. The monotonic present is `snapshot.receivedAt`. */
+  now: number;
+  /** By uid, the monotonic time since when a user has been over a login node's limits; from the last result. */
+  overLimitSince: ReadonlyMap<number, number>;
+}
+
+export interface JudgingResult {
+  judgements: Map<Process, Judgement>;
+  overLimitSince: Map<number, number>;
+  suggestedLoginNode: boolean;
+  /** Monotonic. Until then no verdict changes unless a process, the evidence or the policy does. */
+  validUntil: number;
+}

@@ -1,0 +1,36 @@
+import type { SchedulerKind, SchedulerMode } from '../../shared/scheduler';
+
+/** A job or an advance reservation on one node, live or remembered. Times are monotonic milliseconds. */
+export interface Allocation {
+  kind: 'job' | 'reservation';
+  id: string;
+  aliases: readonly string[];
+  user: string;
+  uid: number | null;
+  /** Null if the scheduler does not say. */
+  startedAt: number | null;
+  /** Null while it is live here. */
+  endedAt: number | null;
+  /** Null if the scheduler does not say which. */
+  gpuIndexes: readonly number[] | null;
+  /** The scheduler's own list of the job's processes here, where it keeps one. */
+  pids: readonly number[];
+}
+
+/** What one scheduler has said about one node. Never changed once made. */
+export interface SchedulerTestimony {
+  kind: SchedulerKind;
+  label: string;
+  /** Null only for a complete, current answer that knows this node. Else why it cannot support a rogue verdict. */
+  doubt: string | null;
+  /** Monotonic times of the last answer, and of the first of this unbroken watch; null before any. */
+  requestedAt: number | null;
+  receivedAt: number | null;
+  watchedSince: number | null;
+  allocations: readonly Allocation[];
+}
+
+export interface SchedulerEvidence {
+  mode: SchedulerMode;
+  testimonies: readonly SchedulerTestimony[];
+}

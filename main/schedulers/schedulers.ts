@@ -1,0 +1,50 @@
+import type { Host } from '../../shared/host';
+import type { Job, NodeReport, SchedulerKind, SchedulerMode, SchedulerView } from '../../shared/scheduler';
+import type { Clock } from '../clock';
+import type { NodeSnapshot } from '../model/snapshot';
+import type { Policy } from '../policy/policy';
+import type { Connection, Transport } from '../transport/transport';
+import type { SchedulerEvidence } from './evidence';
+
+export interface ReachableNode {
+  host: Host;
+  connection: Connection;
+  snapshot: NodeSnapshot;
+}
+
+export interface SchedulersOptions {
+  clock: Clock;
+  /** For a head node that is not in the inventory. */
+  transport: Transport;
+  policy: () => Policy;
+  hosts: () => readonly Host[];
+  liveNodes: () => ReachableNode[];
+  /** What `auto` found on this cluster before, so that losing it reads as a failure. */
+  remembered: readonly SchedulerKind[];
+  remember: (kinds: SchedulerKind[]) => void;
+  /** After every answer or failure. */
+  onAnswer: () => void;
+}
+
+/** Every scheduler of one cluster, asked once for all nodes. */
+export interface Schedulers {
+  mode(): SchedulerMode;
+  /** Cheap, and the same object until something about the node changes. */
+  evidenceFor(host: string): SchedulerEvidence;
+  views(): SchedulerView[];
+  reportFor(host: string): NodeReport | null;
+  jobsOn(host: string): Job[];
+  /** The inventory's names for a job's nodes. */
+  hostsOf(job: Job): string[];
+  /** Settles once each scheduler has answered or failed a request made after this call. Callers share it. */
+  askNow(): Promise<void>;
+  /** A node has become live, so `auto` may find a scheduler there or a way to ask one. */
+  noticeNode(node: ReachableNode): void;
+  /** The policy or the inventory changed. */
+  reconfigure(): void;
+  /** After a sleep or a clock jump: answers so far support no verdict. */
+  distrust(): void;
+  drain(host: string, reason: string): Promise<void>;
+  resume(host: string): Promise<void>;
+  close(): void;
+}

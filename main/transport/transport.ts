@@ -1,0 +1,42 @@
+import type { Duplex, Readable, Writable } from 'node:stream';
+import type { Host } from '../../shared/host';
+
+/** A running `sh -s`, whatever the login shell is. */
+export interface Shell {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Settles once the output has ended; null if the link dropped or a signal ended it. Never rejects. */
+  exited: Promise<number | null>;
+  close(): void;
+}
+
+export interface Connection {
+  openShell(): Promise<Shell>;
+  /** A TCP stream opened from the node. */
+  forward(address: string, port: number): Promise<Duplex>;
+  /** Settles with the cause when the connection ends. Never rejects. */
+  closed: Promise<string>;
+  close(): void;
+}
+
+export interface Transport {
+  /** Paces itself, so callers may ask for every host at once. Rejects with a `ConnectionError`. */
+  connect(host: Host, signal: AbortSignal): Promise<Connection>;
+  /** Forgets refused secrets and declined host keys, so that the next attempt asks again. */
+  retry(): void;
+  close(): Promise<void>;
+}
+
+export class ConnectionError extends Error {
+  override readonly name = 'ConnectionError';
+
+  /** `message` leaves out the host's name, so that like failures fold. `fix` says what to do about it. */
+  constructor(
+    readonly kind: 'network' | 'host-key' | 'login' | 'configuration',
+    message: string,
+    readonly fix: string | null = null,
+  ) {
+    super(message);
+  }
+}

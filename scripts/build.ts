@@ -1,0 +1,41 @@
+import react from '@vitejs/plugin-react';
+import { build, type InlineConfig } from 'vite';
+
+function nodeBundle(outDir: string, input: Record<string, string>): InlineConfig {
+  return {
+    build: { ssr: true, target: 'node20', outDir, rolldownOptions: { input, external: ['electron'] } },
+  };
+}
+
+const bundles: Record<string, InlineConfig> = {
+  cli: nodeBundle('dist/cli', { rackwarden: 'app/cli/main.ts' }),
+  desktop: nodeBundle('dist/desktop', {
+    main: 'app/desktop/main.ts',
+    engine: 'app/desktop/engine-process.ts',
+  }),
+  // A sandboxed preload must be one CommonJS file.
+  preload: {
+    ssr: { noExternal: true },
+    build: {
+      ssr: true,
+      outDir: 'dist/preload',
+      rolldownOptions: {
+        input: 'app/preload/preload.ts',
+        external: ['electron'],
+        output: { format: 'cjs', entryFileNames: 'preload.cjs' },
+      },
+    },
+  },
+  renderer: {
+    root: 'renderer',
+    base: './',
+    plugins: [react()],
+    build: { outDir: '../dist/renderer', emptyOutDir: true, chunkSizeWarningLimit: 2000 },
+  },
+};
+
+const asked = process.argv.slice(2);
+for (const [name, config] of Object.entries(bundles)) {
+  if (asked.length === 0 || asked.includes(name))
+    await build({ configFile: false, logLevel: 'warn', ...config });
+}

@@ -1,0 +1,37 @@
+import type { z } from 'zod';
+import { dashboardRoutes } from './dashboard';
+import { doctorRoutes } from './doctor';
+import { enforcementRoutes } from './enforcement';
+import { fleetRoutes } from './fleet';
+import { historyRoutes } from './history';
+import { policyRoutes } from './policy';
+import { processesRoutes } from './processes';
+import { reapRoutes } from './reap';
+import { roguesRoutes } from './rogues';
+import type { OutputOf, Reply } from './route';
+import { sessionRoutes } from './session';
+
+/** The routes that need an open cluster. */
+export const clusterRoutes = {
+  ...dashboardRoutes,
+  ...doctorRoutes,
+  ...enforcementRoutes,
+  ...fleetRoutes,
+  ...historyRoutes,
+  ...policyRoutes,
+  ...processesRoutes,
+  ...reapRoutes,
+  ...roguesRoutes,
+};
+
+export const routes = { ...sessionRoutes, ...clusterRoutes };
+
+export type RouteName = keyof typeof routes;
+export type Input<Name extends RouteName> = z.input<(typeof routes)[Name]['input']>;
+export type Output<Name extends RouteName> = OutputOf<(typeof routes)[Name]>;
+
+/**
+ * The whole contract, the same over IPC, HTTP and in process; inputs and outputs are plain JSON.
+ * A live view asks again once it has its last reply, so a slow consumer never builds a queue.
+ */
+export type Call = <Name extends RouteName>(name: Name, input: Input<Name>) => Promise<Reply<Output<Name>>>;

@@ -1,0 +1,38 @@
+import type { z } from 'zod';
+
+/**
+ * A `query` only reads. A `setting` changes what this console looks at.
+ * An `action` touches nodes or what a team shares, and is refused in read-only mode.
+ */
+export type Effect = 'query' | 'setting' | 'action';
+
+export interface Route<Input extends z.ZodType = z.ZodType, Output = unknown> {
+  effect: Effect;
+  input: Input;
+  /** Never set; it carries the type. */
+  output?: Output;
+}
+
+export function route<Input extends z.ZodType>(
+  effect: Effect,
+  input: Input,
+): { returns: <Output>() => Route<Input, Output> } {
+  return { returns: () => ({ effect, input }) };
+}
+
+export type OutputOf<R> = R extends Route<z.ZodType, infer Output> ? Output : never;
+
+export interface Caller {
+  /** Who the audit log names. */
+  operator: string;
+}
+
+export type HandlersOf<Routes extends Record<string, Route>> = {
+  [Name in keyof Routes]: (
+    input: z.output<Routes[Name]['input']>,
+    caller: Caller,
+  ) => OutputOf<Routes[Name]> | Promise<OutputOf<Routes[Name]>>;
+};
+
+export type FailureCode = 'bad-input' | 'read-only' | 'no-cluster' | 'unavailable' | 'failed';
+export type Reply<Value> = { ok: true; value: Value } | { ok: false; code: FailureCode; message: string };

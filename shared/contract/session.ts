@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { Prompt } from '../prompt';
+import { route } from './route';
+
+const path = z.string().min(1).max(4096);
+
+export const clusterSpecSchema = z.strictObject({
+  targets: z.discriminatedUnion('kind', [
+    z.strictObject({ kind: z.literal('inventory'), file: path }),
+    z.strictObject({ kind: z.literal('hosts'), list: z.string().min(1).max(1_000_000) }),
+    // The nodes that the scheduler on this head node lists.
+    z.strictObject({ kind: z.literal('scheduler'), head: z.string().min(1).max(300) }),
+    z.strictObject({ kind: z.literal('local') }),
+    z.strictObject({ kind: z.literal('demo'), nodes: z.int().min(1).max(10_000).optional() }),
+  ]),
+  name: z.string().min(1).max(100).optional(),
+  policyFile: path.optional(),
+  sshConfig: path.optional(),
+  transport: z.enum(['auto', 'ssh2', 'openssh', 'clush']).optional(),
+  topologyFile: path.optional(),
+  intervalSeconds: z.number().min(0.2).max(3600).optional(),
+});
+export type ClusterSpec = z.infer<typeof clusterSpecSchema>;
+
+export interface SavedCluster {
+  /** Stable for the same targets; it keys history, snoozes and the enforcer's lock. */
+  id: string;
+  name: string;
+  spec: ClusterSpec;
+}
+
+export interface Notice {
+  key: string;
+  message: string;
+}
+
+export interface Session {
+  cluster: (SavedCluster & { simulated: boolean; policyFile: string }) | null;
+  saved: SavedCluster[];
+  readOnly: boolean;
+  /** A served console shows one cluster and cannot open others. */
+  fixedCluster: boolean;
+  prompts: Prompt[];
+  /** Standing problems: a broken edit of a file, a history file set aside. */
+  notices: Notice[];
+}
+
+export const sessionRoutes = {
+  'session.get': route('query', z.object({})).returns<Session>(),
+  'session.open': route('setting', clusterSpecSchema).returns<null>(),
+  'session.close': route('setting', z.object({})).returns<null>(),
+  'session.forget': route('setting', z.object({ id: z.string() })).returns<null>(),
+  'session.answer': route(
+    'setting',
+    z.object({
+      id: z.string(),
+      // For a secret, one value a question; for host keys, the fingerprints to trust. Null declines.
+      values: z.array(z.string().max(4096)).max(100_000).nullable(),
+    }),
+  ).returns<null>(),
+};

@@ -1,0 +1,45 @@
+import type { Verdict } from './verdict';
+
+export type NodeState = 'connecting' | 'live' | 'stale' | 'offline';
+
+/** How signals reach other users' processes. With `none` the node is view-only; null is not yet known. */
+export type Privilege = 'root' | 'sudo' | 'none' | null;
+
+export interface NodeUsage {
+  cores: number | null;
+  /** 100 is one busy core. */
+  cpuPercent: number | null;
+  load: number | null;
+  memoryTotalBytes: number | null;
+  memoryUsedBytes: number | null;
+  swapUsedBytes: number | null;
+}
+
+export interface Holdings {
+  cpuPercent: number;
+  cpuSeconds: number;
+  rssBytes: number;
+  gpus: number;
+}
+
+export interface NodeSummary {
+  name: string;
+  groups: string[];
+  rack: string | null;
+  partitions: string[];
+  state: NodeState;
+  /** Why the node is not live. */
+  error: string | null;
+  /** Why some of its processes cannot be seen, such as hidepid. Such a node is never "all clear". */
+  partlyVisible: string | null;
+  privilege: Privilege;
+  /** It runs a scheduler's controller too, and the policy does not say whether it is a login node. */
+  suggestedLoginNode: boolean;
+  /** Wall-clock milliseconds of the last frame. */
+  sampledAt: number | null;
+  usage: NodeUsage | null;
+  counts: Record<Verdict, number>;
+  /** The `unknown` processes that are so for another reason than their youth. */
+  undecided: number;
+  rogueHoldings: Holdings;
+}

@@ -1,0 +1,14 @@
+export interface UnknownHostKey {
+  host: string;
+  keyType: string;
+  fingerprint: string;
+}
+
+export type Question =
+  | { kind: 'secret'; title: string; fields: { label: string; echo: boolean }[] }
+  | { kind: 'host-keys'; keys: UnknownHostKey[] };
+
+export type Prompt = Question & { id: string };
+
+/** For a secret, one value a field; for host keys, the fingerprints to trust. Null declines. */
+export type Ask = (question: Question) => Promise<string[] | null>;

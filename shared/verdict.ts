@@ -1,0 +1,42 @@
+export const VERDICTS = ['rogue', 'unknown', 'managed', 'reserved', 'exempt', 'system'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const ROGUE_REASONS = [
+  'job-ended',
+  'container',
+  'predates-allocation',
+  'over-limit',
+  'rogue-parent',
+  'no-allocation',
+] as const;
+export type RogueReason = (typeof ROGUE_REASONS)[number];
+
+export type Reason =
+  | RogueReason
+  | 'protected'
+  | 'policy'
+  | 'in-job'
+  | 'system-uid'
+  | 'service'
+  | 'scheduler'
+  | 'owner-allocated'
+  | 'login-node'
+  | 'too-young'
+  // The evidence is on its way: a newer scheduler answer, or another look at the process.
+  | 'awaiting-evidence'
+  | 'scheduler-unavailable'
+  | 'no-scheduler'
+  | 'unreadable';
+
+export interface Judgement {
+  verdict: Verdict;
+  reason: Reason;
+  /** One sentence of evidence. */
+  explanation: string;
+  /** The job that the verdict names, if any. */
+  job: string | null;
+  /** Worth showing, but no change to the verdict. */
+  flags: readonly ProcessFlag[];
+}
+
+export type ProcessFlag = 'outside-job-limits' | 'foreign-gpu';
