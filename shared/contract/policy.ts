@@ -1,1 +1,68 @@
-export const policyRoutes = {};
+import { z } from 'zod';
+import type { Verdict } from '../verdict';
+import { route } from './route';
+
+const name = z.string().trim().min(1).max(4096);
+const hosts = z.array(name).min(1).max(100_000);
+
+export const policyEditSchema = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('exempt-user'), user: name }),
+  z.strictObject({ kind: z.literal('exempt-group'), group: name }),
+  // An executable (`ProcessDetail.executable`), or /regex/ for the whole command line.
+  z.strictObject({ kind: z.literal('exempt-command'), command: name }),
+  // `until` is in wall-clock milliseconds; null is for good.
+  z.strictObject({
+    kind: z.literal('reserve'),
+    user: name,
+    hosts,
+    until: z.int().min(0).max(4e12).nullable(),
+  }),
+  z.strictObject({
+    kind: z.literal('scheduler'),
+    scheduler: z.enum(['auto', 'none', 'slurm', 'yarn', 'ducc', 'pbs', 'htcondor']),
+  }),
+  // The answer to a suggested login node, either way.
+  z.strictObject({ kind: z.literal('login-nodes'), hosts, login: z.boolean() }),
+  z.strictObject({ kind: z.literal('containers'), verdict: z.enum(['unknown', 'exempt', 'rogue']) }),
+]);
+export type PolicyEdit = z.infer<typeof policyEditSchema>;
+
+/** The processes of one user and command that would go from one verdict to another. */
+export interface VerdictChange {
+  user: string;
+  command: string;
+  from: Verdict;
+  to: Verdict;
+  processCount: number;
+  /** Folded: "n[01-04,07]". */
+  hosts: string;
+}
+
+export interface PolicyPreview {
+  file: string;
+  /** Names the file's content at the time of the preview. */
+  revision: string;
+  /** The lines that the edit adds to the file and takes from it. */
+  added: string[];
+  removed: string[];
+  processCount: number;
+  /** Those that become rogue first, then the largest; at most 200. */
+  changes: VerdictChange[];
+  /** What the admin should know before agreeing. */
+  caution: string | null;
+}
+
+export const policyRoutes = {
+  // `text` is null while the file does not exist.
+  'policy.get': route('query', z.object({})).returns<{ file: string; text: string | null }>(),
+  'policy.preview': route('query', z.object({ edit: policyEditSchema })).returns<PolicyPreview>(),
+  // With a preview's `revision`, the edit is refused if the file has changed since.
+  'policy.apply': route(
+    'action',
+    z.object({
+      edit: policyEditSchema,
+      revision: z.string().optional(),
+      note: z.string().max(200).optional(),
+    }),
+  ).returns<null>(),
+};

@@ -1,1 +1,122 @@
-export const roguesRoutes = {};
+import { z } from 'zod';
+import type { Holdings } from '../node';
+import type { ProcessView } from '../process';
+import { pageInput, type Page } from './page';
+import { route } from './route';
+
+export type OriginKind =
+  | 'job'
+  | 'container'
+  | 'editor'
+  | 'multiplexer'
+  | 'cron'
+  | 'ssh'
+  | 'user-unit'
+  | 'detached';
+
+/** Where a tree came from. Much of this is named by the process itself, so it informs and never decides. */
+export interface Origin {
+  kind: OriginKind;
+  /** "ssh login from 10.0.0.7", "tmux", "job 42". */
+  label: string;
+}
+
+export interface Snooze {
+  id: string;
+  user: string;
+  /** As `RogueGroup.command`. */
+  command: string;
+  /** Null for every node. */
+  hosts: string[] | null;
+  /** Wall-clock milliseconds. */
+  until: number;
+  operator: string;
+  note: string;
+}
+
+/** Rogues of one owner on one node that are joined by parentage. */
+export interface RogueTree {
+  /** The root's identity. */
+  id: string;
+  host: string;
+  root: ProcessView;
+  /** The member that holds most. It names the tree and gives its evidence. */
+  lead: ProcessView;
+  processCount: number;
+  /** Every member, parents first: what a reap is asked for. */
+  ids: string[];
+  holdings: Holdings;
+  /** Null if nothing tells. */
+  origin: Origin | null;
+  /** The node is not live, so this is its last known state and cannot be reaped. */
+  stale: boolean;
+  /** The console has no way to signal on this node. */
+  viewOnly: boolean;
+  /** The node may be a login node; it is kept out of bulk reaps until that is answered. */
+  suggestedLoginNode: boolean;
+  snooze: Snooze | null;
+}
+
+/** The trees of one user and command, across nodes. */
+export interface RogueGroup {
+  /** Stable for as long as the user runs the command. */
+  key: string;
+  user: string;
+  /** The program, with its script where it is an interpreter: "python train.py". */
+  command: string;
+  treeCount: number;
+  processCount: number;
+  hostCount: number;
+  /** Folded: "n[01-04,07]". */
+  hosts: string;
+  holdings: Holdings;
+  /** Of the oldest tree. */
+  ageSeconds: number;
+  /** The tree that holds most; the only one where `treeCount` is 1. */
+  top: RogueTree;
+}
+
+export interface Inbox extends Page<RogueGroup> {
+  treeCount: number;
+  processCount: number;
+  holdings: Holdings;
+  /** Trees that match, but are snoozed. */
+  snoozedTrees: number;
+}
+
+const inboxFilter = {
+  /** A search query. A tree is kept if any of its members matches. */
+  query: z.string().max(1000).default(''),
+  snoozed: z.enum(['hide', 'only', 'include']).default('hide'),
+};
+
+export const INBOX_SORTS = ['rank', 'cpu', 'memory', 'age', 'user'] as const;
+
+export const roguesRoutes = {
+  // `rank` puts GPUs first, then cores and memory.
+  'rogues.inbox': route(
+    'query',
+    z.object({ ...inboxFilter, sort: z.enum(INBOX_SORTS).default('rank'), ...pageInput }),
+  ).returns<Inbox>(),
+  // The trees of one group, or of all without `group`, by rank.
+  'rogues.trees': route(
+    'query',
+    z.object({ ...inboxFilter, group: z.string().optional(), ...pageInput }),
+  ).returns<Page<RogueTree>>(),
+  'rogues.snoozes': route('query', z.object({})).returns<Snooze[]>(),
+  // A snoozed tree stays rogue, but leaves the inbox, notifications and automatic reaping.
+  'rogues.snooze': route(
+    'action',
+    z.object({
+      user: z.string().min(1).max(256),
+      command: z.string().max(1000),
+      hosts: z.array(z.string().max(300)).min(1).max(100_000).nullable().default(null),
+      seconds: z
+        .number()
+        .positive()
+        .max(366 * 86_400),
+      note: z.string().max(1000).default(''),
+    }),
+  ).returns<Snooze>(),
+  'rogues.unsnooze': route('action', z.object({ id: z.string() })).returns<null>(),
+};
