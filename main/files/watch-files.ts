@@ -1,0 +1,25 @@
+import { unwatchFile, watchFile, type Stats } from 'node:fs';
+
+const POLL_MS = 500;
+/** Longer than a poll, so that a file still being written is not reported until it rests. */
+const QUIET_MS = POLL_MS + 100;
+
+/**
+ * Calls `onChange` once after each burst of changes; the result stops watching. It polls by path, which
+ * survives an editor's rename, a swapped link and a folder made later, and sees edits made across NFS.
+ */
+export function watchFiles(paths: readonly string[], onChange: () => void): () => Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const notice = (current: Stats, previous: Stats): void => {
+    const stillAbsent = current.nlink === 0 && previous.nlink === 0;
+    if (stillAbsent || current.isFIFO()) return;
+    clearTimeout(timer);
+    timer = setTimeout(onChange, QUIET_MS);
+  };
+  for (const path of paths) watchFile(path, { interval: POLL_MS, persistent: false }, notice);
+  return () => {
+    clearTimeout(timer);
+    for (const path of paths) unwatchFile(path, notice);
+    return Promise.resolve();
+  };
+}
