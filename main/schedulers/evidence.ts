@@ -1,3 +1,4 @@
+import type { JobContainerKind } from '../../shared/container';
 import type { SchedulerKind, SchedulerMode } from '../../shared/scheduler';
 
 /** A job or an advance reservation on one node, live or remembered. Times are monotonic milliseconds. */
@@ -21,6 +22,8 @@ export interface Allocation {
 export interface SchedulerTestimony {
   kind: SchedulerKind;
   label: string;
+  /** The kind of job container whose ids its allocations carry. */
+  containerKind: JobContainerKind | null;
   /** Null only for a complete, current answer that knows this node. Else why it cannot support a rogue verdict. */
   doubt: string | null;
   /** Monotonic times of the last answer, and of the first of this unbroken watch; null before any. */
