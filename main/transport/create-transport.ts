@@ -1,0 +1,16 @@
+import type { Ask } from '../../shared/prompt';
+import { createLocalTransport } from './local-transport';
+import type { Transport } from './transport';
+
+export interface TransportOptions {
+  kind: 'local' | 'auto' | 'ssh2' | 'openssh' | 'clush';
+  /** As for `ssh -F`. */
+  sshConfig?: string;
+  topologyFile?: string;
+  ask: Ask;
+}
+
+export function createTransport(options: TransportOptions): Transport {
+  if (options.kind === 'local') return createLocalTransport();
+  throw new Error(`There is no ${options.kind} transport`);
+}
