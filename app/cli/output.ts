@@ -1,0 +1,27 @@
+import { printable } from '../../shared/format';
+
+/** Data, on stdout. Each line is made safe for a terminal. */
+export function print(lines: string | readonly string[]): void {
+  process.stdout.write(`${[lines].flat().map(printable).join('\n')}\n`);
+}
+
+/** One line of JSON, with the schema number that scripts check. */
+export function printJson(value: object): void {
+  print(JSON.stringify({ schema: 1, ...value }));
+}
+
+/** Progress and problems, on stderr. */
+export function warn(message: string): void {
+  process.stderr.write(`rackwarden: ${message.split('\n').map(printable).join('\n  ')}\n`);
+}
+
+/**
+ * A reader that leaves early, such as `head`, is no error: the command finishes its work and keeps its exit
+ * code. Any other failure to write must not pass for a complete result.
+ */
+export function guardOutput(onFailure: (error: Error) => void): void {
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') onFailure(error);
+  });
+  process.stderr.on('error', () => {});
+}
