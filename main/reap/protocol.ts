@@ -1,0 +1,23 @@
+/**
+ * The lines that cross a reap's channel. The script gets the variables `marker` and `boot`, and greets with
+ * `MARKER ready`, or with `MARKER rebooted` or `MARKER unprivileged` and exits. It then answers each command
+ * with any number of `MARKER STATUS PID START [STATE]` lines and one `MARKER done`, and exits at end of input.
+ *
+ * A TARGET is `PID:START`. UNTIL is an uptime in seconds after which the evidence is too old to act on.
+ * ```
+ * check TARGET…               alive (with its state letter) | gone
+ * signal NAME UNTIL TARGET…   sent | gone | reused | denied | late, and `child` for each child of a target
+ * renice NICE UNTIL TARGET…   sent | gone | denied | late
+ * hold UNTIL TARGET…          sent | gone | reused | denied | late. They stay stopped, and so do the descendants
+ *                             of a TARGET that ends in `+`, if they share its owner and cgroup: each is a `child`
+ * skip PID…                   `hold` does not descend into these
+ * release                     continues what `hold` stopped, as does any end of the script
+ * tell UID TEXT               `told REACHED FOUND`: writes to the user's terminals; `\n` and `\\` are escapes
+ * log TEXT                    a line for the node's syslog
+ * ```
+ * `reused` means that the PID changed hands between the check and STOP: it got STOP and CONT, and nothing else.
+ */
+export const REAP_PURPOSE = 'reap';
+
+export const ANSWER_STATUSES = ['alive', 'gone', 'sent', 'reused', 'denied', 'late', 'child', 'told'] as const;
+export type AnswerStatus = (typeof ANSWER_STATUSES)[number];
