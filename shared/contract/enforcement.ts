@@ -2,7 +2,26 @@ import { z } from 'zod';
 import { route } from './route';
 
 /** In `shadow`, rules record what they would have done, and touch no node. */
-export type EnforcementMode = 'off' | 'shadow' | 'enforce';
+export const ENFORCEMENT_MODES = ['off', 'shadow', 'enforce'] as const;
+export type EnforcementMode = (typeof ENFORCEMENT_MODES)[number];
+
+export const EVENT_NAMES = [
+  'started',
+  'stopped',
+  'node',
+  'scheduler',
+  'policy',
+  'problem',
+  'rogue',
+  'cleared',
+  'notice',
+  'shadow',
+  'warning',
+  'reaped',
+  'respawn',
+  'breaker',
+] as const;
+export type EventName = (typeof EVENT_NAMES)[number];
 
 export interface PendingWarning {
   requestId: string;

@@ -186,6 +186,8 @@ export const reapRoutes = {
   'reap.plan': route('query', planSchema).returns<ReapPlan>(),
   // Answers once every outcome is known, or for a graceful request once the owners have been told.
   'reap.run': route('action', reapRequestSchema).returns<ReapReport>(),
+  // Waits out a graceful request's deadline, acts if no enforcer has, and answers with the final outcomes.
+  'reap.await': route('action', z.strictObject({ requestId: text })).returns<ReapReport>(),
   'audit.query': route('query', auditQuerySchema).returns<AuditPage>(),
   'nodes.drain': route('action', z.strictObject({ hosts, reason: text })).returns<NodeActionResult[]>(),
   'nodes.resume': route('action', z.strictObject({ hosts })).returns<NodeActionResult[]>(),
