@@ -1,0 +1,62 @@
+import { hashKey, keepPreviousData, useQuery as useCachedQuery } from '@tanstack/react-query';
+import { create } from 'zustand';
+import type { Input, Output, RouteName } from '../../shared/contract';
+import { call } from './bridge';
+
+const DEFAULT_INTERVAL_MS = 1000;
+const OVERDUE_MS = 8000;
+
+export interface Query<Data> {
+  /** Undefined until the first reply. Parts that did not change keep their identity between replies. */
+  data: Data | undefined;
+  error: string | null;
+  /** The data shown is old: the last request failed, or its reply is overdue. */
+  stale: boolean;
+  /** The data shown answers an earlier input; the reply to this one is on its way. */
+  superseded: boolean;
+}
+
+interface QueryOptions {
+  /** False asks once for each input, and again after each command. */
+  intervalMs?: number | false;
+  enabled?: boolean;
+}
+
+const useOverdue = create<readonly string[]>(() => []);
+
+async function ask<Name extends RouteName>(
+  name: Name,
+  input: Input<Name>,
+  key: string,
+): Promise<Output<Name>> {
+  const timer = setTimeout(() => useOverdue.setState((keys) => [...keys, key], true), OVERDUE_MS);
+  const reply = await call(name, input);
+  clearTimeout(timer);
+  useOverdue.setState((keys) => keys.filter((overdue) => overdue !== key), true);
+  if (!reply.ok) throw new Error(reply.message);
+  return reply.value;
+}
+
+/** Polls a route while the component is shown. Views that ask the same share one request in flight. */
+export function useQuery<Name extends RouteName>(
+  name: Name,
+  input: Input<Name>,
+  { intervalMs = DEFAULT_INTERVAL_MS, enabled = true }: QueryOptions = {},
+): Query<Output<Name>> {
+  const queryKey = [name, input];
+  const key = hashKey(queryKey);
+  const { data, error, isPlaceholderData } = useCachedQuery<{ value: Output<Name> }>({
+    queryKey,
+    queryFn: async () => ({ value: await ask(name, input, key) }),
+    refetchInterval: intervalMs,
+    placeholderData: keepPreviousData,
+    enabled,
+  });
+  const overdue = useOverdue((keys) => keys.includes(key));
+  return {
+    data: data?.value,
+    error: error?.message ?? null,
+    stale: data !== undefined && (error !== null || overdue),
+    superseded: isPlaceholderData,
+  };
+}

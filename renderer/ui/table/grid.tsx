@@ -1,0 +1,176 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import {
+  type CSSProperties,
+  type MouseEvent,
+  type ReactElement,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useRef,
+  useState,
+} from 'react';
+import type { Tone } from '../tone';
+import type { Column, Sort } from './column';
+import { TableCells } from './table-cells';
+import { TableHead } from './table-head';
+import { useHeldRows } from './use-held-rows';
+import { useTableKeys } from './use-table-keys';
+
+export const ROW_HEIGHT = 28;
+const MARK_WIDTH = 28;
+
+export interface RowBehaviour<Row> {
+  rowId: (row: Row) => string;
+  /** Enter or a double click. */
+  onOpen?: (row: Row) => void;
+  marks?: { ids: ReadonlySet<string>; onChange: (ids: ReadonlySet<string>) => void };
+  rowTone?: (row: Row) => Tone | 'stale' | undefined;
+  /** In a tree a row's place says whose child it is, so new rows wait until the pointer leaves. */
+  tree?: boolean;
+}
+
+interface GridProps<Row> extends RowBehaviour<Row> {
+  label: string;
+  rows: readonly Row[];
+  columns: readonly Column<Row>[];
+  arrangement: string;
+  keyboard: boolean;
+  sort: Sort | null;
+  onSort: (sort: Sort) => void;
+  selectedId: string | null;
+  onSelect: (id: string) => void;
+  empty: ReactElement;
+}
+
+function layoutOf<Row>(columns: readonly Column<Row>[], markable: boolean): CSSProperties {
+  const tracks = columns.map(({ width, grow }) => (grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`));
+  if (markable) tracks.unshift(`${MARK_WIDTH}px`);
+  const least = columns.reduce((sum, { width }) => sum + width, markable ? MARK_WIDTH : 0);
+  return {
+    '--tracks': tracks.join(' '),
+    '--least': `${least}px`,
+    '--row-height': `${ROW_HEIGHT}px`,
+  } as CSSProperties;
+}
+
+function isOnControl({ target }: MouseEvent): boolean {
+  return target instanceof Element && target.closest('button, input') !== null;
+}
+
+export function Grid<Row>(props: GridProps<Row>): ReactElement {
+  const { label, columns, rowId, sort, onSort, selectedId, onSelect, onOpen, marks, rowTone } = props;
+  const scroller = useRef<HTMLTableElement>(null);
+  const selectedRowId = useId();
+  const [holding, setHolding] = useState(false);
+  const { rows, gone } = useHeldRows(props.rows, rowId, {
+    holding,
+    arrangement: props.arrangement,
+    admitNew: !props.tree,
+  });
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    // The header is one row tall, and stays on top.
+    scrollMargin: ROW_HEIGHT,
+    scrollPaddingStart: ROW_HEIGHT,
+    overscan: 8,
+  });
+  const selectedIndex = (): number => rows.findIndex((row) => rowId(row) === selectedId);
+
+  const revealSelection = useEffectEvent(() => {
+    const index = selectedIndex();
+    if (index >= 0) virtualizer.scrollToIndex(index);
+  });
+  const populated = rows.length > 0;
+  useEffect(() => revealSelection(), [selectedId, populated]);
+
+  function move(by: number): void {
+    const row = rows[Math.max(0, Math.min(rows.length - 1, selectedIndex() + by))];
+    if (row !== undefined) onSelect(rowId(row));
+    setHolding(false);
+    scroller.current?.focus({ preventScroll: true });
+  }
+  function toggleMark(id: string): void {
+    const ids = new Set(marks?.ids);
+    if (!ids.delete(id)) ids.add(id);
+    marks?.onChange(ids);
+  }
+  function withSelected(act: (row: Row) => void): () => void {
+    return () => {
+      const row = rows[selectedIndex()];
+      if (row !== undefined) act(row);
+    };
+  }
+  useTableKeys({
+    enabled: props.keyboard,
+    columns,
+    sort,
+    onSort,
+    move,
+    open: onOpen && withSelected(onOpen),
+    mark:
+      marks &&
+      withSelected((row) => {
+        toggleMark(rowId(row));
+        move(1);
+      }),
+  });
+
+  const drawn = virtualizer.getVirtualItems().flatMap(({ index }) => {
+    const row = rows[index];
+    return row === undefined ? [] : [{ row, index, id: rowId(row) }];
+  });
+  return (
+    <div
+      className="grid-frame"
+      data-empty={!populated}
+      onPointerMove={() => setHolding(true)}
+      onPointerLeave={() => setHolding(false)}
+    >
+      <table
+        ref={scroller}
+        role="grid"
+        tabIndex={0}
+        aria-label={label}
+        aria-rowcount={rows.length + 1}
+        aria-activedescendant={drawn.some(({ id }) => id === selectedId) ? selectedRowId : undefined}
+        style={layoutOf(columns, marks !== undefined)}
+      >
+        <TableHead columns={columns} markable={marks !== undefined} sort={sort} onSort={onSort} />
+        <tbody style={{ height: rows.length * ROW_HEIGHT }}>
+          {drawn.map(({ row, index, id }) => (
+            <tr
+              key={id}
+              id={id === selectedId ? selectedRowId : undefined}
+              aria-rowindex={index + 2}
+              aria-selected={id === selectedId}
+              data-tone={gone.has(id) ? 'stale' : rowTone?.(row)}
+              data-gone={gone.has(id)}
+              style={{ top: index * ROW_HEIGHT }}
+              onClick={(event) => isOnControl(event) || onSelect(id)}
+              onDoubleClick={(event) => isOnControl(event) || onOpen?.(row)}
+            >
+              {marks && (
+                <td>
+                  <input
+                    type="checkbox"
+                    aria-label="Mark"
+                    tabIndex={-1}
+                    checked={marks.ids.has(id)}
+                    onChange={() => toggleMark(id)}
+                  />
+                </td>
+              )}
+              <TableCells row={row} columns={columns} gone={gone.has(id)} />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {!populated && props.empty}
+      {props.tree && rows.length - gone.size < props.rows.length && (
+        <span className="grid-held small">New rows appear when the pointer leaves the table</span>
+      )}
+    </div>
+  );
+}

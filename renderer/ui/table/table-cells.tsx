@@ -1,0 +1,31 @@
+import { memo, type ReactNode } from 'react';
+import { NOT_MEASURED, printable } from '../../../shared/format';
+import type { Column } from './column';
+
+interface CellsProps<Row> {
+  row: Row;
+  columns: readonly Column<Row>[];
+  gone: boolean;
+}
+
+function Cells<Row>({ row, columns, gone }: CellsProps<Row>): ReactNode {
+  return columns.map(({ id, numeric, value, cell }) => {
+    const content: ReactNode = cell ? cell(row, gone) : (value?.(row) ?? NOT_MEASURED);
+    const text =
+      typeof content === 'string' || typeof content === 'number' ? printable(String(content)) : null;
+    return (
+      <td key={id} data-numeric={numeric}>
+        {text !== null ? (
+          <span className="truncate" title={numeric ? undefined : text}>
+            {text}
+          </span>
+        ) : (
+          content
+        )}
+      </td>
+    );
+  });
+}
+
+/** Scrolling and selecting redraw only the rows that come into view or change. */
+export const TableCells = memo(Cells) as typeof Cells;
