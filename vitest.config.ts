@@ -1,7 +1,11 @@
 import { defineConfig } from 'vitest/config';
+import { skipReporter } from './e2e/support/vitest-skips';
 
 export default defineConfig({
   test: {
+    reporters: ['default', skipReporter],
+    // Lab tests mostly wait, so they gain from more workers than a small machine has cores.
+    maxWorkers: 3,
     projects: [
       { test: { name: 'unit', include: ['{app,main,renderer,shared}/**/*.test.ts'], testTimeout: 30_000 } },
       {
@@ -10,6 +14,7 @@ export default defineConfig({
           include: ['e2e/engine/**/*.test.ts'],
           testTimeout: 120_000,
           hookTimeout: 120_000,
+          expect: { poll: { timeout: 30_000 } },
         },
       },
     ],

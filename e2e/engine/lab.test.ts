@@ -30,7 +30,7 @@ describeLab('the lab', () => {
   it("keeps a node's files and processes from the machine and from other nodes", async () => {
     const pid = await lab.node('n01').daemon('sleep 7001', { user: namelessUid });
     await expect
-      .poll(() => lab.node('n01').process(pid), { timeout: 30_000 })
+      .poll(() => lab.node('n01').process(pid))
       .toMatchObject({ ppid: 1, uid: namelessUid, args: 'sleep 7001' });
     expect(await ssh('n02', 'ps -Ao args')).not.toContain('sleep 7001');
     expect(await ssh('n01', 'cat /etc/lab-mark /usr/lab-mark')).toBe('set\nset\n');
@@ -41,7 +41,7 @@ describeLab('the lab', () => {
   it('reaps orphans', async () => {
     const node = lab.node('n02');
     const pid = await node.daemon('true', { user: 'u2001' });
-    await expect.poll(() => node.process(pid), { timeout: 30_000 }).toBeUndefined();
+    await expect.poll(() => node.process(pid)).toBeUndefined();
   });
 
   it.each(['n01', 'n02'])('counts CPU time in a cgroup of %s', async (name) => {

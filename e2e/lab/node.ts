@@ -139,10 +139,8 @@ export class LabNode {
     const account = this.plan.users.find(({ name, uid }) => name === user || uid === user);
     const id = account?.uid ?? user;
     const groups = account || typeof user === 'string' ? '--init-groups' : '--clear-groups';
-    const command = [
-      ...['nsenter', `--target=${this.initPid}`, ...namespaceFlags],
-      ...['setpriv', `--reuid=${id}`, `--regid=${id}`, groups, ...argv],
-    ];
+    const enter = ['nsenter', `--target=${this.initPid}`, ...namespaceFlags];
+    const command = [...enter, 'setpriv', `--reuid=${id}`, `--regid=${id}`, groups, ...argv];
     return spawn(...inCgroups([...this.cgroups, ...(cgroup?.hierarchies ?? [])], command), {
       env: { ...environment, HOME: account ? homeOf(account) : '/', USER: account?.name ?? String(user) },
     });

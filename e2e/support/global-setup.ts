@@ -1,0 +1,7 @@
+import { ensureDisplay } from '../../scripts/setup/display';
+import { ensureElectron } from '../../scripts/setup/electron';
+
+export default function globalSetup(): Promise<() => void> {
+  ensureElectron();
+  return ensureDisplay();
+}

@@ -1,0 +1,39 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { ensureElectron } from './setup/electron';
+import { runScript, SetupError } from './setup/setup-error';
+
+const steps = {
+  Format: 'oxfmt --check',
+  Lint: 'npm run --silent lint',
+  Types: 'npm run --silent typecheck',
+  Build: 'npm run --silent build',
+  'Unit tests': 'vitest run --project unit',
+  'Lab tests': 'vitest run --project lab',
+  Playwright: 'playwright test',
+};
+
+/** Only root runs the lab, and only on Debian 12 are the package names known to be right. */
+function checkLabPackages(): void {
+  if (process.platform !== 'linux' || process.getuid?.() !== 0) return;
+  if (!readFileSync('/etc/os-release', 'utf8').includes('VERSION_CODENAME=bookworm')) return;
+  const check = spawnSync('scripts/setup/install-debian-packages.sh', ['--check'], { encoding: 'utf8' });
+  if (check.status !== 0) throw new SetupError(check.stderr.trimEnd());
+}
+
+function runStep(name: string, command: string): { passed: boolean; summary: string } {
+  console.log(`\n== ${name}: ${command}`);
+  const started = performance.now();
+  const passed = spawnSync(command, { shell: true, stdio: 'inherit' }).status === 0;
+  const seconds = Math.round((performance.now() - started) / 1000);
+  return { passed, summary: `${passed ? 'ok    ' : 'FAILED'}  ${name} (${seconds} s)` };
+}
+
+await runScript(() => {
+  checkLabPackages();
+  ensureElectron();
+  // A failed step does not hide the ones after it.
+  const results = Object.entries(steps).map(([name, command]) => runStep(name, command));
+  console.log(`\n${results.map(({ summary }) => summary).join('\n')}`);
+  if (results.some(({ passed }) => !passed)) process.exitCode = 1;
+});
