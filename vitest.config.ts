@@ -1,9 +1,8 @@
 import { defineConfig } from 'vitest/config';
-import { skipReporter } from './e2e/support/vitest-skips';
 
 export default defineConfig({
   test: {
-    reporters: ['default', skipReporter],
+    reporters: ['default', './e2e/support/vitest-skips.ts'],
     // Lab tests mostly wait, so they gain from more workers than a small machine has cores.
     maxWorkers: 3,
     projects: [

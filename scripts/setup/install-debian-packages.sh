@@ -4,7 +4,8 @@
 set -euo pipefail
 
 missing=()
-for package in $(sed 's/#.*//' "$(dirname "$0")/debian-packages.txt"); do
+read -rd "" -a wanted < <(sed "s/#.*//" "$(dirname "$0")/debian-packages.txt") || true
+for package in "${wanted[@]}"; do
   [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
 done
 ((${#missing[@]} > 0)) || exit 0
