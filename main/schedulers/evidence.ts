@@ -26,9 +26,10 @@ export interface SchedulerTestimony {
   containerKind: JobContainerKind | null;
   /** Null only for a complete, current answer that knows this node. Else why it cannot support a rogue verdict. */
   doubt: string | null;
-  /** Monotonic times of the last answer, and of the first of this unbroken watch; null before any. */
+  /** Monotonic times of the last answer; null before any. */
   requestedAt: number | null;
   receivedAt: number | null;
+  /** Monotonic. Every allocation that ended here since then is among `allocations`. Null while in doubt. */
   watchedSince: number | null;
   allocations: readonly Allocation[];
 }

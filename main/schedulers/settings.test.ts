@@ -1,12 +1,14 @@
 import { expect, it } from 'vitest';
 import { z } from 'zod';
+import { hostNamed } from '../../shared/host';
 import { schedulerSettingsSchema } from './settings';
 
 it.each([
   [undefined, 'auto'],
   ['none', 'none'],
   ['Slurm', [{ kind: 'slurm' }]],
-  [{ kind: 'slurm', host: 'head' }, [{ kind: 'slurm', host: 'head' }]],
+  [{ kind: 'slurm', host: 'head' }, [{ kind: 'slurm', host: [hostNamed('head')] }]],
+  [[{ kind: 'pbs', interval: '1m' }], [{ kind: 'pbs', interval: 60_000 }]],
   [[{ kind: 'command', command: 'bookings' }], [{ kind: 'command', command: 'bookings' }]],
 ])('reads %j', (value, settings) => {
   expect(schedulerSettingsSchema.parse(value)).toEqual(settings);

@@ -1,43 +1,61 @@
 import { z } from 'zod';
 import type { SchedulerKind } from '../../shared/scheduler';
+import { parseHosts } from '../inventory/inventory';
+import { durationSchema, readWith } from '../policy/values';
 
 const text = z.string().trim().min(1);
 
 const common = {
-  /** The host to ask through, in the inventory or not. Without it, any live node. */
-  host: text.optional(),
-  /** Seconds between questions while replies are prompt. */
-  intervalSeconds: z.number().min(1).max(3600).optional(),
-  /** The scheduler's name for a node -> the inventory's, where they cannot be matched otherwise. */
-  nodeNames: z.record(text, text).optional(),
+  host: text
+    .transform(readWith((list: string) => parseHosts(list)))
+    .optional()
+    .describe('The host or hosts to ask through, in the inventory or not'),
+  interval: durationSchema
+    .pipe(z.number().min(1000, 'expected 1s or more').max(3_600_000, 'expected 1h or less'))
+    .optional()
+    .describe('The time between questions while replies are prompt'),
+  nodeNames: z
+    .record(text, text)
+    .optional()
+    .describe("The inventory's name for each node that cannot be matched otherwise, by the scheduler's name"),
 };
 
-const slurm = z.strictObject({ kind: z.literal('slurm'), ...common });
-const pbs = z.strictObject({ kind: z.literal('pbs'), ...common });
-const htcondor = z.strictObject({ kind: z.literal('htcondor'), ...common });
+const client = {
+  ...common,
+  path: text.optional().describe("The folder of the scheduler's commands, if it is not on the PATH"),
+};
+
+const slurm = z.strictObject({ kind: z.literal('slurm'), ...client });
+const pbs = z.strictObject({ kind: z.literal('pbs'), ...client });
+const htcondor = z.strictObject({ kind: z.literal('htcondor'), ...client });
 
 const yarn = z.strictObject({
   kind: z.literal('yarn'),
   ...common,
-  /** Every ResourceManager. Without it, they are read from a node's yarn-site.xml. */
   urls: z
     .array(z.url({ protocol: /^https?$/ }))
     .min(1)
-    .optional(),
-  via: z.enum(['direct', 'tunnel', 'curl']).optional(),
+    .optional()
+    .describe("Every ResourceManager's web address; by default, those in a node's yarn-site.xml"),
+  via: z
+    .enum(['direct', 'tunnel', 'curl'])
+    .optional()
+    .describe('From this machine, through SSH, or by `curl --negotiate` on a node'),
 });
 
-/** DUCC's reservations come from a script, which prints what the command adapter reads. */
-const ducc = z.strictObject({ kind: z.literal('ducc'), ...common, command: text.optional() });
+const script = text.describe('A shell command that prints allocations as JSON; it runs here, or on `host`');
+
+const ducc = z.strictObject({ kind: z.literal('ducc'), ...common, command: script.optional() });
 
 const command = z.strictObject({
   kind: z.literal('command'),
   ...common,
-  /** Run by `sh` on `host`, or on any live node. */
-  command: text,
-  name: text.optional(),
-  /** The kind of job cgroup whose ids the script prints. */
-  containers: z.enum(['lsf', 'pbs', 'slurm', 'ducc']).optional(),
+  command: script,
+  name: text.optional().describe('What the console calls this scheduler'),
+  containers: z
+    .enum(['lsf', 'pbs', 'slurm', 'ducc'])
+    .optional()
+    .describe('The kind of job cgroup whose ids the script prints'),
 });
 
 const adapterSettingsSchema = z.discriminatedUnion('kind', [slurm, yarn, ducc, pbs, htcondor, command]);

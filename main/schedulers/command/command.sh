@@ -1,0 +1,3 @@
+# shellcheck shell=sh disable=SC2154
+section now date +%s
+section allocations sh -c "$command"

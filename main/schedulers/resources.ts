@@ -1,0 +1,52 @@
+import type { Job, NodeReport, Queue, Resources } from '../../shared/scheduler';
+
+export const MIB = 1024 * 1024;
+const NOTHING: Resources = { cores: 0, memoryBytes: 0, gpus: 0 };
+
+/** Null for anything but a plain, non-negative number. */
+export function figure(text: string | number | null | undefined, unit = 1): number | null {
+  return /^\d+(?:\.\d+)?$/.test(String(text)) ? Number(text) * unit : null;
+}
+
+/** "512M", "1.50G" or "2048kb", in powers of 1024. */
+export function sizeInBytes(text: string | undefined): number | null {
+  const [, amount, prefix = ''] = /^([\d.]+)([kmgtp]?)b?$/i.exec(text ?? '') ?? [];
+  return figure(amount, prefix === '' ? 1 : 1024 ** ('kmgtp'.indexOf(prefix.toLowerCase()) + 1));
+}
+
+/** A sum is null only where none of its parts was given. */
+export function sumResources(parts: readonly Resources[]): Resources {
+  if (parts.length === 0) return NOTHING;
+  const sum = (key: keyof Resources): number | null =>
+    parts.reduce<number | null>(
+      (total, { [key]: part }) => (part === null ? total : (total ?? 0) + part),
+      null,
+    );
+  return { cores: sum('cores'), memoryBytes: sum('memoryBytes'), gpus: sum('gpus') };
+}
+
+/** Queue totals for a scheduler that reports only jobs and nodes. A pending job's `allocated` is its request. */
+export function tallyQueues(jobs: readonly Job[], nodes: readonly NodeReport[]): Queue[] {
+  const tallies = new Map<string, Record<'live' | 'pending' | 'nodes', Resources[]>>();
+  const add = (queue: string, part: 'live' | 'pending' | 'nodes', resources: Resources): void => {
+    const tally = tallies.get(queue) ?? { live: [], pending: [], nodes: [] };
+    tally[part].push(resources);
+    tallies.set(queue, tally);
+  };
+  for (const node of nodes) for (const queue of node.partitions) add(queue, 'nodes', node.total);
+  for (const job of jobs)
+    if (job.queue !== null && job.phase !== 'ended') add(job.queue, job.phase, job.allocated);
+  return Array.from(tallies, ([name, { live, pending, nodes: totals }]) => ({
+    name,
+    runningJobs: live.length,
+    pendingJobs: pending.length,
+    allocated: sumResources(live),
+    demand: sumResources([...live, ...pending]),
+    minShare: null,
+    maxShare: totals.length === 0 ? null : sumResources(totals),
+    fairShare: null,
+    headroom: null,
+    maxAllocation: null,
+    capacityPercent: null,
+  }));
+}

@@ -1,0 +1,91 @@
+import type { Job } from '../../../shared/scheduler';
+import { figure } from '../resources';
+import { readNodeList, readTime, readTres } from './fields';
+
+/** squeue's `--Format` names. `JobID` is the raw id; `JobArrayID` is the one people see: 42, 42_7 or 42+1. */
+export const JOB_FIELDS = [
+  'JobID',
+  'JobArrayID',
+  'UserName',
+  'UserID',
+  'Partition',
+  'State',
+  'NodeList',
+  'StartTime',
+  'EndTime',
+  'TimeLimit',
+  'tres-alloc',
+  'Account',
+  'Reason',
+  'Name',
+] as const;
+
+const PENDING = new Set(['PENDING', 'RESV_DEL_HOLD']);
+const REQUEUED = new Set(['REQUEUED', 'REQUEUE_FED', 'REQUEUE_HOLD', 'SPECIAL_EXIT']);
+const FINISHED = new Set([
+  'BOOT_FAIL',
+  'CANCELLED',
+  'COMPLETED',
+  'COMPLETING',
+  'DEADLINE',
+  'FAILED',
+  'NODE_FAIL',
+  'OUT_OF_MEMORY',
+  'PREEMPTED',
+  'REVOKED',
+  'TIMEOUT',
+]);
+
+/** A state that a later Slurm adds is taken to hold its nodes. */
+function phaseOf(state: string): Job['phase'] {
+  if (PENDING.has(state)) return 'pending';
+  return FINISHED.has(state) || REQUEUED.has(state) ? 'ended' : 'live';
+}
+
+/** "[days-][hours:]minutes:seconds" */
+function readLimit(text: string): number | null {
+  const parts = /^(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+)$/.exec(text);
+  if (parts === null) return null;
+  return [86_400, 3600, 60, 1].reduce((sum, unit, index) => sum + unit * Number(parts[index + 1] ?? 0), 0);
+}
+
+function readJob(values: string[]): Job {
+  const field = (name: (typeof JOB_FIELDS)[number]): string => values[JOB_FIELDS.indexOf(name)] ?? '';
+  const rawId = field('JobID').trim();
+  if (!/^\d+$/.test(rawId)) throw new Error('squeue printed something other than the fields asked for');
+  const id = field('JobArrayID');
+  const state = field('State');
+  const phase = phaseOf(state);
+  const details = Object.entries({ Account: field('Account'), Reason: field('Reason') });
+  return {
+    id,
+    scheduler: 'slurm',
+    aliases: [rawId, ...values.slice(JOB_FIELDS.length)].filter((alias) => alias !== id),
+    name: field('Name'),
+    user: field('UserName'),
+    uid: figure(field('UserID')),
+    // A pending job may name several partitions; the first is its first choice.
+    queue: field('Partition').split(',')[0] || null,
+    phase,
+    state,
+    nodes: phase === 'pending' ? [] : readNodeList(field('NodeList')),
+    // Until they have happened, Slurm gives its forecasts of these.
+    startedAt: phase === 'pending' ? null : readTime(field('StartTime')),
+    endedAt: FINISHED.has(state) ? readTime(field('EndTime')) : null,
+    timeLimitSeconds: readLimit(field('TimeLimit')),
+    allocated: readTres(field('tres-alloc')),
+    details: Object.fromEntries(details.filter(([, value]) => !['', '(null)', 'None'].includes(value))),
+  };
+}
+
+/** Each field ends with the marker, since a job's name may hold newlines and any other separator. */
+export function readJobs(text: string, marker: string, withSluid: boolean): Job[] {
+  const width = JOB_FIELDS.length + (withSluid ? 1 : 0);
+  const values = text.split(`|${marker}|`);
+  if (values.pop()?.trim() !== '' || values.length % width !== 0) {
+    throw new Error('squeue printed something other than the fields asked for');
+  }
+  return Array.from({ length: values.length / width }, (_, row) =>
+    readJob(values.slice(row * width, (row + 1) * width)),
+  );
+}
