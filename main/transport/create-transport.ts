@@ -1,5 +1,6 @@
 import type { Ask } from '../../shared/prompt';
 import { createLocalTransport } from './local-transport';
+import { SshTransport } from './ssh-transport';
 import type { Transport } from './transport';
 
 export interface TransportOptions {
@@ -12,5 +13,6 @@ export interface TransportOptions {
 
 export function createTransport(options: TransportOptions): Transport {
   if (options.kind === 'local') return createLocalTransport();
-  throw new Error(`There is no ${options.kind} transport`);
+  if (options.kind === 'clush') throw new Error('There is no clush transport');
+  return new SshTransport(options.kind, options.sshConfig, options.ask);
 }

@@ -8,3 +8,6 @@ export function buildScript(purpose: string, variables: Record<string, string>, 
   const assignments = Object.entries(variables).map(([name, value]) => `${name}=${quote(value)}`);
   return [`{ # rackwarden ${purpose}`, ...assignments, '# body', body, 'exit; } # end', ''].join('\n');
 }
+
+/** Every login shell, csh and fish included, understands this, and leaves nothing of itself running. */
+export const START_SHELL = 'exec sh -s';

@@ -3,8 +3,13 @@ import { Duplex, Writable } from 'node:stream';
 import tether from './tether.sh?raw';
 import type { Shell } from './transport';
 
+export interface TetheredProcess extends Shell {
+  /** Like `close`, but the program gets no time to finish. */
+  kill(): void;
+}
+
 /** A local program in a process group of its own, which cannot outlive the console, even one ended with KILL. */
-export function spawnTethered(command: readonly string[], env: NodeJS.ProcessEnv = process.env): Shell {
+export function spawnTethered(command: readonly string[], env: NodeJS.ProcessEnv = process.env): TetheredProcess {
   const child = spawn('/bin/sh', ['-c', tether, 'rackwarden', ...command], {
     env,
     detached: true,
@@ -26,23 +31,22 @@ export function spawnTethered(command: readonly string[], env: NodeJS.ProcessEnv
     return code;
   });
 
-  return {
-    stdin,
-    stdout,
-    stderr,
-    exited,
-    close() {
-      if (lifeline.writableEnded) return;
-      for (const pipe of [stdin, stdout, stderr, lifeline]) pipe.destroy();
-      child.unref();
-    },
+  const close = (): void => {
+    if (lifeline.writableEnded) return;
+    for (const pipe of [stdin, stdout, stderr, lifeline]) pipe.destroy();
+    child.unref();
   };
+  const kill = (): void => {
+    child.kill();
+    close();
+  };
+  return { stdin, stdout, stderr, exited, close, kill };
 }
 
 /** A program's stdin and stdout as one stream; destroying it ends the program. */
-export function streamOf(program: Shell): Duplex {
+export function streamOf(program: TetheredProcess): Duplex {
   const stream = Duplex.from({ readable: program.stdout, writable: program.stdin });
-  stream.on('error', () => {}).once('close', () => program.close());
+  stream.on('error', () => {}).once('close', () => program.kill());
   void program.exited.then(() => stream.end());
   return stream;
 }

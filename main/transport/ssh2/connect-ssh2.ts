@@ -1,0 +1,106 @@
+import { connect } from 'node:net';
+import type { Duplex } from 'node:stream';
+import ssh2 from 'ssh2';
+import { messageOf } from '../../../shared/errors';
+import { abortable } from '../abortable';
+import { expandTokens } from '../config/tokens';
+import { failureFrom, failures, NeedsOpenSshError } from '../failures';
+import type { Askpass } from '../login/askpass';
+import type { Attempt } from '../login/attempt';
+import { KEEPALIVE_COUNT, KEEPALIVE_MS } from '../keepalive';
+import { streamOf } from '../tethered-process';
+import type { Connection } from '../transport';
+import type { HostKeys } from '../trust/host-keys';
+import { algorithmsFor, HOST_KEY_TYPES } from './algorithms';
+import { type AuthenticationOptions, authHandlerFor } from './authenticate';
+import { ssh2Connection } from './ssh2-connection';
+
+export interface Ssh2Options extends Omit<AuthenticationOptions, 'onNotice'> {
+  bastion: Connection | null;
+  hostKeys: HostKeys;
+  askpass: Askpass;
+}
+
+interface Line {
+  socket: Duplex;
+  /** What a proxy command complained of. */
+  complaint(): string;
+}
+
+async function dial(attempt: Attempt, { bastion, askpass }: Ssh2Options): Promise<Line> {
+  const { hostName, port, proxyCommand, tokens, settings } = attempt.destination;
+  const complaint = (): string => '';
+  if (bastion) {
+    const opening = bastion.forward(hostName, port).catch((error: unknown) => {
+      throw failureFrom(messageOf(error));
+    });
+    return { socket: await abortable(opening, attempt.signal, (late) => late.destroy()), complaint };
+  }
+  if (proxyCommand) {
+    const command = `exec ${expandTokens(proxyCommand, tokens)}`;
+    const proxy = askpass.spawn([process.env['SHELL'] || 'sh', '-c', command], attempt.answerPrompt);
+    return { socket: streamOf(proxy), complaint: () => proxy.said() };
+  }
+  const family = { inet: 4, inet6: 6 }[settings.get('addressfamily') ?? ''];
+  const localAddress = settings.get('bindaddress') ?? undefined;
+  return { socket: connect({ host: hostName, port, family, localAddress, noDelay: true }), complaint };
+}
+
+export async function connectSsh2(attempt: Attempt, options: Ssh2Options): Promise<Connection> {
+  const { destination } = attempt;
+  const { hostKeys } = options;
+  const { socket, complaint } = await dial(attempt, options);
+  const client = new ssh2.Client();
+  let notices = '';
+  let newKey: Buffer | null = null;
+  let hostKey: Buffer | null = null;
+  const onNotice = (text: string): void => void (notices = `${notices}${text}\n`.slice(-4096));
+
+  const onError = (error: Error & { level?: string; code?: unknown }): void => {
+    // A key that could not sign is passed over.
+    if (error.level === 'agent') return;
+    const failure = failureFrom(`${String(error.code ?? '')}\n${error.message}\n${complaint()}`);
+    if (attempt.usedSecret && failure.kind === 'login') attempt.fail(failures.secretRefused());
+    // ssh2 has fewer algorithms than OpenSSH, and spends up to three of the server's tries on each RSA key.
+    else if (/no matching|Too many authentication/i.test(error.message)) attempt.fail(new NeedsOpenSshError(failure));
+    else attempt.fail(failure);
+  };
+
+  try {
+    const ready = new Promise<Connection>((resolve) => {
+      client.once('ready', () => resolve(ssh2Connection(client, socket)));
+    });
+    client
+      .on('banner', onNotice)
+      .on('error', onError)
+      .on('end', () => onError(new Error('Connection closed')))
+      .on('close', () => onError(new Error('Connection closed')))
+      .once('handshake', () => newKey && hostKeys.save(destination, newKey))
+      .connect({
+        sock: socket,
+        username: destination.user,
+        algorithms: algorithmsFor(destination.settings, hostKeys.knownType(destination, HOST_KEY_TYPES)),
+        readyTimeout: 0,
+        keepaliveInterval: destination.settings.milliseconds('serveraliveinterval') ?? KEEPALIVE_MS,
+        keepaliveCountMax: KEEPALIVE_COUNT,
+        authHandler: authHandlerFor(attempt, { ...options, onNotice }),
+        hostVerifier(key: Buffer): boolean {
+          // It is called again at each change of session keys.
+          if (hostKey) return hostKey.equals(key);
+          try {
+            if (hostKeys.check(destination, key) === 'new') newKey = key;
+            hostKey = key;
+            attempt.startLogin();
+          } catch (error) {
+            attempt.fail(error);
+          }
+          return hostKey !== null;
+        },
+      });
+    return await abortable(ready, attempt.signal);
+  } catch (error) {
+    socket.destroy();
+    const notice = failureFrom(notices);
+    throw notice.message === failures.adoptRefused().message ? notice : error;
+  }
+}
