@@ -39,7 +39,11 @@ export const failures = {
     'key refused',
     "Check the user name, and add your public key to that account's authorized_keys (`ssh-copy-id`).",
   ),
-  noKey: failure('login', 'no key to log in with', 'Load a key with `ssh-add`, or name one with `IdentityFile`.'),
+  noKey: failure(
+    'login',
+    'no key to log in with',
+    'Load a key with `ssh-add`, or name one with `IdentityFile`.',
+  ),
   secretRefused: failure(
     'login',
     'password or code refused',
@@ -55,7 +59,11 @@ export const failures = {
     'pam_slurm_adopt refuses the login, as the account has no job here',
     "Let the account past it: put `account sufficient pam_access.so` before pam_slurm_adopt in the node's /etc/pam.d/sshd, and list the account in /etc/security/access.conf.",
   ),
-  noOpenSsh: failure('configuration', 'OpenSSH is needed, and is not installed', 'Install the OpenSSH client.'),
+  noOpenSsh: failure(
+    'configuration',
+    'OpenSSH is needed, and is not installed',
+    'Install the OpenSSH client.',
+  ),
 };
 
 const SIGNS: [RegExp, () => ConnectionError][] = [

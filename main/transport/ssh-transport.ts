@@ -35,7 +35,9 @@ export class SshTransport implements Transport {
   private readonly connections = new Set<Connection>();
   private readonly bastions = new Bastions((bastion) => this.reach(bastion, this.closing.signal));
   // OpenSSH can jump only through a connection of its own kind.
-  private readonly openSshBastions = new Bastions((bastion) => this.reachByOpenSsh(bastion, this.closing.signal));
+  private readonly openSshBastions = new Bastions((bastion) =>
+    this.reachByOpenSsh(bastion, this.closing.signal),
+  );
 
   constructor(
     private readonly kind: 'auto' | 'ssh2' | 'openssh',
@@ -93,7 +95,8 @@ export class SshTransport implements Transport {
 
     const bastion = destination.via && (await this.bastions.through(destination.via));
     const openSshMayDoBetter = async (offered: readonly string[]): Promise<boolean> =>
-      mayUseOpenSsh && (keyring.hasUnreadableKey(destination) || this.credentials.exist(destination, offered));
+      mayUseOpenSsh &&
+      (keyring.hasUnreadableKey(destination) || this.credentials.exist(destination, offered));
     const options = { bastion, hostKeys, keyring, askpass, openSshMayDoBetter };
     try {
       return await this.logIn(destination, signal, false, (attempt) => connectSsh2(attempt, options));
@@ -104,7 +107,10 @@ export class SshTransport implements Transport {
     }
   }
 
-  private async reachByOpenSsh(destination: Destination, signal: AbortSignal): Promise<MultiplexedConnection> {
+  private async reachByOpenSsh(
+    destination: Destination,
+    signal: AbortSignal,
+  ): Promise<MultiplexedConnection> {
     if (!this.mayUseOpenSsh) throw failures.noOpenSsh();
     const bastion = destination.via && (await this.openSshBastions.through(destination.via));
     const options = { configFile: this.config.file, bastion, askpass: this.askpass };

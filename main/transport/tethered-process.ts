@@ -9,7 +9,10 @@ export interface TetheredProcess extends Shell {
 }
 
 /** A local program in a process group of its own, which cannot outlive the console, even one ended with KILL. */
-export function spawnTethered(command: readonly string[], env: NodeJS.ProcessEnv = process.env): TetheredProcess {
+export function spawnTethered(
+  command: readonly string[],
+  env: NodeJS.ProcessEnv = process.env,
+): TetheredProcess {
   const child = spawn('/bin/sh', ['-c', tether, 'rackwarden', ...command], {
     env,
     detached: true,

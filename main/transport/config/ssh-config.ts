@@ -56,7 +56,9 @@ export class SshConfig {
   }
 
   private async answerFor(target: Target): Promise<Answer> {
-    const outline = await (this.outline ??= readConfigBlocks(this.file).then((all) => new ConfigOutline(all)));
+    const outline = await (this.outline ??= readConfigBlocks(this.file).then(
+      (all) => new ConfigOutline(all),
+    ));
     const own = { ...target, identityFile: null };
     if (outline.provable) {
       const anyone = { ...own, port: null, user: null };

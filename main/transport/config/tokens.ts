@@ -17,7 +17,9 @@ export function localTokens(): Tokens {
 }
 
 export function expandTokens(text: string, tokens: Tokens): string {
-  return text.replaceAll(/%(.)/g, (token, letter: string) => (letter === '%' ? '%' : (tokens[letter] ?? token)));
+  return text.replaceAll(/%(.)/g, (token, letter: string) =>
+    letter === '%' ? '%' : (tokens[letter] ?? token),
+  );
 }
 
 export function expandPath(path: string, tokens: Tokens): string {

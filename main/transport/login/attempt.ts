@@ -77,7 +77,9 @@ export class Attempt {
     const ownName = settings.get('hostkeyalias') ?? hostName;
     const isOwn = (name: string): boolean => !proxyCommand || name.toLowerCase() === ownName.toLowerCase();
 
-    const hostKey = /^The authenticity of host '\[?([^\s\]']+).*? (\S+) key fingerprint is:? (\S+?)\.? /.exec(prompt);
+    const hostKey = /^The authenticity of host '\[?([^\s\]']+).*? (\S+) key fingerprint is:? (\S+?)\.? /.exec(
+      prompt,
+    );
     if (hostKey) {
       const [, name = '', keyType = '', fingerprint = ''] = hostKey;
       const key = { host: isOwn(name) ? target.address : name, keyType, fingerprint };

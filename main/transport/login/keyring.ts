@@ -45,7 +45,9 @@ export class Keyring {
     const paths = identityFilesOf(destination);
     const files = paths.map((path) => this.files.get(path));
     const configured = (key: ParsedKey): boolean => files.some(({ publicKey }) => sameKey(key, publicKey));
-    const others = destination.settings.enabled('identitiesonly') ? [] : held.filter((key) => !configured(key));
+    const others = destination.settings.enabled('identitiesonly')
+      ? []
+      : held.filter((key) => !configured(key));
     return [
       ...[...held.filter(configured), ...others].map((key) => this.agentIdentity(socket ?? '', key)),
       ...files
@@ -107,7 +109,9 @@ export class Keyring {
   private agentIdentity(socket: string, key: ParsedKey): Identity {
     const sign = (agent: BaseAgent, data: Buffer, options: SigningRequestOptions): Promise<Buffer> =>
       new Promise((resolve, reject) => {
-        agent.sign(key, data, options, (error, signature) => (signature ? resolve(signature) : reject(error)));
+        agent.sign(key, data, options, (error, signature) =>
+          signature ? resolve(signature) : reject(error),
+        );
       });
     return {
       publicKey: async () => key,

@@ -20,7 +20,10 @@ export interface OpenSshOptions {
   askpass: Askpass;
 }
 
-export async function connectOpenSsh(attempt: Attempt, options: OpenSshOptions): Promise<MultiplexedConnection> {
+export async function connectOpenSsh(
+  attempt: Attempt,
+  options: OpenSshOptions,
+): Promise<MultiplexedConnection> {
   const { settings, tokens } = attempt.destination;
   const controlPath = settings.get('controlpath');
   const borrowed = controlPath === null ? null : await borrowMaster(expandPath(controlPath, tokens));
@@ -36,11 +39,16 @@ async function borrowMaster(controlPath: string): Promise<Master | null> {
     return null;
   }
   socket.on('error', () => {}).resume();
-  const ended = new Promise<string>((resolve) => socket.once('close', () => resolve('the ControlMaster ended')));
+  const ended = new Promise<string>((resolve) =>
+    socket.once('close', () => resolve('the ControlMaster ended')),
+  );
   return { controlPath, ended, release: () => socket.destroy() };
 }
 
-async function startMaster(attempt: Attempt, { configFile, bastion, askpass }: OpenSshOptions): Promise<Master> {
+async function startMaster(
+  attempt: Attempt,
+  { configFile, bastion, askpass }: OpenSshOptions,
+): Promise<Master> {
   const { target, settings, hostName, port } = attempt.destination;
   const controlPath = join(askpass.folder, randomBytes(6).toString('hex'));
   const overrides = {

@@ -1,4 +1,4 @@
-import type { Algorithms, ServerHostKeyAlgorithm } from 'ssh2';
+import type { AlgorithmList, Algorithms, ServerHostKeyAlgorithm } from 'ssh2';
 import type { Settings } from '../config/settings';
 
 /** Cheapest first. RSA keys have one type in known_hosts and three ways to sign. */
@@ -12,10 +12,10 @@ const HOST_KEY_ALGORITHMS: Record<string, ServerHostKeyAlgorithm[]> = {
 export const HOST_KEY_TYPES = Object.keys(HOST_KEY_ALGORITHMS);
 
 /** ssh2's own lists already start with Curve25519 and AES-GCM; this drops what ssh_config does not allow. */
-function allowedBy(names: string | null): { append: []; prepend: []; remove: RegExp[] } | undefined {
+function allowedBy(names: string | null): AlgorithmList<never> | undefined {
   if (names === null) return undefined;
   const anyOf = names.replaceAll(/[^\w@,-]/g, '.').replaceAll(',', '|');
-  return { append: [], prepend: [], remove: [new RegExp(`^(?!(?:${anyOf})$)`)] };
+  return { append: [], prepend: [], remove: new RegExp(`^(?!(?:${anyOf})$)`) };
 }
 
 export function algorithmsFor(settings: Settings, knownType: string | undefined): Algorithms {
@@ -28,6 +28,8 @@ export function algorithmsFor(settings: Settings, knownType: string | undefined)
     serverHostKey: [...types]
       .flatMap((type) => HOST_KEY_ALGORITHMS[type] ?? [])
       .filter((name) => allowed?.includes(name) ?? name !== 'ssh-rsa'),
-    compress: settings.enabled('compression') ? ['zlib@openssh.com', 'zlib', 'none'] : ['none', 'zlib@openssh.com'],
+    compress: settings.enabled('compression')
+      ? ['zlib@openssh.com', 'zlib', 'none']
+      : ['none', 'zlib@openssh.com'],
   };
 }

@@ -31,7 +31,12 @@ class KeyOffer extends ssh2.BaseAgent<ParsedKey> {
     callback(null, [this.key]);
   }
 
-  sign(_key: ParsedKey, data: Buffer, options: SigningRequestOptions | SignCallback, callback?: SignCallback): void {
+  sign(
+    _key: ParsedKey,
+    data: Buffer,
+    options: SigningRequestOptions | SignCallback,
+    callback?: SignCallback,
+  ): void {
     this.signer(data, options as SigningRequestOptions)
       .then(
         (signature) => {
@@ -79,7 +84,8 @@ async function* steps(
       continue;
     }
 
-    if (!attempt.usedSecret && (await options.openSshMayDoBetter(offered))) throw new NeedsOpenSshError(noWayIn());
+    if (!attempt.usedSecret && (await options.openSshMayDoBetter(offered)))
+      throw new NeedsOpenSshError(noWayIn());
     const method = [...untried].find(usable);
     if (method === undefined || settings.enabled('batchmode'))
       throw attempt.usedSecret ? failures.secretRefused() : noWayIn();

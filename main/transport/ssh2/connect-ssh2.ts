@@ -24,7 +24,7 @@ export interface Ssh2Options extends Omit<AuthenticationOptions, 'onNotice'> {
 interface Line {
   socket: Duplex;
   /** What a proxy command complained of. */
-  complaint(): string;
+  complaint: () => string;
 }
 
 async function dial(attempt: Attempt, { bastion, askpass }: Ssh2Options): Promise<Line> {
@@ -56,13 +56,14 @@ export async function connectSsh2(attempt: Attempt, options: Ssh2Options): Promi
   let hostKey: Buffer | null = null;
   const onNotice = (text: string): void => void (notices = `${notices}${text}\n`.slice(-4096));
 
-  const onError = (error: Error & { level?: string; code?: unknown }): void => {
+  const onError = (error: Error & { level?: string; code?: string | number }): void => {
     // A key that could not sign is passed over.
     if (error.level === 'agent') return;
-    const failure = failureFrom(`${String(error.code ?? '')}\n${error.message}\n${complaint()}`);
+    const failure = failureFrom(`${error.code ?? ''}\n${error.message}\n${complaint()}`);
     if (attempt.usedSecret && failure.kind === 'login') attempt.fail(failures.secretRefused());
     // ssh2 has fewer algorithms than OpenSSH, and spends up to three of the server's tries on each RSA key.
-    else if (/no matching|Too many authentication/i.test(error.message)) attempt.fail(new NeedsOpenSshError(failure));
+    else if (/no matching|Too many authentication/i.test(error.message))
+      attempt.fail(new NeedsOpenSshError(failure));
     else attempt.fail(failure);
   };
 

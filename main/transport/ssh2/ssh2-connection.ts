@@ -15,13 +15,18 @@ export function ssh2Connection(client: Client, socket: Duplex): Connection {
     };
   });
   client.on('close', () => end('the server closed the connection'));
-  client.on('error', (error) => end(error.level === 'client-timeout' ? 'the node stopped answering' : error.message));
+  client.on('error', (error) =>
+    end(error.level === 'client-timeout' ? 'the node stopped answering' : error.message),
+  );
 
   /** Through a bastion that has hung, ssh2 never learns that a request has failed. */
   const waiting = new Set<(error: Error) => void>();
   void closed.then((cause) => waiting.forEach((reject) => reject(new Error(cause))));
   // `adopt` runs at once, since the packet that opens a channel may also hold its end.
-  const open = <Opened>(request: (done: ClientCallback) => void, adopt: (channel: ClientChannel) => Opened): Promise<Opened> =>
+  const open = <Opened>(
+    request: (done: ClientCallback) => void,
+    adopt: (channel: ClientChannel) => Opened,
+  ): Promise<Opened> =>
     new Promise((resolve, reject) => {
       request((error, channel) => {
         waiting.delete(reject);
@@ -39,7 +44,11 @@ export function ssh2Connection(client: Client, socket: Duplex): Connection {
       void shell.exited.then(() => shells.delete(shell));
       return shell;
     },
-    forward: (address, port) => open((done) => client.forwardOut('127.0.0.1', 0, address, port, done), (channel) => channel),
+    forward: (address, port) =>
+      open(
+        (done) => client.forwardOut('127.0.0.1', 0, address, port, done),
+        (channel) => channel,
+      ),
     close() {
       client.end();
       end('closed');

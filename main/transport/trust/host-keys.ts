@@ -45,7 +45,10 @@ export class HostKeys {
     if (has((known) => known.marker === '@revoked' && known.key === key)) throw failures.revokedKey();
     const isOffered = (known: KnownKey): boolean => known.marker === '' && known.key === key;
     if (has(isOffered)) return 'known';
-    if (settings.enabled('nohostauthenticationforlocalhost') && /^(localhost|127(\.\d+){3}|::1)$/.test(hostName))
+    if (
+      settings.enabled('nohostauthenticationforlocalhost') &&
+      /^(localhost|127(\.\d+){3}|::1)$/.test(hostName)
+    )
       return 'known';
     if (has(({ marker }) => marker === '')) throw failures.changedKey();
     // OpenSSH also accepts the key under the name without its port.

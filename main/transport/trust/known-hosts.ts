@@ -43,7 +43,8 @@ export class KnownHosts {
       if (!names || !type || !key || names.startsWith('#')) continue;
       if (marker !== '' && marker !== '@revoked' && marker !== '@cert-authority') continue;
       const [, salt, hash] = /^\|1\|([^|]+)\|(.+)$/.exec(names) ?? [];
-      if (salt && hash) this.hashed.push({ marker, type, key, salt: Buffer.from(salt, 'base64'), hash, name: null });
+      if (salt && hash)
+        this.hashed.push({ marker, type, key, salt: Buffer.from(salt, 'base64'), hash, name: null });
       else this.named.add(names.toLowerCase().split(','), { marker, type, key });
     }
   }
