@@ -40,3 +40,7 @@ export interface Judgement {
 }
 
 export type ProcessFlag = 'outside-job-limits' | 'foreign-gpu';
+
+export function emptyCounts(): Record<Verdict, number> {
+  return { rogue: 0, unknown: 0, managed: 0, reserved: 0, exempt: 0, system: 0 };
+}
