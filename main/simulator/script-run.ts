@@ -8,8 +8,8 @@ export interface ScriptRun {
   variables: Record<string, string>;
   /** The lines that follow the script on stdin. Ends when the channel closes. */
   input: AsyncIterable<string>;
-  print(lines: string[]): void;
-  printError(lines: string[]): void;
+  print: (lines: string[]) => void;
+  printError: (lines: string[]) => void;
 }
 
 /** Does what the script of one purpose would do on a real node, and gives its exit status. */

@@ -2,19 +2,29 @@ import { createInterface } from 'node:readline';
 import { split } from 'shlex';
 import type { ServerChannel } from 'ssh2';
 import { COLLECTOR_PURPOSE } from '../collect/protocol';
+import { REAP_PURPOSE } from '../reap/protocol';
 import type { ScheduledNode } from './batch-system';
 import type { SimulatedCluster } from './cluster';
 import { collector } from './collector';
+import { reaper } from './reaper';
 import type { StandIn } from './script-run';
 
-const STAND_INS = new Map<string, StandIn>([[COLLECTOR_PURPOSE, collector]]);
+const STAND_INS = new Map<string, StandIn>([
+  [COLLECTOR_PURPOSE, collector],
+  [REAP_PURPOSE, reaper],
+]);
+
+interface Script {
+  purpose: string;
+  variables: Record<string, string>;
+  /** What `runScript` echoes ahead of a script. */
+  echoed: string[];
+}
 
 const COMMAND_NOT_FOUND = 127;
 
 /** Reads what `buildScript` writes. Null if the input ends first. */
-async function readScript(
-  lines: AsyncIterator<string>,
-): Promise<{ purpose: string; variables: Record<string, string> } | null> {
+async function readScript(lines: AsyncIterator<string>): Promise<Script | null> {
   const script: string[] = [];
   while (script.at(-1) !== 'exit; } # end') {
     const next = await lines.next();
@@ -25,6 +35,7 @@ async function readScript(
   const assignments = split(script.slice(header + 1, script.indexOf('# body')).join('\n'));
   return {
     purpose: script[header]?.slice('{ # rackwarden '.length) ?? '',
+    echoed: script.slice(0, header).flatMap((line) => /^echo ([\w-]+)/.exec(line)?.[1] ?? []),
     variables: Object.fromEntries(
       assignments.map((text) => [text.slice(0, text.indexOf('=')), text.slice(text.indexOf('=') + 1)]),
     ),
@@ -46,11 +57,13 @@ export async function serveShell(
   const printTo = (stream: NodeJS.WritableStream) => (text: string[]) => {
     if (channel.writable && text.length > 0) stream.write(`${text.join('\n')}\n`);
   };
-  const printError = printTo(channel.stderr);
+  const [print, printError] = [printTo(channel), printTo(channel.stderr)];
+  print(script.echoed);
+  printError(script.echoed);
   if (standIn === undefined) {
     printError([`A simulated node cannot do this (${script.purpose})`]);
     return COMMAND_NOT_FOUND;
   }
   const input = { [Symbol.asyncIterator]: () => lines };
-  return standIn({ cluster, plan, variables: script.variables, input, print: printTo(channel), printError });
+  return standIn({ cluster, plan, variables: script.variables, input, print, printError });
 }
