@@ -35,9 +35,7 @@ section jobs squeue --local --all --noheader --states=all
 
 section nodes scontrol --local --all --details --oneliner show node
 section reservations scontrol --local --oneliner show reservation
-case $nodes in
-  *'(IDX:'[0-9]*)
-    heading gpus
-    scontrol --local --all --details --oneliner show job </dev/null 2>/dev/null
-    ;;
-esac
+if printf '%s\n' "$nodes" | grep -Eq ' GresUsed=[^ ]*gpu:([^ ,]*:)?[1-9]'; then
+  heading gpus
+  scontrol --local --all --details --oneliner show job </dev/null 2>/dev/null
+fi
