@@ -3,6 +3,7 @@ import type { Call } from '../../../shared/contract';
 import type { Reply } from '../../../shared/contract/route';
 import { enforcementGauges, fleetGauges, nodeGauges } from './fleet';
 import { exposition } from './gauges';
+import { schedulerGauges } from './scheduler';
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -16,6 +17,7 @@ export async function renderMetrics(call: Call): Promise<string> {
   return exposition([
     ...fleetGauges(valueOf(await call('fleet.summary', {}))),
     ...nodeGauges(valueOf(await call('fleet.nodes', {}))),
+    ...schedulerGauges(valueOf(await call('dashboard.cluster', {}))),
     ...enforcementGauges(valueOf(await call('enforcement.status', {}))),
   ]);
 }
