@@ -1,5 +1,5 @@
 import { InputError } from '../../shared/errors';
-import { checkHostCount, MAX_NAME_LENGTH, quoted } from './limits';
+import { checkHostCount, MAX_HOSTS, MAX_NAME_LENGTH, quoted } from './limits';
 
 /** Values that can be counted without being listed. */
 interface Run {
@@ -29,13 +29,15 @@ function parseRange(range: string): Run {
 
 function parsePart(part: string, pattern: string): Run[] {
   if (part.startsWith('[') && part.endsWith(']')) {
-    return part
-      .slice(1, -1)
-      .split(',')
-      .map((range) => parseRange(range.trim()));
+    const ranges = part.slice(1, -1).split(',', MAX_HOSTS + 1);
+    return ranges.map((range) => parseRange(range.trim()));
   }
   if (/[[\]]/.test(part)) throw new InputError(`${quoted(pattern)} has a bracket without its partner`);
   return [{ count: 1, at: () => part }];
+}
+
+function longestOf(runs: Run[]): number {
+  return runs.reduce((longest, run) => Math.max(longest, run.at(run.count - 1).length), 0);
 }
 
 function valuesOf(run: Run): string[] {
@@ -44,10 +46,10 @@ function valuesOf(run: Run): string[] {
 
 /** The names of one pattern such as `rack[1-2]n[01-16,20]`, which is measured before any is made. */
 export function expandPattern(pattern: string): string[] {
-  if (pattern.replace(/\[[^[\]]*\]/g, '0').length > MAX_NAME_LENGTH)
-    throw new InputError(`${quoted(pattern)} is longer than ${MAX_NAME_LENGTH} characters`);
-  if (!/[[\]]/.test(pattern)) return [pattern];
   const parts = pattern.split(/(\[[^[\]]*\])/).map((part) => parsePart(part, pattern));
+  if (parts.reduce((length, runs) => length + longestOf(runs), 0) > MAX_NAME_LENGTH)
+    throw new InputError(`${quoted(pattern)} is longer than ${MAX_NAME_LENGTH} characters`);
+  if (parts.length === 1) return [pattern];
   checkHostCount(parts.reduce((size, runs) => size * runs.reduce((sum, run) => sum + run.count, 0), 1));
   return parts
     .map((runs) => runs.flatMap(valuesOf))

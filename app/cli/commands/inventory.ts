@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
+import { SSH_PORT } from '../../../main/inventory/host-table';
 import { NOT_MEASURED, plural } from '../../../shared/format';
 import type { Host } from '../../../shared/host';
 import { examples } from '../help';
 import { print, printJson } from '../output';
 import { tableLines, type Column } from '../table';
-
-const SSH_PORT = 22;
 
 const COLUMNS: Column<Host>[] = [
   { heading: 'NAME', text: (host) => host.name },
@@ -15,11 +14,22 @@ const COLUMNS: Column<Host>[] = [
   { heading: 'GROUPS', text: (host) => host.groups.join(',') },
 ];
 
+function hostJson({ name, address, port, user, groups, identityFile }: Host): object {
+  return {
+    name,
+    address,
+    port: port ?? SSH_PORT,
+    user,
+    groups,
+    ...(identityFile !== null && { identityFile }),
+  };
+}
+
 async function showInventory(file: string, options: { json?: true }): Promise<void> {
   const { readInventory } = await import('../../../main/inventory/inventory');
-  const { hosts } = await readInventory(file);
-  if (options.json) printJson({ hosts: hosts.map((host) => ({ ...host, port: host.port ?? SSH_PORT })) });
-  else print([...tableLines(hosts, COLUMNS), '', plural(hosts.length, 'host')]);
+  const { hosts, format } = await readInventory(file);
+  if (options.json) printJson({ hosts: hosts.map(hostJson) });
+  else print([...tableLines(hosts, COLUMNS), '', `${plural(hosts.length, 'host')} in this ${format}`]);
 }
 
 export function registerInventory(program: Command): void {
