@@ -1,6 +1,8 @@
 import { ConnectionError } from './transport';
 
 const REACH = 'Check that the node is up, and that `ssh` reaches it from this machine.';
+export const ADOPT_FIX =
+  "Let the account past it: put `account sufficient pam_access.so` before pam_slurm_adopt in the node's /etc/pam.d/sshd, and list the account in /etc/security/access.conf.";
 
 function failure(kind: ConnectionError['kind'], message: string, fix: string): () => ConnectionError {
   return () => new ConnectionError(kind, message, fix);
@@ -57,7 +59,7 @@ export const failures = {
   adoptRefused: failure(
     'login',
     'pam_slurm_adopt refuses the login, as the account has no job here',
-    "Let the account past it: put `account sufficient pam_access.so` before pam_slurm_adopt in the node's /etc/pam.d/sshd, and list the account in /etc/security/access.conf.",
+    ADOPT_FIX,
   ),
   noOpenSsh: failure(
     'configuration',

@@ -43,7 +43,7 @@ export interface DoctorReport {
 }
 
 export const doctorRoutes = {
-  // It runs a script on each node and takes seconds, so call it on demand and do not poll it.
+  // It waits for nodes that are connecting and can take seconds, so call it on demand and do not poll it.
   // Without `hosts` it examines every node.
   'doctor.run': route(
     'query',

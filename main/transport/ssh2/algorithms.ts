@@ -15,7 +15,8 @@ export const HOST_KEY_TYPES = Object.keys(HOST_KEY_ALGORITHMS);
 function allowedBy(names: string | null): AlgorithmList<never> | undefined {
   if (names === null) return undefined;
   const anyOf = names.replaceAll(/[^\w@,-]/g, '.').replaceAll(',', '|');
-  return { append: [], prepend: [], remove: new RegExp(`^(?!(?:${anyOf})$)`) };
+  // ssh2 takes patterns here, which its type definitions leave out.
+  return { remove: new RegExp(`^(?!(?:${anyOf})$)`) } as unknown as AlgorithmList<never>;
 }
 
 export function algorithmsFor(settings: Settings, knownType: string | undefined): Algorithms {

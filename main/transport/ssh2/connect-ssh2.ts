@@ -4,7 +4,7 @@ import ssh2 from 'ssh2';
 import { messageOf } from '../../../shared/errors';
 import { abortable } from '../abortable';
 import { expandTokens } from '../config/tokens';
-import { failureFrom, failures, NeedsOpenSshError } from '../failures';
+import { ADOPT_FIX, failureFrom, failures, NeedsOpenSshError } from '../failures';
 import type { Askpass } from '../login/askpass';
 import type { Attempt } from '../login/attempt';
 import { KEEPALIVE_COUNT, KEEPALIVE_MS } from '../keepalive';
@@ -102,6 +102,6 @@ export async function connectSsh2(attempt: Attempt, options: Ssh2Options): Promi
   } catch (error) {
     socket.destroy();
     const notice = failureFrom(notices);
-    throw notice.message === failures.adoptRefused().message ? notice : error;
+    throw notice.fix === ADOPT_FIX ? notice : error;
   }
 }
