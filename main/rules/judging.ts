@@ -11,13 +11,18 @@ export interface JudgingInput {
   policy: Policy;
   /** Wall clock, for reservations and explanations. The monotonic present is `snapshot.receivedAt`. */
   now: number;
+  /** A `once` command cannot wait to see how long something lasts. */
+  lifetime: 'once' | 'standing';
   /** By uid, the monotonic time since when a user has been over a login node's limits; from the last result. */
   overLimitSince: ReadonlyMap<number, number>;
+  /** The monotonic end of each job that still has processes here; from the last result. */
+  jobEnds: ReadonlyMap<string, number>;
 }
 
 export interface JudgingResult {
   judgements: Map<Process, Judgement>;
   overLimitSince: Map<number, number>;
+  jobEnds: Map<string, number>;
   suggestedLoginNode: boolean;
   /** Monotonic. Until then no verdict changes unless a process, the evidence or the policy does. */
   validUntil: number;

@@ -1,0 +1,68 @@
+import type { Judgement } from '../../shared/verdict';
+import type { Process } from '../model/snapshot';
+import type { SchedulerTestimony } from '../schedulers/evidence';
+import { judgement, memoised, type Hearing } from './hearing';
+import type { Owner } from './owners';
+
+export function awaiting(what: string, job: string | null = null): Judgement {
+  return judgement('unknown', 'awaiting-evidence', `Waiting for ${what}`, job);
+}
+
+export const NO_OWNER = judgement('unknown', 'unreadable', 'Its owner could not be read');
+const NO_USER_NAME = awaiting("the node to look up its owner's name");
+const NO_GROUP_NAME = awaiting('the node to look up its groups, one of which the policy may exempt');
+const NO_ARGUMENTS = awaiting('its command line, which could change the verdict');
+
+const NO_TESTIMONY = {
+  none: null,
+  searching: awaiting('the nodes to show which scheduler they run'),
+  undecided: judgement(
+    'unknown',
+    'no-scheduler',
+    'No scheduler was found; name one in the policy, or set "scheduler: none" to go by reservations alone',
+  ),
+  asking: judgement('unknown', 'scheduler-unavailable', 'No scheduler answers for this node'),
+};
+
+/** Each says why a rogue verdict cannot be given yet, or gives null if nothing stands in its way. */
+export class Doubts {
+  private readonly needsArguments: boolean;
+  private readonly refusal: (testimony: SchedulerTestimony) => Judgement;
+
+  constructor(private readonly hearing: Hearing) {
+    const { policy, evidence } = hearing;
+    this.needsArguments =
+      policy.ducc ||
+      policy.exempt.executables.size + policy.exempt.patterns.length > 0 ||
+      evidence.testimonies.some(({ kind }) => kind === 'yarn');
+    this.refusal = memoised(({ label, doubt }) =>
+      doubt === null
+        ? awaiting(`an answer from ${label} that is newer than the process`)
+        : judgement('unknown', 'scheduler-unavailable', `${label} cannot settle it: ${doubt}`),
+    );
+  }
+
+  aboutProcess(process: Process, owner: Owner): Judgement | null {
+    const { policy, snapshot } = this.hearing;
+    if (owner.naming === 'pending') return NO_USER_NAME;
+    if (policy.exempt.groups.size > 0 && process.gids.some((gid) => !snapshot.groupNames.has(gid))) {
+      return NO_GROUP_NAME;
+    }
+    return this.needsArguments && process.args === null ? NO_ARGUMENTS : null;
+  }
+
+  /** An answer that was requested before the process was seen may be older than the process's job. */
+  aboutTestimony(testimony: SchedulerTestimony, firstSeenAt: number): Judgement | null {
+    const { doubt, requestedAt } = testimony;
+    return doubt === null && requestedAt !== null && requestedAt >= firstSeenAt ? null : this.refusal(testimony);
+  }
+
+  aboutSchedulers({ firstSeenAt }: Process): Judgement | null {
+    const { mode, testimonies } = this.hearing.evidence;
+    for (const testimony of testimonies) {
+      const doubt = this.aboutTestimony(testimony, firstSeenAt);
+      if (doubt) return doubt;
+    }
+    return mode === 'asking' && testimonies.length > 0 ? null : NO_TESTIMONY[mode];
+  }
+}

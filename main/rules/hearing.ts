@@ -1,0 +1,80 @@
+import { formatDateTime, formatTime } from '../../shared/format';
+import type { Judgement, Reason, Verdict } from '../../shared/verdict';
+import type { NodeSnapshot, Process } from '../model/snapshot';
+import type { Policy } from '../policy/policy';
+import type { SchedulerEvidence } from '../schedulers/evidence';
+import type { JudgingInput } from './judging';
+import { ownersIn, type Owner } from './owners';
+
+const NO_FLAGS = Object.freeze([]);
+
+export function judgement(
+  verdict: Verdict,
+  reason: Reason,
+  explanation: string,
+  job: string | null = null,
+): Judgement {
+  return { verdict, reason, explanation, job, flags: NO_FLAGS };
+}
+
+/** Like processes share what is worked out for the first of them. */
+export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    const earlier = known.get(key);
+    if (earlier !== undefined) return earlier;
+    const value = compute(key);
+    known.set(key, value);
+    return value;
+  };
+}
+
+/** One judging of one frame. Rules read the time only through it, so it knows when a verdict can next change. */
+export class Hearing {
+  readonly host: string;
+  readonly snapshot: NodeSnapshot;
+  readonly evidence: SchedulerEvidence;
+  readonly policy: Policy;
+  readonly ownerOf: (process: Process) => Owner | null;
+  validUntil = Infinity;
+  private readonly hostNames: string[];
+
+  constructor(readonly input: JudgingInput) {
+    ({ host: this.host, snapshot: this.snapshot, evidence: this.evidence, policy: this.policy } = input);
+    this.ownerOf = ownersIn(input.snapshot);
+    this.hostNames = [input.host, input.snapshot.facts.hostname]
+      .map((name) => name.toLowerCase())
+      .flatMap((name) => (/^[\d.]+$/.test(name) ? [name] : [name, name.replace(/\..*/, '')]));
+  }
+
+  /** Whether a monotonic moment is still to come. */
+  isBefore(moment: number): boolean {
+    if (moment <= this.snapshot.receivedAt) return false;
+    this.validUntil = Math.min(this.validUntil, moment);
+    return true;
+  }
+
+  isWithinGrace(endedAt: number | null): boolean {
+    return endedAt === null || this.isBefore(endedAt + this.policy.jobEndGraceMs);
+  }
+
+  startOf(process: Process): number {
+    return this.snapshot.receivedAt - (this.snapshot.uptimeSeconds - process.startSeconds) * 1000;
+  }
+
+  fromWallClock(at: number): number {
+    return this.snapshot.receivedAt + (at - this.input.now);
+  }
+
+  /** A monotonic moment as people read it. It is never "2 s ago", since a verdict outlives its frame. */
+  timeOf(moment: number): string {
+    const at = Math.round(this.input.now + (moment - this.snapshot.receivedAt));
+    const today = new Date(at).toDateString() === new Date(this.input.now).toDateString();
+    return today ? formatTime(at, { seconds: true }) : formatDateTime(at);
+  }
+
+  /** By the inventory's name or the node's own, with or without its domain. */
+  isAmong(hosts: ReadonlySet<string>): boolean {
+    return this.hostNames.some((name) => hosts.has(name));
+  }
+}

@@ -1,0 +1,178 @@
+import { formatDuration } from '../../shared/format';
+import type { Judgement } from '../../shared/verdict';
+import type { Process } from '../model/snapshot';
+import { inherited, parentOf } from './ancestry';
+import { Containers } from './containers';
+import { Doubts, NO_OWNER } from './doubts';
+import { exemptionsIn } from './exemptions';
+import { withGpuFlag } from './gpu-grants';
+import { Hearing, judgement, memoised } from './hearing';
+import { Jobs } from './jobs';
+import type { JudgingInput, JudgingResult } from './judging';
+import { lineagesIn, listedProcesses } from './lineage';
+import { loginUseOf } from './login-nodes';
+import type { Owner } from './owners';
+import { protectionOf, systemAccountsIn } from './system';
+import { tenancyOf } from './tenancy';
+
+/** A process that no rule has cleared. It is rogue only if it is old enough and nothing is in doubt. */
+interface Suspect {
+  charge: Judgement;
+  /** The charge if an ancestor is rogue. */
+  underRogue?: Judgement;
+  /** A rule might clear the process, once more is known about it. */
+  mayBeCleared: Judgement | null;
+  /** The schedulers' answers do not bear the charge out. */
+  unsupported?: Judgement | null;
+}
+
+/** A process whose verdict rests on the sum of its owner's use. */
+interface LoginUser {
+  owner: Owner;
+  mayBeCleared: Judgement | null;
+}
+
+/** The rules in their order; the first that applies decides. */
+function rulesOf(hearing: Hearing, jobs: Jobs, doubts: Doubts): (process: Process) => Judgement | Suspect | LoginUser {
+  const exemptionOf = exemptionsIn(hearing);
+  const systemAccountOf = systemAccountsIn(hearing);
+  const isSystemAccount = (owner: Owner): boolean => systemAccountOf(owner) !== null;
+  const containers = new Containers(hearing, jobs, isSystemAccount);
+  const listed = listedProcesses(hearing);
+  const lineageOf = lineagesIn(hearing, jobs, listed, isSystemAccount);
+  const tenancyOfOwner = memoised((owner: Owner) => tenancyOf(hearing, owner));
+  const isLoginNode = hearing.isAmong(hearing.policy.loginNodes.hosts);
+
+  return (process) => {
+    const protection = protectionOf(hearing.snapshot, process);
+    if (protection) return protection;
+
+    const owner = hearing.ownerOf(process);
+    const exemption = exemptionOf(process, owner);
+    if (exemption) return exemption;
+
+    const place = containers.placementOf(process, owner);
+    const inJob = place?.rule === 'in-job' ? place.judgement : listed.get(process);
+    if (inJob) return inJob;
+    if (owner === null) return { charge: NO_OWNER, mayBeCleared: NO_OWNER };
+
+    if (place?.rule === 'ended-job' && owner.uid !== 0) {
+      const unsupported = doubts.aboutTestimony(place.testimony, process.firstSeenAt);
+      return { charge: place.judgement, mayBeCleared: doubts.aboutProcess(process, owner), unsupported };
+    }
+    if (place?.rule === 'undecided-job' && owner.uid !== 0) {
+      const lineage = lineageOf(process);
+      return lineage?.verdict === 'managed' ? lineage : { charge: place.judgement, mayBeCleared: place.judgement };
+    }
+
+    if (place?.rule === 'unowned') {
+      if (place.judgement.verdict !== 'rogue') return place.judgement;
+      return { charge: place.judgement, mayBeCleared: doubts.aboutProcess(process, owner) };
+    }
+
+    const system = systemAccountOf(owner) ?? (place?.rule === 'service' ? place.judgement : null);
+    if (system) return system;
+
+    const lineage = lineageOf(process);
+    if (lineage?.verdict === 'managed') return lineage;
+
+    const tenancy = tenancyOfOwner(owner);
+    const mayBeCleared = doubts.aboutProcess(process, owner) ?? lineage;
+    if (tenancy.held) {
+      const { early, reserved } = tenancy;
+      // Nobody needs an allocation to be on a login node, so nothing there can be too early for one.
+      if (isLoginNode || early === null || hearing.startOf(process) >= early.before) return reserved;
+      return { charge: early.judgement, mayBeCleared, unsupported: doubts.aboutSchedulers(process) };
+    }
+
+    if (isLoginNode) return { owner, mayBeCleared };
+
+    const { unallocated, underRogue } = tenancy;
+    return { charge: unallocated, underRogue, mayBeCleared, unsupported: doubts.aboutSchedulers(process) };
+  };
+}
+
+function settle(
+  hearing: Hearing,
+  suspects: ReadonlyMap<Process, Suspect>,
+  judgements: Map<Process, Judgement>,
+): void {
+  const { policy, snapshot } = hearing;
+  const minAge = formatDuration(policy.minAgeMs / 1000);
+  const tooYoung = judgement('unknown', 'too-young', `It is not judged until it is ${minAge} old`);
+  for (const [process, { charge, mayBeCleared, unsupported }] of suspects) {
+    const isYoung = policy.minAgeMs > 0 && hearing.isBefore(hearing.startOf(process) + policy.minAgeMs);
+    judgements.set(process, isYoung ? tooYoung : (mayBeCleared ?? unsupported ?? charge));
+  }
+
+  const rogueIn = inherited(snapshot.processes, (process) =>
+    judgements.get(process)?.verdict === 'rogue' ? process : null,
+  );
+  for (const [process, { charge, underRogue, mayBeCleared }] of suspects) {
+    if (rogueIn(parentOf(snapshot.processes, process)) === null) continue;
+    const given = judgements.get(process);
+    if (given === charge && underRogue) judgements.set(process, underRogue);
+    // A rogue's descendants are reaped with it if they are merely too young, so youth must hide no other doubt.
+    else if (given === tooYoung && mayBeCleared) judgements.set(process, mayBeCleared);
+    else if (given === tooYoung && charge.verdict !== 'rogue') judgements.set(process, charge);
+  }
+}
+
+/** A controller that is a compute node too is where users of a small cluster log in. */
+function looksLikeLoginNode(hearing: Hearing, daemons: readonly Process[]): boolean {
+  const { loginNodes, computeNodes } = hearing.policy;
+  if (daemons.length < 2 || hearing.isAmong(loginNodes.hosts) || hearing.isAmong(computeNodes)) return false;
+  return new Set(daemons.map(({ name }) => name)).size === 2;
+}
+
+/** Gives every process of one frame its verdict. Pure: the same input gives the same result. */
+export function judge(input: JudgingInput): JudgingResult {
+  const hearing = new Hearing(input);
+  const doubts = new Doubts(hearing);
+  const jobs = new Jobs(hearing, doubts);
+  const applyRules = rulesOf(hearing, jobs, doubts);
+
+  const judgements = new Map<Process, Judgement>();
+  const suspects = new Map<Process, Suspect>();
+  const loginUsers = new Map<Owner, Map<Process, Judgement | null>>();
+  const slurmDaemons: Process[] = [];
+  const gpuUsers: Process[] = [];
+  for (const process of input.snapshot.processes.values()) {
+    const result = applyRules(process);
+    if (process.gpus.length > 0) gpuUsers.push(process);
+    if ('verdict' in result) {
+      judgements.set(process, result);
+      const isSlurmDaemon = process.name === 'slurmctld' || process.name === 'slurmd';
+      if (isSlurmDaemon && (result.verdict === 'system' || result.reason === 'policy')) slurmDaemons.push(process);
+    } else if ('charge' in result) {
+      suspects.set(process, result);
+    } else {
+      const processes = loginUsers.get(result.owner) ?? new Map<Process, Judgement | null>();
+      loginUsers.set(result.owner, processes.set(process, result.mayBeCleared));
+    }
+  }
+
+  const overLimitSince = new Map<number, number>();
+  for (const [owner, processes] of loginUsers) {
+    const { allowed, culprits, overSince } = loginUseOf(hearing, owner, [...processes.keys()]);
+    if (overSince !== null) overLimitSince.set(owner.uid, overSince);
+    for (const [process, mayBeCleared] of processes) {
+      const charge = culprits.get(process) ?? allowed;
+      if (charge.verdict === 'exempt') judgements.set(process, charge);
+      else suspects.set(process, { charge, mayBeCleared });
+    }
+  }
+
+  settle(hearing, suspects, judgements);
+  for (const process of gpuUsers) {
+    const given = judgements.get(process);
+    if (given) judgements.set(process, withGpuFlag(hearing, process, given));
+  }
+  return {
+    judgements,
+    overLimitSince,
+    jobEnds: jobs.ends,
+    suggestedLoginNode: looksLikeLoginNode(hearing, slurmDaemons),
+    validUntil: hearing.validUntil,
+  };
+}

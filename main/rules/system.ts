@@ -1,0 +1,57 @@
+import type { ContainerIdentity } from '../../shared/container';
+import type { Judgement } from '../../shared/verdict';
+import type { NodeSnapshot, Process } from '../model/snapshot';
+import { judgement, memoised, type Hearing } from './hearing';
+import { isListed, type Owner } from './owners';
+
+const INIT = judgement('system', 'protected', 'It is PID 1');
+const KERNEL_THREAD = judgement('system', 'protected', 'It is a kernel thread');
+const ZOMBIE = judgement('system', 'protected', 'It has ended, and waits for its parent to collect it');
+const OWN = judgement('system', 'protected', "It is part of the console's own connection");
+
+const USUAL_MIN_UID = { proc: 1000, ps: 500 };
+const DYNAMIC_UIDS = { first: 61_184, last: 65_519 };
+const NOBODY = new Set(['nobody', 'nfsnobody', '65534', '4294967294']);
+
+/** Without pam_systemd, what users start stays in the cgroup of the service that started it. */
+const STARTS_USERS_WORK = new RegExp(
+  `^(?:${[
+    'sshd?|openssh|dropbear|(?:serial-|console-|container-)?getty',
+    'crond?|cronie|anacron|atd',
+    'display-manager|gdm3?|lightdm|sddm|lxdm|xdm|xrdp(?:-sesman)?',
+    'slurmd|pbs(?:_mom)?|(?:ht)?condor|lsfd?(?:-sbatchd|-res)?|sgeexecd[^@]*|gridengine-exec|ducc|(?:hadoop-)?(?:yarn-)?nodemanager',
+  ].join('|')})(?:@.*)?\\.service$`,
+);
+
+/** Rule 1. */
+export function protectionOf(snapshot: NodeSnapshot, process: Process): Judgement | null {
+  if (process.pid === 1) return INIT;
+  if (process.kernelThread) return KERNEL_THREAD;
+  // A process whose first thread has ended shows as a zombie while its other threads run on.
+  if (process.state === 'Z' && (process.threads ?? 1) <= 1) return ZOMBIE;
+  return snapshot.ownPids.has(process.pid) ? OWN : null;
+}
+
+/** Rule 6, by owner. */
+export function systemAccountsIn({ policy, snapshot: { facts } }: Hearing): (owner: Owner) => Judgement | null {
+  const minUid = policy.minUid ?? facts.minUid ?? USUAL_MIN_UID[facts.source];
+  return memoised((owner) => {
+    const { uid, name } = owner;
+    if (uid < minUid || uid === 0) {
+      return judgement('system', 'system-uid', `${name} is a system account: users' uids start at ${minUid}`);
+    }
+    if (isListed(owner, NOBODY)) return judgement('system', 'system-uid', `${name} is the account of nobody`);
+    if (uid >= DYNAMIC_UIDS.first && uid <= DYNAMIC_UIDS.last) {
+      return judgement('system', 'system-uid', `The uid ${uid} is in the range that systemd gives to services`);
+    }
+    return isListed(owner, policy.serviceUsers)
+      ? judgement('system', 'service', `${name} is one of the policy's service users`)
+      : null;
+  });
+}
+
+/** Rule 6, by cgroup. */
+export function serviceOf({ kind, name }: ContainerIdentity): Judgement | null {
+  if (kind !== 'service' || STARTS_USERS_WORK.test(name)) return null;
+  return judgement('system', 'service', `It runs in the system service ${name}`);
+}
