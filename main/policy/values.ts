@@ -47,6 +47,7 @@ export const booleanSchema = z
 
 export const nameSchema = scalar('a name').pipe(z.string().trim().min(1, 'expected a name'));
 
+/** A list, or one item by itself. */
 export function listOf<Output, Input>(item: z.ZodType<Output, Input>): z.ZodType<Output[], unknown> {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]) as unknown, z.array(item));
 }

@@ -42,7 +42,8 @@ export class Containers {
 
   placementOf({ container }: Process, owner: Owner | null): Placement | null {
     if (container === null || container.ownerUid !== null) return null;
-    if (container.kind === 'yarn' && isClaimedByCommand(container) && !this.mayClaim(container, owner)) return null;
+    if (container.kind === 'yarn' && isClaimedByCommand(container) && !this.mayClaim(container, owner))
+      return null;
     let placement = this.placements.get(container.id);
     if (placement === undefined) this.placements.set(container.id, (placement = this.place(container)));
     return placement;
@@ -59,7 +60,10 @@ export class Containers {
     const { kind, name, job } = container;
     if (isJobKind(kind) && job !== null) return this.placeInJob(kind, job);
     if (kind === 'kubernetes') {
-      return { rule: 'in-job', judgement: judgement('managed', 'in-job', `It runs in the Kubernetes ${name}`) };
+      return {
+        rule: 'in-job',
+        judgement: judgement('managed', 'in-job', `It runs in the Kubernetes ${name}`),
+      };
     }
     if (RUNTIME_KINDS.has(kind)) {
       const verdict = this.hearing.policy.containers;

@@ -54,7 +54,9 @@ export class Doubts {
   /** An answer that was requested before the process was seen may be older than the process's job. */
   aboutTestimony(testimony: SchedulerTestimony, firstSeenAt: number): Judgement | null {
     const { doubt, requestedAt } = testimony;
-    return doubt === null && requestedAt !== null && requestedAt >= firstSeenAt ? null : this.refusal(testimony);
+    return doubt === null && requestedAt !== null && requestedAt >= firstSeenAt
+      ? null
+      : this.refusal(testimony);
   }
 
   aboutSchedulers({ firstSeenAt }: Process): Judgement | null {

@@ -19,9 +19,20 @@ function matchingPattern(exempt: Exemptions, process: Process): string | null {
   return pattern;
 }
 
+/** DUCC's agent compares the first word that `ps` prints, so its lists hold such entries as "sshd:". */
+function listedCommand(
+  exempt: Exemptions,
+  { executable, args }: Process,
+  ducc: boolean,
+): string | null | undefined {
+  return [executable, args, ducc ? args?.split(' ', 1)[0] : null].find(
+    (name) => name && exempt.executables.has(name),
+  );
+}
+
 /** Rule 2. */
 export function exemptionsIn({
-  policy: { exempt },
+  policy: { exempt, ducc },
   snapshot,
 }: Hearing): (process: Process, owner: Owner | null) => Judgement | null {
   const exemption = memoised((what: string) => judgement('exempt', 'policy', `The policy exempts ${what}`));
@@ -40,9 +51,8 @@ export function exemptionsIn({
     if (owned) return owned;
     const gid = exempt.groups.size > 0 ? process.gids.find(byGroup) : undefined;
     if (gid !== undefined) return byGroup(gid);
-    if (process.executable !== null && exempt.executables.has(process.executable)) {
-      return exemption(`the command ${process.executable}`);
-    }
+    const command = exempt.executables.size > 0 ? listedCommand(exempt, process, ducc) : undefined;
+    if (command) return exemption(`the command ${command}`);
     const pattern = matchingPattern(exempt, process);
     return pattern === null ? null : exemption(`commands that match /${pattern}/`);
   };

@@ -8,7 +8,7 @@ import { judgement, type Hearing } from './hearing';
 /** Slurm's SLUID. Not every `squeue` prints it, so its absence from an answer shows nothing. */
 const OPAQUE_ID = /^s[0-9A-Z]{13}$/;
 
-export const SCHEDULER_NAMES: Record<JobContainerKind, string> = {
+const SCHEDULER_NAMES: Record<JobContainerKind, string> = {
   slurm: 'Slurm',
   yarn: 'YARN',
   ducc: 'DUCC',
@@ -23,17 +23,12 @@ export type Standing =
   | { state: 'ended'; job: string; phrase: string; testimony: SchedulerTestimony }
   | { state: 'undecided'; doubt: Judgement };
 
-export interface Listing {
+interface Listing {
   allocation: Allocation;
   testimony: SchedulerTestimony;
 }
 
-/** The command adapter may speak for any scheduler. */
-export function speaksFor(testimony: SchedulerTestimony, kind: JobContainerKind | null): boolean {
-  return testimony.kind === kind || testimony.kind === 'command';
-}
-
-export function endOf({ endedAt }: Allocation): number {
+function endOf({ endedAt }: Allocation): number {
   return endedAt ?? Infinity;
 }
 
@@ -49,9 +44,10 @@ export class Jobs {
   listingOf(kind: JobContainerKind, job: string): Listing | null {
     let latest: Listing | null = null;
     for (const testimony of this.hearing.evidence.testimonies) {
-      if (!speaksFor(testimony, kind)) continue;
+      if (testimony.containerKind !== kind) continue;
       for (const allocation of testimony.allocations) {
-        if (allocation.kind !== 'job' || (allocation.id !== job && !allocation.aliases.includes(job))) continue;
+        if (allocation.kind !== 'job' || (allocation.id !== job && !allocation.aliases.includes(job)))
+          continue;
         if (!latest || endOf(allocation) > endOf(latest.allocation)) latest = { allocation, testimony };
       }
     }
@@ -66,7 +62,8 @@ export class Jobs {
 
     const { allocation, testimony } = listing;
     const { id, endedAt } = allocation;
-    if (endedAt === null) return { state: 'current', job: id, phrase: `job ${id}, which is live on this node` };
+    if (endedAt === null)
+      return { state: 'current', job: id, phrase: `job ${id}, which is live on this node` };
     this.ends.set(key, endedAt);
     return this.over(id, endedAt, `ended here at ${this.hearing.timeOf(endedAt)}`, testimony);
   }
@@ -88,10 +85,7 @@ export class Jobs {
       doubt: judgement('unknown', reason, `It belongs to ${SCHEDULER_NAMES[kind]} job ${job}, ${why}`, job),
     });
 
-    // A script need not list a scheduler's jobs at all, so its silence counts only for a job that it once listed.
-    const witnesses = hearing.evidence.testimonies.filter((testimony) =>
-      remembered === undefined ? testimony.kind === kind : speaksFor(testimony, kind),
-    );
+    const witnesses = hearing.evidence.testimonies.filter(({ containerKind }) => containerKind === kind);
     const [testimony] = witnesses;
     if (!testimony) return undecided('scheduler-unavailable', 'which the console has no way to ask about');
 

@@ -33,7 +33,11 @@ interface LoginUser {
 }
 
 /** The rules in their order; the first that applies decides. */
-function rulesOf(hearing: Hearing, jobs: Jobs, doubts: Doubts): (process: Process) => Judgement | Suspect | LoginUser {
+function rulesOf(
+  hearing: Hearing,
+  jobs: Jobs,
+  doubts: Doubts,
+): (process: Process) => Judgement | Suspect | LoginUser {
   const exemptionOf = exemptionsIn(hearing);
   const systemAccountOf = systemAccountsIn(hearing);
   const isSystemAccount = (owner: Owner): boolean => systemAccountOf(owner) !== null;
@@ -62,7 +66,9 @@ function rulesOf(hearing: Hearing, jobs: Jobs, doubts: Doubts): (process: Proces
     }
     if (place?.rule === 'undecided-job' && owner.uid !== 0) {
       const lineage = lineageOf(process);
-      return lineage?.verdict === 'managed' ? lineage : { charge: place.judgement, mayBeCleared: place.judgement };
+      return lineage?.verdict === 'managed'
+        ? lineage
+        : { charge: place.judgement, mayBeCleared: place.judgement };
     }
 
     if (place?.rule === 'unowned') {
@@ -143,7 +149,8 @@ export function judge(input: JudgingInput): JudgingResult {
     if ('verdict' in result) {
       judgements.set(process, result);
       const isSlurmDaemon = process.name === 'slurmctld' || process.name === 'slurmd';
-      if (isSlurmDaemon && (result.verdict === 'system' || result.reason === 'policy')) slurmDaemons.push(process);
+      if (isSlurmDaemon && (result.verdict === 'system' || result.reason === 'policy'))
+        slurmDaemons.push(process);
     } else if ('charge' in result) {
       suspects.set(process, result);
     } else {

@@ -4,7 +4,7 @@ import type { Process } from '../model/snapshot';
 import { inherited, parentOf } from './ancestry';
 import { awaiting } from './doubts';
 import { judgement, memoised, type Hearing } from './hearing';
-import { speaksFor, type Jobs } from './jobs';
+import type { Jobs } from './jobs';
 import type { Owner } from './owners';
 import { isHeldBy } from './tenancy';
 
@@ -34,7 +34,10 @@ export function listedProcesses(hearing: Hearing): ReadonlyMap<Process, Judgemen
       for (const pid of pids) {
         const process = hearing.snapshot.processes.get(pid);
         // A process that is younger than the list has only inherited the number.
-        if (process && Math.min(hearing.startOf(process), process.firstSeenAt) <= (receivedAt ?? Infinity) + 1000) {
+        if (
+          process &&
+          Math.min(hearing.startOf(process), process.firstSeenAt) <= (receivedAt ?? Infinity) + 1000
+        ) {
           listed.set(process, inJob);
         }
       }
@@ -74,13 +77,14 @@ export function lineagesIn(
     }
 
     const current = evidence.testimonies
-      .filter((testimony) => speaksFor(testimony, known.kind))
+      .filter(({ kind, containerKind }) => kind === 'command' || containerKind === known.kind)
       .flatMap(({ allocations }) => allocations)
       .filter(({ kind, endedAt }) => kind === 'job' && hearing.isWithinGrace(endedAt));
     const owned = current.filter((allocation) => isHeldBy(allocation, childOwner));
     // A job may run under another account than its owner's, such as HTCondor's slot users.
     const [first, second] = owned.length === 0 && known.perJob ? current : owned;
-    if (!first) return judgement('unknown', 'scheduler-unavailable', `${started}, for no job that is known here`);
+    if (!first)
+      return judgement('unknown', 'scheduler-unavailable', `${started}, for no job that is known here`);
     return judgement('managed', 'scheduler', `${started} for a job on this node`, second ? null : first.id);
   }
 

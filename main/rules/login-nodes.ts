@@ -76,7 +76,11 @@ export function loginUseOf(hearing: Hearing, owner: Owner, processes: readonly P
     if (hearing.isBefore(overSince + policy.loginNodes.forMs)) {
       verdict =
         input.lifetime === 'once'
-          ? judgement('unknown', 'unseen-history', `${fact}, but no history shows that it has lasted ${tolerated}`)
+          ? judgement(
+              'unknown',
+              'unseen-history',
+              `${fact}, but no history shows that it has lasted ${tolerated}`,
+            )
           : judgement('exempt', 'login-node', `${since}, which is allowed for ${tolerated}`);
     }
     for (const process of heaviest(processes, limit, used - limit.allowed)) culprits.set(process, verdict);

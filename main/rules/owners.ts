@@ -23,7 +23,9 @@ function accountOf({ userNames }: NodeSnapshot, uid: number): Owner {
 export function ownerOf(snapshot: NodeSnapshot, uid: number): Owner {
   const account = accountOf(snapshot, uid);
   if (account.naming !== 'nameless') return account;
-  const range = snapshot.facts.subordinateUids.find(({ first, count }) => uid >= first && uid < first + count);
+  const range = snapshot.facts.subordinateUids.find(
+    ({ first, count }) => uid >= first && uid < first + count,
+  );
   if (!range) return account;
   if (/^\d+$/.test(range.owner)) return accountOf(snapshot, Number(range.owner));
   const known = [...snapshot.userNames].find(([, name]) => name === range.owner);

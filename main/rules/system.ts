@@ -33,7 +33,10 @@ export function protectionOf(snapshot: NodeSnapshot, process: Process): Judgemen
 }
 
 /** Rule 6, by owner. */
-export function systemAccountsIn({ policy, snapshot: { facts } }: Hearing): (owner: Owner) => Judgement | null {
+export function systemAccountsIn({
+  policy,
+  snapshot: { facts },
+}: Hearing): (owner: Owner) => Judgement | null {
   const minUid = policy.minUid ?? facts.minUid ?? USUAL_MIN_UID[facts.source];
   return memoised((owner) => {
     const { uid, name } = owner;
@@ -42,7 +45,11 @@ export function systemAccountsIn({ policy, snapshot: { facts } }: Hearing): (own
     }
     if (isListed(owner, NOBODY)) return judgement('system', 'system-uid', `${name} is the account of nobody`);
     if (uid >= DYNAMIC_UIDS.first && uid <= DYNAMIC_UIDS.last) {
-      return judgement('system', 'system-uid', `The uid ${uid} is in the range that systemd gives to services`);
+      return judgement(
+        'system',
+        'system-uid',
+        `The uid ${uid} is in the range that systemd gives to services`,
+      );
     }
     return isListed(owner, policy.serviceUsers)
       ? judgement('system', 'service', `${name} is one of the policy's service users`)

@@ -33,7 +33,8 @@ function isInForce(hearing: Hearing, { hosts, from, until }: Reservation): boole
 function startOfRun(hearing: Hearing, latestFirst: readonly Allocation[]): number | null {
   let start = Infinity;
   for (const { startedAt, endedAt } of latestFirst) {
-    const joins = hearing.isWithinGrace(endedAt) || (endedAt ?? Infinity) + hearing.policy.jobEndGraceMs >= start;
+    const joins =
+      hearing.isWithinGrace(endedAt) || (endedAt ?? Infinity) + hearing.policy.jobEndGraceMs >= start;
     if (!joins) break;
     if (startedAt === null) return null;
     start = Math.min(start, startedAt);
@@ -64,8 +65,8 @@ function reservedBy(hearing: Hearing, owner: Owner, allocation: Allocation): Jud
     return judgement('reserved', 'owner-allocated', ended, job);
   }
   const held = `${owner.name} has ${kind} ${id} on ${hearing.host}`;
-  const confines = ({ kind: scheduler, allocations }: SchedulerTestimony): boolean =>
-    scheduler !== 'command' && scheduler !== 'ducc' && allocations.includes(allocation);
+  const confines = ({ containerKind, allocations }: SchedulerTestimony): boolean =>
+    containerKind !== null && containerKind !== 'ducc' && allocations.includes(allocation);
   if (job === null || !hearing.evidence.testimonies.some(confines)) {
     return judgement('reserved', 'owner-allocated', held, job);
   }
@@ -86,7 +87,9 @@ function unallocated(hearing: Hearing, owner: Owner, last: Allocation | undefine
   const { mode, testimonies } = hearing.evidence;
   return [
     `${owner.name} has no ${mode === 'none' ? 'reservation' : 'job'} on ${hearing.host}`,
-    ...testimonies.map(({ label, requestedAt }) => `${label} was asked at ${hearing.timeOf(requestedAt ?? 0)}`),
+    ...testimonies.map(
+      ({ label, requestedAt }) => `${label} was asked at ${hearing.timeOf(requestedAt ?? 0)}`,
+    ),
     ...(last ? [`their ${last.kind} ${last.id} ended here at ${hearing.timeOf(last.endedAt ?? 0)}`] : []),
   ].join('; ');
 }
@@ -102,7 +105,8 @@ export function tenancyOf(hearing: Hearing, owner: Owner): Tenancy {
   const [last] = owned;
 
   const booking = hearing.policy.reservations.find(
-    (reservation) => isHeldBy({ user: reservation.user, uid: null }, owner) && isInForce(hearing, reservation),
+    (reservation) =>
+      isHeldBy({ user: reservation.user, uid: null }, owner) && isInForce(hearing, reservation),
   );
   if (booking) {
     const until = booking.until === null ? '' : ` until ${formatDateTime(booking.until)}`;
