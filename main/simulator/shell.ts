@@ -8,10 +8,13 @@ import type { SimulatedCluster } from './cluster';
 import { collector } from './collector';
 import { reaper } from './reaper';
 import type { StandIn } from './script-run';
+import { slurmDrain, slurmQuery } from './slurm';
 
 const STAND_INS = new Map<string, StandIn>([
   [COLLECTOR_PURPOSE, collector],
   [REAP_PURPOSE, reaper],
+  ['slurm', slurmQuery],
+  ['slurm-drain', slurmDrain],
 ]);
 
 interface Script {
