@@ -1,0 +1,135 @@
+import { formatProcessId, parseProcessId, type ProcessView } from '../../shared/process';
+import type { Fleet, FleetNode } from '../fleet/fleet';
+import type { NodeSnapshot, Process } from '../model/snapshot';
+import { hasEnded, rulingsOn, type Mandate, type Ruling } from './mandate';
+import { keyOf } from './protocol';
+
+export interface Member {
+  readonly id: string;
+  /** `PID:START` */
+  readonly key: string;
+  readonly pid: number;
+  readonly selected: boolean;
+  descendant: boolean;
+  /** As last seen; null if no frame has held it. */
+  view: ProcessView | null;
+}
+
+export interface Sighting {
+  member: Member;
+  view: ProcessView;
+  ruling: Ruling;
+}
+
+type Traits = Pick<Process, 'uid' | 'cgroup' | 'session' | 'args'>;
+
+function markOf({ uid, cgroup }: Traits, trait: string | number | null): string {
+  return JSON.stringify([uid, cgroup, trait]);
+}
+
+/**
+ * The selected processes of one boot of one node, and their descendants. It remembers them from frame to frame,
+ * since an orphan no longer shows where it came from.
+ */
+export class Family {
+  readonly members = new Map<string, Member>();
+  /** The sessions and command lines of those that may be acted on, by which their orphans are known. */
+  private readonly marks = new Set<string>();
+  /** The processes that inherit those orphans: PID 1, or a subreaper such as `systemd --user`. */
+  private readonly adopters = new Set([1]);
+  private readonly beganSeconds: number;
+  readonly bootId: string;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly node: FleetNode,
+    snapshot: NodeSnapshot,
+    ids: readonly string[],
+    private readonly mandate: Mandate,
+    private readonly takesDescendants: boolean,
+  ) {
+    this.bootId = snapshot.facts.bootId;
+    this.beganSeconds = snapshot.uptimeSeconds;
+    for (const identity of ids.map(parseProcessId)) if (identity) this.admit(keyOf(identity), true);
+  }
+
+  /** For a child that the node reported, which no frame need have shown yet. */
+  adopt(key: string): Member {
+    const member = this.admit(key, false);
+    member.descendant = true;
+    return member;
+  }
+
+  /** The members that the node's current frame holds, parents before the children found through them. */
+  look(): Sighting[] {
+    const { node, fleet } = this;
+    const { snapshot } = node;
+    if (!snapshot) throw new Error('the link dropped');
+    if (snapshot.facts.bootId !== this.bootId) return [];
+    const rule = rulingsOn(node, this.mandate, () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }));
+    const living = [...snapshot.processes.values()].filter((process) => !hasEnded(process));
+    const childrenOf = new Map<number, Process[]>();
+    for (const process of living) {
+      if (!childrenOf.get(process.ppid)?.push(process)) childrenOf.set(process.ppid, [process]);
+    }
+
+    const sightings = new Map<Process, Sighting>();
+    const visit = (roots: Process[]): void => {
+      const queue = [...roots];
+      for (const process of queue) {
+        const member = this.admit(keyOf(process), false);
+        const ruling = rule(process, member.descendant);
+        member.view = node.view(process);
+        sightings.set(process, { member, view: member.view, ruling });
+        // A selected process that is spared, such as sshd, brings nobody with it.
+        if (!this.takesDescendants || (ruling.kind !== 'act' && !member.descendant)) continue;
+        if (ruling.kind === 'act' && ruling.breedsRogues) this.remember(process, snapshot);
+        for (const child of childrenOf.get(process.pid) ?? []) {
+          const known = this.members.get(keyOf(child))?.descendant;
+          if (known || child.startTicks < process.startTicks) continue;
+          this.adopt(keyOf(child));
+          queue.push(child);
+        }
+      }
+    };
+    visit(living.filter((process) => this.members.has(keyOf(process))));
+
+    const orphans = [...this.adopters]
+      .flatMap((pid) => childrenOf.get(pid) ?? [])
+      .filter((process) => !this.members.get(keyOf(process))?.descendant && this.isOrphan(process, snapshot));
+    for (const orphan of orphans) this.adopt(keyOf(orphan));
+    visit(orphans);
+    return [...sightings.values()];
+  }
+
+  private admit(key: string, selected: boolean): Member {
+    let member = this.members.get(key);
+    if (!member) {
+      const [pid = 0, startTicks = 0] = key.split(':').map(Number);
+      const id = formatProcessId({ host: this.node.host.name, bootId: this.bootId, pid, startTicks });
+      member = { id, key, pid, selected, descendant: false, view: null };
+      this.members.set(key, member);
+    }
+    return member;
+  }
+
+  private remember(process: Process, snapshot: NodeSnapshot): void {
+    this.marks.add(markOf(process, process.session));
+    if (process.args !== null) this.marks.add(markOf(process, process.args));
+    const parent = snapshot.processes.get(process.ppid);
+    if (parent?.name === 'systemd') this.adopters.add(parent.pid);
+  }
+
+  /** A process whose parent came and went between two frames. */
+  private isOrphan(process: Process, snapshot: NodeSnapshot): boolean {
+    const sinceBegan = process.startSeconds - this.beganSeconds;
+    if (sinceBegan < -this.fleet.policy.minAgeMs / 1000) return false;
+    const member = this.members.get(keyOf(process));
+    if (member && this.node.judgements.get(process)?.verdict === 'rogue') return false;
+    if (sinceBegan >= 0 && this.marks.has(markOf(process, process.args))) return true;
+    // Under a leader that lives outside the family, such as a login shell, a session holds unrelated work.
+    const leader = snapshot.processes.get(process.session);
+    const ledByStranger = leader !== undefined && !hasEnded(leader) && !this.members.has(keyOf(leader));
+    return !ledByStranger && leader !== process && this.marks.has(markOf(process, process.session));
+  }
+}

@@ -1,0 +1,78 @@
+import type { Judgement } from '../../shared/verdict';
+import type { FleetNode } from '../fleet/fleet';
+import type { Process } from '../model/snapshot';
+
+/** How far one request may go. */
+export interface Mandate {
+  /** Whether to act on this identity whatever its verdict. */
+  overrides(id: string): boolean;
+  /** Whether a rogue's descendants go too when their youth alone makes them `unknown`. */
+  takesYoung: boolean;
+  /** A further reason to spare a process. It is asked again before every signal. */
+  veto(node: FleetNode, process: Process, judgement: Judgement): string | null;
+}
+
+export const ROGUES_ONLY: Mandate = { overrides: () => false, takesYoung: true, veto: () => null };
+
+export type Ruling =
+  /** It `breedsRogues` if a child with its owner and cgroup would be rogue as well. */
+  | { kind: 'act'; breedsRogues: boolean }
+  /** `wait` spares it until the next scheduler answer. */
+  | { kind: 'spare' | 'wait'; why: string };
+
+/** Why nothing can be signalled on a node, or null. */
+export function obstacleOn({ host, state, snapshot }: FleetNode): string | null {
+  if (state !== 'live' || !snapshot) return `${host.name} is ${state}, so its verdicts cannot be checked`;
+  if (snapshot.facts.source === 'ps') {
+    return `${host.name} has no /proc, so a reused PID could not be told from the target`;
+  }
+  if (snapshot.privilege === 'none')
+    return `${host.name} is view-only: the login may not run \`sudo -n kill\``;
+  return null;
+}
+
+/** A zombie's other threads may still run. */
+export function hasEnded({ state, threads }: Process): boolean {
+  return state === 'Z' && (threads ?? 1) <= 1;
+}
+
+function withheld({ verdict, reason, explanation }: Judgement): Ruling {
+  return { kind: reason === 'awaiting-evidence' ? 'wait' : 'spare', why: `it is ${verdict}: ${explanation}` };
+}
+
+/** These reasons rest on the process's own age or load, so they say nothing of its children. */
+function isInherited({ verdict, reason }: Judgement): boolean {
+  return verdict === 'rogue' && reason !== 'predates-allocation' && reason !== 'over-limit';
+}
+
+/** Decides, for the node's current frame, what the mandate allows for each process. */
+export function rulingsOn(
+  node: FleetNode,
+  mandate: Mandate,
+  judgeAsAdults: () => ReadonlyMap<Process, Judgement>,
+): (process: Process, descendant: boolean) => Ruling {
+  let asAdults: ReadonlyMap<Process, Judgement> | undefined;
+  return (process, descendant) => {
+    const judgement = node.judgements.get(process);
+    if (!judgement) return { kind: 'wait', why: 'it has no verdict yet' };
+    const isOwn = node.snapshot?.ownPids.has(process.pid) ?? true;
+    if (judgement.reason === 'protected' || process.pid <= 1 || process.kernelThread || isOwn) {
+      return {
+        kind: 'spare',
+        why: "PID 1, kernel threads and the console's own connection are never signalled",
+      };
+    }
+    const veto = mandate.veto(node, process, judgement);
+    if (veto !== null) return { kind: 'spare', why: veto };
+    if (judgement.verdict === 'rogue') {
+      return { kind: 'act', breedsRogues: mandate.takesYoung && isInherited(judgement) };
+    }
+    if (mandate.overrides(node.idOf(process))) return { kind: 'act', breedsRogues: false };
+    if (judgement.reason !== 'too-young' || !descendant || !mandate.takesYoung) return withheld(judgement);
+
+    asAdults ??= judgeAsAdults();
+    const asAdult = asAdults.get(process) ?? judgement;
+    if (isInherited(asAdult)) return { kind: 'act', breedsRogues: true };
+    return withheld(asAdult.verdict === 'rogue' ? judgement : asAdult);
+  };
+}

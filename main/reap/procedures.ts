@@ -1,0 +1,88 @@
+import type { ReapAction } from '../../shared/contract/reap';
+import type { Sighting } from './family';
+import type { Visit } from './visit';
+
+export type Procedure = (visit: Visit) => Promise<void>;
+
+/** Freeing a large process's memory takes seconds. */
+const DEATH_TIMEOUT_MS = 10_000;
+const KILL_ROUNDS = 8;
+
+function causeOfSurvival(state: string): string {
+  return state === 'D'
+    ? 'it is in uninterruptible sleep, as on dead storage or a hung driver; KILL takes effect if it wakes'
+    : `it is still in state ${state}, ${DEATH_TIMEOUT_MS / 1000} s after KILL`;
+}
+
+/** Sends TERM to each member once, as it appears. Gives those still due when the grace period is over. */
+async function askToEnd(
+  visit: Visit,
+  graceMs: number,
+  hadTerm: (id: string) => boolean,
+): Promise<Sighting[]> {
+  const { clock } = visit.parts;
+  const asked = new Set<string>();
+  let deadline: number | undefined;
+  let due = await visit.judge();
+  while (due.length > 0 && (deadline === undefined || clock.monotonic() < deadline)) {
+    const unasked = due.filter(({ member }) => !asked.has(member.id) && !hadTerm(member.id));
+    await visit.send('signal TERM', unasked);
+    for (const { member } of due) asked.add(member.id);
+    deadline ??= clock.monotonic() + graceMs;
+    const members = due.map(({ member }) => member);
+    await visit.awaitEnd(members, deadline - clock.monotonic());
+    due = await visit.judge();
+  }
+  return due;
+}
+
+async function kill(visit: Visit, firstDue: Sighting[]): Promise<void> {
+  const { channel, ledger } = visit.parts;
+  let due = firstDue;
+  for (let round = 1; due.length > 0 && round <= KILL_ROUNDS; round++) {
+    // More have appeared since the last KILL. A family that forks can outrun its verdicts unless it stands still.
+    const forking = round > 1 ? due.filter(({ ruling }) => ruling.kind === 'act' && ruling.breedsRogues) : [];
+    if (forking.length > 0) {
+      await visit.hold(forking);
+      due = await visit.judge();
+    }
+    const killed = await visit.send('signal KILL', due);
+    await channel.ask('release');
+    for (const [member, state] of await visit.awaitEnd(killed, DEATH_TIMEOUT_MS)) {
+      ledger.settle(member, 'survived', causeOfSurvival(state));
+    }
+    due = await visit.judge();
+  }
+  for (const { member } of due) {
+    ledger.settle(member, 'survived', `its family was still forking after ${KILL_ROUNDS} rounds of KILL`);
+  }
+}
+
+function applyOnce(command: string): Procedure {
+  return async (visit) => {
+    const reached = await visit.send(command, await visit.judge());
+    for (const member of reached) visit.parts.ledger.settle(member, 'applied', command);
+  };
+}
+
+export function takesDescendants(action: ReapAction): boolean {
+  return action.kind !== 'signal';
+}
+
+/** `hadTerm` tells which processes got their TERM from an earlier request, and are not to get another. */
+export function procedureFor(action: ReapAction, hadTerm: (id: string) => boolean = () => false): Procedure {
+  switch (action.kind) {
+    case 'terminate':
+      return async (visit) => kill(visit, await askToEnd(visit, action.graceSeconds * 1000, hadTerm));
+    case 'kill':
+      return async (visit) => kill(visit, await visit.judge());
+    case 'signal':
+      return applyOnce(`signal ${action.signal}`);
+    case 'pause':
+      return applyOnce('signal STOP');
+    case 'resume':
+      return applyOnce('signal CONT');
+    case 'renice':
+      return applyOnce(`renice ${action.nice}`);
+  }
+}

@@ -1,0 +1,52 @@
+import type { AuditEntry } from '../../shared/contract/reap';
+import { parseProcessId } from '../../shared/process';
+import type { FeatureContext } from '../engine/feature';
+import type { FleetNode } from '../fleet/fleet';
+import type { NewAuditEntry, StoredRequest } from '../store/audit-log';
+import { hasEnded } from './mandate';
+
+/** The last intent for each process that has no outcome. */
+export function looseEndsIn(entries: readonly AuditEntry[]): AuditEntry[] {
+  const loose = new Map<string | null, AuditEntry>();
+  for (const entry of entries) if (entry.event === 'intent') loose.set(entry.processId, entry);
+  for (const entry of entries) if (entry.event === 'outcome') loose.delete(entry.processId);
+  return [...loose.values()];
+}
+
+/** Looks at what became of a request that was cut short. Leaves out the nodes that it cannot see. Sends nothing. */
+export async function investigate(
+  { fleet, cluster, clock }: FeatureContext,
+  request: StoredRequest,
+  looseEnds: readonly AuditEntry[],
+): Promise<NewAuditEntry[]> {
+  const refreshed = new Map<string, FleetNode>();
+  const hosts = new Set(looseEnds.map(({ host }) => host ?? ''));
+  await Promise.allSettled(
+    [...hosts].map(async (host) => {
+      const node = fleet.nodes.get(host);
+      if (node?.state !== 'live') return;
+      await node.refresh();
+      refreshed.set(host, node);
+    }),
+  );
+  return looseEnds.flatMap((intent): NewAuditEntry[] => {
+    const id = intent.processId ?? '';
+    const facts = refreshed.get(intent.host ?? '')?.snapshot?.facts;
+    // Another cluster may have a node of the same name.
+    const isSameNode = request.clusterId === cluster.id || facts?.bootId === parseProcessId(id)?.bootId;
+    if (!facts || !isSameNode) return [];
+    const process = fleet.find(id)?.process;
+    const runs = process !== undefined && !hasEnded(process);
+    const found = runs ? `still there, in state ${process.state}; nothing was sent again` : 'gone';
+    return [
+      {
+        ...intent,
+        at: clock.now(),
+        event: 'outcome',
+        action: request.action,
+        outcome: runs ? 'unconfirmed' : 'gone',
+        detail: `the request was cut short at ${intent.action}; the process was later found ${found}`,
+      },
+    ];
+  });
+}
