@@ -1,6 +1,21 @@
 import type { reapRoutes } from '../../../shared/contract/reap';
+import { enforcerOf } from '../../enforce/enforcer';
+import { Requests } from '../../enforce/requests';
 import type { Feature, FeatureContext } from '../feature';
 
-export function reapFeature(_context: FeatureContext): Feature<typeof reapRoutes> {
-  return { handlers: {} };
+export function reapFeature(context: FeatureContext): Feature<typeof reapRoutes> {
+  const enforcer = enforcerOf(context);
+  const { desk, warnings } = enforcer;
+  const requests = new Requests(desk, warnings);
+  return {
+    handlers: {
+      'reap.plan': ({ selection, action }) => requests.plan(selection, action),
+      'reap.run': (request, { operator }) => requests.run(request, operator),
+      'reap.await': ({ requestId }) => warnings.awaitDeadline(requestId),
+      'audit.query': (query) => desk.audit.query(query),
+      'nodes.drain': ({ hosts, reason }, { operator }) => requests.setDrained(hosts, reason, operator),
+      'nodes.resume': ({ hosts }, { operator }) => requests.setDrained(hosts, null, operator),
+    },
+    close: () => enforcer.close(),
+  };
 }

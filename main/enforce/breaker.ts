@@ -1,0 +1,97 @@
+import type { EnforcementStatus } from '../../shared/contract/enforcement';
+import { formatDuration, plural } from '../../shared/format';
+import type { Desk } from './desk';
+import type { EnforcementSettings } from './settings';
+
+const KEY = 'tripped';
+const OPERATOR = 'policy';
+
+/** Halts automatic action when many turn rogue at once, which is more often a broken scheduler than a crowd. */
+export class Breaker {
+  /** Monotonic times of the last turn. */
+  private readonly turns = { nodes: new Map<string, number>(), users: new Map<string, number>() };
+  private trip: EnforcementStatus['breaker'] = null;
+  /** A trip holds even while it cannot be written down. */
+  private unsaved = false;
+  private wasOver = false;
+
+  constructor(private readonly desk: Desk) {}
+
+  /** Also true between a turn too many and the next `review`. */
+  get halted(): boolean {
+    return this.trip !== null || this.excess() !== null;
+  }
+
+  current(): EnforcementStatus['breaker'] {
+    return this.unsaved ? this.trip : (this.desk.state.all('breaker').get(KEY) ?? null);
+  }
+
+  noteTurn(host: string, user: string): void {
+    const now = this.desk.context.clock.monotonic();
+    this.turns.nodes.set(host, now);
+    this.turns.users.set(user, now);
+  }
+
+  /** For the enforcer, before it acts. */
+  review(mode: EnforcementSettings['mode']): void {
+    const { desk } = this;
+    const stored = this.current();
+    if (this.trip && !stored) this.acceptTurns();
+    this.trip = stored;
+    const cause = mode === 'off' ? null : this.excess();
+    const isNew = cause !== null && !this.wasOver;
+    this.wasOver = cause !== null;
+    if (cause !== null && mode === 'enforce' && !this.trip) {
+      this.trip = { at: desk.context.clock.now(), cause };
+      this.unsaved = true;
+      desk.announce({ event: 'breaker', message: `Automatic action is halted: ${cause}`, halted: true });
+    } else if (isNew && mode === 'shadow') {
+      desk.announce({
+        event: 'breaker',
+        message: `Automatic action would be halted: ${cause}`,
+        halted: false,
+      });
+      desk.record(OPERATOR, 'shadow', 'halt', [{ detail: cause }]);
+    }
+    const advice = 'Check the scheduler, then reset the circuit breaker';
+    desk.context.notify('breaker', this.trip && `Automatic action is halted: ${this.trip.cause}. ${advice}`);
+    if (this.trip && this.unsaved) {
+      desk.state.put('breaker', [[KEY, this.trip]]);
+      this.unsaved = false;
+      desk.record(OPERATOR, 'enforcement', 'halt', [{ detail: this.trip.cause }]);
+    }
+  }
+
+  /** From any console. It accepts the rogues that tripped it as real. */
+  reset(operator: string): void {
+    const trip = this.current();
+    if (!trip) return;
+    this.desk.record(operator, 'enforcement', 'reset-breaker', [{ detail: trip.cause }]);
+    this.desk.state.take('breaker', [KEY]);
+    this.unsaved = false;
+    this.desk.announce({ event: 'breaker', message: `${operator} reset the circuit breaker`, halted: false });
+  }
+
+  private acceptTurns(): void {
+    this.turns.nodes.clear();
+    this.turns.users.clear();
+  }
+
+  private excess(): string | null {
+    const { fleet, clock } = this.desk.context;
+    const limits = fleet.policy.enforcement.breaker;
+    const oldest = clock.monotonic() - limits.within;
+    for (const [kind, noun] of [
+      ['nodes', 'node'],
+      ['users', 'user'],
+    ] as const) {
+      const turns = this.turns[kind];
+      for (const [name, at] of turns) if (at < oldest) turns.delete(name);
+      if (turns.size > limits[kind]) {
+        const within = formatDuration(limits.within / 1000);
+        return `${plural(turns.size, noun)} turned rogue within ${within}, and the limit is ${limits[kind]}`;
+      }
+    }
+    return null;
+  }
+}
