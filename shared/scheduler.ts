@@ -1,4 +1,5 @@
-export type SchedulerKind = 'slurm' | 'yarn' | 'ducc' | 'pbs' | 'htcondor' | 'command';
+export const SCHEDULER_KINDS = ['slurm', 'yarn', 'ducc', 'pbs', 'htcondor', 'command'] as const;
+export type SchedulerKind = (typeof SCHEDULER_KINDS)[number];
 
 export interface Resources {
   cores: number | null;

@@ -11,22 +11,26 @@ export const ROGUE_REASONS = [
 ] as const;
 export type RogueReason = (typeof ROGUE_REASONS)[number];
 
-export type Reason =
-  | RogueReason
-  | 'protected'
-  | 'policy'
-  | 'in-job'
-  | 'system-uid'
-  | 'service'
-  | 'scheduler'
-  | 'owner-allocated'
-  | 'login-node'
-  | 'too-young'
+export const REASONS = [
+  ...ROGUE_REASONS,
+  'protected',
+  'policy',
+  'in-job',
+  'system-uid',
+  'service',
+  'scheduler',
+  'owner-allocated',
+  'login-node',
+  'too-young',
   // The evidence is on its way: a newer scheduler answer, or another look at the process.
-  | 'awaiting-evidence'
-  | 'scheduler-unavailable'
-  | 'no-scheduler'
-  | 'unreadable';
+  'awaiting-evidence',
+  // It hangs on what happened before the console watched.
+  'unseen-history',
+  'scheduler-unavailable',
+  'no-scheduler',
+  'unreadable',
+] as const;
+export type Reason = (typeof REASONS)[number];
 
 export interface Judgement {
   verdict: Verdict;

@@ -3,6 +3,7 @@ import type { Call } from '../../shared/contract';
 import type { Caller, Reply } from '../../shared/contract/route';
 import type { ClusterSpec, Notice } from '../../shared/contract/session';
 import type { Ask } from '../../shared/prompt';
+import type { Clock } from '../clock';
 import type { FeatureContext } from './feature';
 
 export interface EngineOptions {
@@ -13,6 +14,7 @@ export interface EngineOptions {
   fixedCluster?: boolean;
   /** Where to ask for secrets and host keys. By default they wait in the session for a window to answer. */
   ask?: Ask;
+  clock?: Clock;
 }
 
 export interface Engine {

@@ -1,4 +1,4 @@
-import type { HandlersOf, Route } from '../../shared/contract/route';
+import type { Caller, HandlersOf, Route } from '../../shared/contract/route';
 import type { Clock } from '../clock';
 import type { Fleet } from '../fleet/fleet';
 
@@ -28,5 +28,7 @@ export interface FeatureContext {
 /** One part of the contract, alive while its cluster is open. */
 export interface Feature<Routes extends Record<string, Route>> {
   handlers: HandlersOf<Routes>;
+  /** Read-only mode has refused an action, whichever feature's it was. The input is not validated. */
+  refused?(name: string, input: unknown, caller: Caller): void;
   close?(): void | Promise<void>;
 }

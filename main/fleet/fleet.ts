@@ -49,6 +49,10 @@ export interface Fleet {
   readonly nodes: ReadonlyMap<string, FleetNode>;
   readonly policy: Policy;
   readonly intervalMs: number;
+  /** The pace of nodes that nobody is looking at; longer than the interval only in a large fleet. */
+  readonly backgroundIntervalMs: number;
+  /** Tries offline nodes now, and asks again for what was refused or declined. */
+  reconnect(): void;
   /** The process with this identity, if its node's last frame holds it. */
   find(id: string): { node: FleetNode; process: Process } | null;
   /** Settles when every node has failed, or has rates and verdicts that rest on a scheduler answer. */

@@ -49,7 +49,7 @@ export const sessionRoutes = {
   'session.get': route('query', z.object({})).returns<Session>(),
   'session.open': route('setting', clusterSpecSchema).returns<null>(),
   'session.close': route('setting', z.object({})).returns<null>(),
-  'session.forget': route('setting', z.object({ id: z.string() })).returns<null>(),
+  'session.forget': route('setting', z.object({ id: z.string().regex(/^[\w-]+$/) })).returns<null>(),
   'session.answer': route(
     'setting',
     z.object({

@@ -1,0 +1,50 @@
+import type { clusterRoutes } from '../../../shared/contract';
+import type { HandlersOf, Route } from '../../../shared/contract/route';
+import type { Feature, FeatureContext } from '../feature';
+import { dashboardFeature } from './dashboard';
+import { doctorFeature } from './doctor';
+import { enforcementFeature } from './enforcement';
+import { fleetFeature } from './fleet';
+import { historyFeature } from './history';
+import { policyFeature } from './policy';
+import { processesFeature } from './processes';
+import { reapFeature } from './reap';
+import { roguesFeature } from './rogues';
+
+export interface Features extends Required<Pick<Feature<never>, 'refused'>> {
+  handlers: HandlersOf<typeof clusterRoutes>;
+  close(): Promise<void>;
+}
+
+export function startFeatures(context: FeatureContext): Features {
+  const started: Pick<Feature<never>, 'close' | 'refused'>[] = [];
+  const close = async (): Promise<void> => {
+    for (const feature of started.toReversed()) await feature.close?.();
+  };
+  function start<Routes extends Record<string, Route>>(
+    create: (context: FeatureContext) => Feature<Routes>,
+  ): HandlersOf<Routes> {
+    const feature = create(context);
+    started.push(feature);
+    return feature.handlers;
+  }
+  try {
+    const handlers = {
+      ...start(fleetFeature),
+      ...start(policyFeature),
+      ...start(processesFeature),
+      ...start(roguesFeature),
+      ...start(doctorFeature),
+      ...start(historyFeature),
+      ...start(dashboardFeature),
+      ...start(reapFeature),
+      ...start(enforcementFeature),
+    };
+    const refused: Features['refused'] = (...refusal) =>
+      started.forEach((feature) => feature.refused?.(...refusal));
+    return { handlers, refused, close };
+  } catch (error) {
+    void close();
+    throw error;
+  }
+}

@@ -1,0 +1,121 @@
+import type { Link } from '../collect/link';
+import type { LookupKind } from '../collect/protocol';
+import type { NodeModel } from '../model/node-model';
+import { parseGpuLines } from '../parse/nvidia-smi';
+import { ArgsLookup } from './args-lookup';
+
+const GPU_EVERY_MS = 30_000;
+const NAMELESS_EVERY_MS = 60_000;
+const PRIVILEGE_RETRY_MS = 600_000;
+const MAX_IDS = 2000;
+const MAX_LINES = 100_000;
+
+export interface LookupWants {
+  groups: boolean;
+  privilege: boolean;
+}
+
+/**
+ * What a node is asked beside its frames, because the answer may be slow or never come: arguments, names,
+ * GPUs and sudo. One of each kind runs at a time, so a hung driver or directory holds one process.
+ */
+export class Lookups {
+  onAnswer: () => void = () => {};
+
+  private readonly args: ArgsLookup;
+  private readonly running = new Set<LookupKind>();
+  private readonly lastAsked = new Map<LookupKind, number>();
+  private readonly namedAt = { users: -1, groups: -1 };
+
+  constructor(
+    private readonly link: Link,
+    private readonly model: NodeModel,
+  ) {
+    this.args = new ArgsLookup(link, model, () => this.onAnswer());
+  }
+
+  get busy(): boolean {
+    return this.args.busy || this.running.size > 0;
+  }
+
+  /** Whether an answer is due that a verdict or a reap needs. */
+  get bearOnVerdicts(): boolean {
+    return this.args.busy || this.running.size > Number(this.running.has('gpus'));
+  }
+
+  start(wants: LookupWants): void {
+    const { facts, privilege } = this.model;
+    this.args.start();
+    this.askNames('users', this.model.userNames);
+    if (wants.groups) this.askNames('groups', this.model.groupNames);
+    if (facts.tools.includes('nvidia-smi') && this.isDue('gpus', GPU_EVERY_MS)) this.askGpus();
+    if (wants.privilege && (privilege ?? 'none') === 'none' && this.isDue('privilege', PRIVILEGE_RETRY_MS)) {
+      this.ask('privilege', [], ([answer]) => (this.model.privilege = answer === 'sudo' ? 'sudo' : 'none'));
+    }
+  }
+
+  close(): void {
+    this.args.close();
+  }
+
+  private isDue(kind: LookupKind, everyMs: number): boolean {
+    return (
+      !this.running.has(kind) && this.model.receivedAt - (this.lastAsked.get(kind) ?? -Infinity) >= everyMs
+    );
+  }
+
+  private ask(kind: LookupKind, ids: readonly number[], use: (lines: string[]) => void): void {
+    const lines: string[] = [];
+    this.running.add(kind);
+    this.lastAsked.set(kind, this.model.receivedAt);
+    this.link.lookup(kind, ids, {
+      line: (text) => lines.length < MAX_LINES && lines.push(text.slice(0, 512)),
+      done: () => {
+        this.running.delete(kind);
+        use(lines);
+        this.onAnswer();
+      },
+    });
+  }
+
+  /** An id without a name is asked again, since a directory that is down answers the same. */
+  private askNames(kind: 'users' | 'groups', names: Map<number, string | null>): void {
+    const { table } = this.model;
+    const retry = this.isDue(kind, NAMELESS_EVERY_MS);
+    if (this.running.has(kind) || (this.namedAt[kind] === table.revision && !retry)) return;
+    this.namedAt[kind] = table.revision;
+    if (retry) this.lastAsked.set(kind, this.model.receivedAt);
+
+    const wanted = new Set<number>();
+    const want = (id: number): void => {
+      const name = names.get(id);
+      if (wanted.size < MAX_IDS && (name === undefined || (retry && name === null))) wanted.add(id);
+    };
+    for (const { uid, gids } of table.processes.values()) {
+      if (kind === 'groups') gids.forEach(want);
+      else if (uid !== null) want(uid);
+    }
+    if (wanted.size === 0) return;
+    this.ask(kind, [...wanted], (lines) => {
+      for (const line of lines) {
+        const [, id, name] = /^(\d+) (.+)$/s.exec(line) ?? [];
+        if (name !== undefined && wanted.delete(Number(id))) names.set(Number(id), name);
+      }
+      for (const id of wanted) names.set(id, null);
+      table.revision++;
+    });
+  }
+
+  private askGpus(): void {
+    const { table, receivedAt: askedAt } = this.model;
+    this.ask('gpus', [], (lines) => {
+      const uses = parseGpuLines(lines);
+      for (const process of table.processes.values()) {
+        // A process that appeared since may have taken over the PID that the driver listed.
+        const gpus = process.firstSeenAt <= askedAt ? uses.get(process.pid) : undefined;
+        if (gpus || process.gpus.length > 0) process.gpus = gpus ?? [];
+      }
+      table.revision++;
+    });
+  }
+}

@@ -1,0 +1,106 @@
+import { emptyCounts, type Judgement } from '../../shared/verdict';
+import type { Clock } from '../clock';
+import type { NodeModel } from '../model/node-model';
+import type { Process } from '../model/snapshot';
+import type { Policy } from '../policy/policy';
+import { judge } from '../rules/judge';
+import type { JudgingResult } from '../rules/judging';
+import type { SchedulerEvidence } from '../schedulers/evidence';
+import type { LoginOverruns } from '../store/login-overruns';
+
+export interface VerdictSurroundings {
+  readonly clock: Clock;
+  readonly policy: Policy;
+  readonly lifetime: 'once' | 'standing';
+  readonly overruns: LoginOverruns;
+}
+
+const HELD: Judgement = {
+  verdict: 'unknown',
+  reason: 'awaiting-evidence',
+  explanation: 'Its owner and cgroup are being read again before a verdict.',
+  job: null,
+  flags: [],
+};
+
+/** The verdicts on one link's processes. The rules run only when something that they rest on has changed. */
+export class NodeVerdicts {
+  judgements: ReadonlyMap<Process, Judgement> = new Map();
+  rogues: Process[] = [];
+  /** Rogue by the rules, but on an owner and a cgroup that this frame did not read. */
+  held: Process[] = [];
+  counts = emptyCounts();
+  undecided = 0;
+  suggestedLoginNode = false;
+  /** What the schedulers had said when the current frame was requested. */
+  evidence: SchedulerEvidence = { mode: 'searching', testimonies: [] };
+
+  private carried: Pick<JudgingResult, 'overLimitSince' | 'jobEnds'>;
+  private basis: {
+    revision: number;
+    evidence: SchedulerEvidence;
+    policy: Policy;
+    validUntil: number;
+  } | null = null;
+
+  constructor(
+    private readonly host: string,
+    private readonly model: NodeModel,
+    private readonly around: VerdictSurroundings,
+  ) {
+    const isLoginNode = around.policy.loginNodes.hosts.has(host);
+    this.carried = {
+      overLimitSince: new Map(isLoginNode ? around.overruns.recall(host) : []),
+      jobEnds: new Map(),
+    };
+  }
+
+  under(policy: Policy): JudgingResult {
+    const { host, model, evidence, carried } = this;
+    const { clock, lifetime } = this.around;
+    model.derive();
+    return judge({ host, snapshot: model, evidence, policy, lifetime, now: clock.now(), ...carried });
+  }
+
+  /** Makes the next update run the rules, whatever has changed. */
+  expire(): void {
+    this.basis = null;
+  }
+
+  update(): void {
+    const { policy, lifetime, overruns } = this.around;
+    const { basis, model, evidence } = this;
+    const { revision } = model.table;
+    const isCurrent =
+      basis?.revision === revision &&
+      basis.evidence === evidence &&
+      basis.policy === policy &&
+      model.receivedAt < basis.validUntil;
+    if (isCurrent && this.held.length === 0) return;
+
+    const { judgements, overLimitSince, jobEnds, suggestedLoginNode, validUntil } = this.under(policy);
+    this.basis = { revision, evidence, policy, validUntil };
+    this.carried = { overLimitSince, jobEnds };
+    if (lifetime === 'standing') overruns.record(this.host, overLimitSince);
+    this.suggestedLoginNode = suggestedLoginNode;
+    this.tally(judgements);
+    this.judgements = judgements;
+  }
+
+  private tally(judgements: Map<Process, Judgement>): void {
+    this.counts = emptyCounts();
+    this.rogues = [];
+    this.held = [];
+    this.undecided = 0;
+    judgements.forEach((judgement, process) => {
+      if (judgement.verdict === 'rogue') {
+        const isConfirmed =
+          process.inspectedIn === this.model.frame || this.judgements.get(process)?.verdict === 'rogue';
+        (isConfirmed ? this.rogues : this.held).push(process);
+        if (!isConfirmed) judgements.set(process, (judgement = HELD));
+      }
+      this.counts[judgement.verdict]++;
+      if (judgement.verdict === 'unknown' && judgement.reason !== 'too-young') this.undecided++;
+    });
+  }
+}

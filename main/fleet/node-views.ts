@@ -1,0 +1,91 @@
+import type { Holdings, NodeSummary } from '../../shared/node';
+import type { ProcessView } from '../../shared/process';
+import type { NodeReport } from '../../shared/scheduler';
+import { emptyCounts, type Judgement } from '../../shared/verdict';
+import type { NodeSnapshot, Process } from '../model/snapshot';
+import type { FleetNode } from './fleet';
+import type { NodeVerdicts } from './node-verdicts';
+
+/** For processes of one node, so that a GPU that they share counts once. */
+export function holdingsOf(processes: Iterable<Process>): Holdings {
+  const holdings = { cpuPercent: 0, cpuSeconds: 0, rssBytes: 0, gpus: 0 };
+  const gpus = new Set<string>();
+  for (const process of processes) {
+    holdings.cpuPercent += process.cpuPercent ?? 0;
+    holdings.cpuSeconds += process.cpuSeconds;
+    holdings.rssBytes += process.rssBytes;
+    for (const { uuid } of process.gpus) gpus.add(uuid);
+  }
+  holdings.gpus = gpus.size;
+  return holdings;
+}
+
+export function nodeSummary(
+  node: FleetNode,
+  verdicts: NodeVerdicts | null,
+  report: NodeReport | null,
+): NodeSummary {
+  const { host, snapshot } = node;
+  return {
+    name: host.name,
+    groups: host.groups,
+    rack: report?.rack ?? null,
+    partitions: report?.partitions ?? [],
+    state: node.state,
+    error: node.failure?.message ?? null,
+    partlyVisible: snapshot?.facts.partlyVisible ?? null,
+    privilege: snapshot?.privilege ?? null,
+    suggestedLoginNode: verdicts?.suggestedLoginNode ?? false,
+    sampledAt: snapshot?.sampledAt ?? null,
+    usage: snapshot?.usage ?? null,
+    counts: verdicts?.counts ?? emptyCounts(),
+    undecided: verdicts?.undecided ?? 0,
+    rogueHoldings: holdingsOf(node.rogues),
+  };
+}
+
+export function processView(
+  node: FleetNode,
+  snapshot: NodeSnapshot,
+  process: Process,
+  judgement: Judgement,
+): ProcessView {
+  const {
+    pid,
+    ppid,
+    uid,
+    name,
+    state,
+    nice,
+    threads,
+    cpuPercent,
+    cpuSeconds,
+    rssBytes,
+    virtualBytes,
+    swapBytes,
+    gpus,
+  } = process;
+  return {
+    id: node.idOf(process),
+    host: node.host.name,
+    pid,
+    ppid,
+    uid,
+    user: uid === null ? '?' : (snapshot.userNames.get(uid) ?? String(uid)),
+    name,
+    // As ps shows a process that has no arguments to read.
+    args: process.args || `[${name}]`,
+    ...judgement,
+    state,
+    nice,
+    threads,
+    ageSeconds: Math.max(0, Math.round(snapshot.uptimeSeconds - process.startSeconds)),
+    container: process.container?.id ?? null,
+    cpuPercent,
+    cpuSeconds,
+    rssBytes,
+    virtualBytes,
+    swapBytes,
+    gpus,
+  };
+}

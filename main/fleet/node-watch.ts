@@ -1,0 +1,184 @@
+import type { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Verdict } from '../../shared/verdict';
+import type { NodeModel } from '../model/node-model';
+import type { Process } from '../model/snapshot';
+import type { Schedulers } from '../schedulers/schedulers';
+import type { Connection } from '../transport/transport';
+import type { FleetEvents } from './fleet';
+import { NodeSession } from './node-session';
+import { NodeVerdicts, type VerdictSurroundings } from './node-verdicts';
+import { Pause } from './pause';
+import { until } from './until';
+
+export interface WatchSurroundings extends VerdictSurroundings {
+  readonly events: EventEmitter<FleetEvents>;
+  readonly schedulers: Schedulers;
+  readonly intervalMs: number;
+  readonly backgroundIntervalMs: number;
+  /** A one-shot scan has no use for the answer, and sudo is slow and logs. */
+  readonly probesSudo: boolean;
+}
+
+export interface WatchListener {
+  frame(): void;
+  judged(): void;
+  late(cause: string): void;
+}
+
+const MIN_GAP_MS = 100;
+const FIRST_RATE_MS = 900;
+const ATTENDED_FOR_MS = 10_000;
+const LATE_AFTER_MS = 5000;
+const LOOKUP_PATIENCE_MS = 8000;
+const ROGUES_INSPECTED_EVERY = 5;
+
+/** Paces the samples of one link and judges each frame. */
+export class NodeWatch {
+  readonly verdicts: NodeVerdicts;
+  private readonly pause = new Pause();
+  private listener: WatchListener | null = null;
+  private attendedUntil = -Infinity;
+  private thoroughWanted = false;
+  private started = 0;
+  private finished = 0;
+
+  private constructor(
+    private readonly name: string,
+    private readonly session: NodeSession,
+    private readonly around: WatchSurroundings,
+  ) {
+    this.verdicts = new NodeVerdicts(name, session.model, around);
+    session.link.onFailure = () => this.pause.wake();
+    session.lookups.onAnswer = () => this.onLookup();
+  }
+
+  static async open(
+    name: string,
+    connection: Connection,
+    around: WatchSurroundings,
+    signal: AbortSignal,
+  ): Promise<NodeWatch> {
+    return new NodeWatch(name, await NodeSession.open(connection, around, signal), around);
+  }
+
+  get model(): NodeModel {
+    return this.session.model;
+  }
+
+  /** Ends only by throwing the cause of the link's end. */
+  async run(listener: WatchListener): Promise<never> {
+    this.listener = listener;
+    try {
+      for (;;) {
+        await this.sample(listener);
+        await this.pause.for(this.delay());
+        const gap = MIN_GAP_MS - (this.around.clock.monotonic() - this.model.receivedAt);
+        if (gap > 0 && this.finished > 1) await sleep(gap);
+      }
+    } finally {
+      this.session.close();
+    }
+  }
+
+  attend(): void {
+    const wasSlowed = !this.isAttended() && this.around.backgroundIntervalMs > this.around.intervalMs;
+    this.attendedUntil = this.around.clock.monotonic() + ATTENDED_FOR_MS;
+    if (wasSlowed) this.sampleSoon();
+  }
+
+  sampleSoon(): void {
+    this.pause.wake();
+  }
+
+  async refresh(): Promise<void> {
+    const { session } = this;
+    session.rereadArguments(this.judgedAs(['rogue', 'unknown']));
+    this.startLookups(true);
+    await until(() => !session.lookups.bearOnVerdicts || session.link.failure !== null, LOOKUP_PATIENCE_MS);
+    this.thoroughWanted = true;
+    await this.nextFrame();
+  }
+
+  /** Waits for rates, look-ups, and a frame that was requested after the schedulers' present answers. */
+  async settle(): Promise<void> {
+    const { session, verdicts } = this;
+    await until(() => !session.lookups.busy || session.link.failure !== null, LOOKUP_PATIENCE_MS);
+    await this.frameNumber(3);
+    if (verdicts.evidence !== this.around.schedulers.evidenceFor(this.name)) await this.nextFrame();
+    if (verdicts.held.length > 0) await this.nextFrame();
+    await until(() => !session.lookups.bearOnVerdicts || session.link.failure !== null, LATE_AFTER_MS / 5);
+  }
+
+  private nextFrame(): Promise<void> {
+    this.sampleSoon();
+    return this.frameNumber(this.started + 1);
+  }
+
+  private async frameNumber(wanted: number): Promise<void> {
+    const { link } = this.session;
+    await until(() => this.finished >= wanted || link.failure !== null);
+    if (link.failure) throw link.failure;
+  }
+
+  private async sample(listener: WatchListener): Promise<void> {
+    const { verdicts, around } = this;
+    const evidence = around.schedulers.evidenceFor(this.name);
+    const thorough = this.thoroughWanted;
+    this.thoroughWanted = false;
+    this.started++;
+
+    const lateMs = Math.max(LATE_AFTER_MS, around.intervalMs);
+    const late = setTimeout(() => listener.late(`no frame for ${lateMs / 1000} s`), lateMs);
+    await this.session.sample(this.suspects(thorough), this.isAttended()).finally(() => clearTimeout(late));
+
+    verdicts.evidence = evidence;
+    if (thorough) verdicts.expire();
+    this.startLookups(around.probesSudo);
+    verdicts.update();
+    this.finished = this.started;
+    listener.frame();
+    this.announce();
+  }
+
+  private suspects(thorough: boolean): Process[] {
+    const { held, rogues } = this.verdicts;
+    if (thorough) return [...this.model.processes.values()].filter(({ kernelThread }) => !kernelThread);
+    return this.started % ROGUES_INSPECTED_EVERY === 0 ? [...held, ...rogues] : held;
+  }
+
+  private judgedAs(verdicts: readonly Verdict[]): Process[] {
+    return [...this.verdicts.judgements].flatMap(([process, { verdict }]) =>
+      verdicts.includes(verdict) ? [process] : [],
+    );
+  }
+
+  private startLookups(privilege: boolean): void {
+    this.session.lookups.start({ privilege, groups: this.around.policy.exempt.groups.size > 0 });
+  }
+
+  /** Most answers change no verdict, and the next frame takes them in anyway. */
+  private onLookup(): void {
+    if (this.verdicts.undecided === 0 || this.session.link.failure) return;
+    this.verdicts.update();
+    this.announce();
+  }
+
+  private announce(): void {
+    if (this.verdicts.held.length > 0) this.sampleSoon();
+    this.listener?.judged();
+  }
+
+  private isAttended(): boolean {
+    return this.around.clock.monotonic() < this.attendedUntil;
+  }
+
+  /** The second frame brings the first cgroup counters, and the third the first rates. */
+  private delay(): number {
+    const { clock, intervalMs, backgroundIntervalMs } = this.around;
+    if (this.finished === 1) return 0;
+    const pace = this.isAttended() ? intervalMs : backgroundIntervalMs;
+    const wait = this.finished === 2 ? Math.min(pace, FIRST_RATE_MS) : pace;
+    return Math.max(0, this.model.requestedAt + wait - clock.monotonic());
+  }
+}

@@ -1,0 +1,31 @@
+import { networkInterfaces } from 'node:os';
+import type { Clock } from '../clock';
+
+const TICK_MS = 1000;
+const CLOCK_JUMP_MS = 5000;
+const SUSPENDED_MS = 20_000;
+const NETWORK_EVERY_TICKS = 5;
+
+function addresses(): string[] {
+  return Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
+}
+
+/**
+ * Calls back after this machine slept, its clock jumped or it lost an address. Whether the monotonic clock runs
+ * through a sleep depends on the system, so both a jump of the wall clock and a long tick count.
+ */
+export function detectWakes(clock: Clock, onWake: (cause: string) => void): () => void {
+  let [wall, monotonic, ticks, known] = [clock.now(), clock.monotonic(), 0, addresses()];
+  const timer = setInterval(() => {
+    const [wallStep, step] = [clock.now() - wall, clock.monotonic() - monotonic];
+    wall += wallStep;
+    monotonic += step;
+    if (Math.abs(wallStep - step) > CLOCK_JUMP_MS || step > SUSPENDED_MS)
+      onWake('this machine slept, or its clock jumped');
+    if (++ticks % NETWORK_EVERY_TICKS !== 0) return;
+    const present = addresses();
+    if (known.some((address) => !present.includes(address))) onWake("this machine's network changed");
+    known = present;
+  }, TICK_MS);
+  return () => clearInterval(timer);
+}
