@@ -1,4 +1,5 @@
 import type { Ask } from '../../shared/prompt';
+import { ClushTransport } from './clush/clush-transport';
 import { createLocalTransport } from './local-transport';
 import { SshTransport } from './ssh-transport';
 import type { Transport } from './transport';
@@ -13,6 +14,6 @@ export interface TransportOptions {
 
 export function createTransport(options: TransportOptions): Transport {
   if (options.kind === 'local') return createLocalTransport();
-  if (options.kind === 'clush') throw new Error('There is no clush transport');
+  if (options.kind === 'clush') return new ClushTransport(options.topologyFile, options.sshConfig);
   return new SshTransport(options.kind, options.sshConfig, options.ask);
 }

@@ -1,5 +1,8 @@
 import { ConnectionError } from './transport';
 
+/** How ssh reports a failure of its own, as opposed to the command's status. */
+export const SSH_FAILED = 255;
+
 const REACH = 'Check that the node is up, and that `ssh` reaches it from this machine.';
 export const ADOPT_FIX =
   "Let the account past it: put `account sufficient pam_access.so` before pam_slurm_adopt in the node's /etc/pam.d/sshd, and list the account in /etc/security/access.conf.";
@@ -14,6 +17,11 @@ export const failures = {
   unresolved: failure('network', 'name not found', 'Check the name, or give its address in the inventory.'),
   unreachable: failure('network', 'no route to the node', REACH),
   timedOut: failure('network', 'no answer from the SSH server', REACH),
+  beyondBastion: failure(
+    'network',
+    'the bastion cannot reach the node',
+    `${REACH} The bastion must allow TCP forwarding.`,
+  ),
   dropped: failure(
     'network',
     'the server closed the connection during the handshake',
@@ -78,6 +86,7 @@ const SIGNS: [RegExp, () => ConnectionError][] = [
   [/ENOTFOUND|EAI_AGAIN|Could not resolve|not known|name resolution/i, failures.unresolved],
   [/E(HOST|NET)UNREACH|No route to host|unreachable/i, failures.unreachable],
   [/ETIMEDOUT|timed out/i, failures.timedOut],
+  [/forwarding request failed|Channel open failure/, failures.beyondBastion],
   [/ECONNRESET|EPIPE|Connection (lost|reset|closed)/i, failures.dropped],
 ];
 

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type Destination, routeOf } from './config/destination';
+import { LeasedLimit } from './leased-limit';
 
 /** sshd's default MaxStartups starts to drop at 10 logins in progress. Some are left for other people. */
 const LOGINS_PER_SERVER = 6;
 const STARTS_PER_TURN = 4;
 const PROCESS_STARTS = 32;
-/** After this long, a login that holds one of a shared limit's places is taken to be waiting on a dead host. */
 const PROCESS_LEASE_MS = 250;
 const PROXY_LEASE_MS = 3000;
 
@@ -17,11 +17,13 @@ const PROXY_LEASE_MS = 3000;
 export class Pacer {
   private readonly servers = new Map<string, LimitFunction>();
   private readonly turns = pLimit(STARTS_PER_TURN);
-  private readonly processes = pLimit(PROCESS_STARTS);
-  // What a proxy command logs in to cannot be known, so all are taken to share one bastion.
-  private readonly proxies = pLimit(LOGINS_PER_SERVER);
   private openQuestions = 0;
   private answeredAt = -Infinity;
+  private readonly waitsOnPerson = (leaseMs: number): boolean =>
+    this.openQuestions > 0 || performance.now() - this.answeredAt < leaseMs;
+  private readonly processes = new LeasedLimit(PROCESS_STARTS, PROCESS_LEASE_MS, this.waitsOnPerson);
+  // What a proxy command logs in to cannot be known, so all are taken to share one bastion.
+  private readonly proxies = new LeasedLimit(LOGINS_PER_SERVER, PROXY_LEASE_MS, this.waitsOnPerson);
 
   /** `forks` is for a login made by another process, whose work the event loop does not feel. */
   run<Result>(destination: Destination, forks: boolean, login: () => Promise<Result>): Promise<Result> {
@@ -30,8 +32,8 @@ export class Pacer {
     this.servers.set(server, limit);
     return limit(async () => {
       await this.turns(() => nextTurn());
-      if (destination.proxyCommand) return this.leased(this.proxies, PROXY_LEASE_MS, login);
-      return forks ? this.leased(this.processes, PROCESS_LEASE_MS, login) : login();
+      if (destination.proxyCommand) return this.proxies.run(login);
+      return forks ? this.processes.run(login) : login();
     });
   }
 
@@ -44,25 +46,5 @@ export class Pacer {
       this.openQuestions--;
       this.answeredAt = performance.now();
     }
-  }
-
-  private leased<Result>(limit: LimitFunction, ms: number, login: () => Promise<Result>): Promise<Result> {
-    return new Promise((resolve) => {
-      void limit(
-        () =>
-          new Promise<void>((release) => {
-            const end = (): void => {
-              clearInterval(lease);
-              release();
-            };
-            const lease = setInterval(() => {
-              if (this.openQuestions === 0 && performance.now() - this.answeredAt >= ms) end();
-            }, ms);
-            const result = login();
-            result.then(end, end);
-            resolve(result);
-          }),
-      );
-    });
   }
 }

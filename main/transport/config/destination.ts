@@ -1,3 +1,4 @@
+import { ConnectionError } from '../transport';
 import type { Settings } from './settings';
 import { expandPath, type Tokens } from './tokens';
 
@@ -22,6 +23,12 @@ export interface Destination {
   tokens: Tokens;
   /** May be shared with other hosts, so take the name, port and user from the fields above. */
   settings: Settings;
+}
+
+/** ssh puts both names into ProxyCommand and `Match exec`, which a shell reads. */
+export function checkNames({ address, user }: Target): void {
+  if (!/^[\w:][\w.:%+-]*$/.test(address) || !/^\w[\w.@+\\/-]*\$?$/.test(user ?? 'any'))
+    throw new ConnectionError('configuration', 'the host or user name has characters that are not allowed');
 }
 
 /** The arguments, up to and including the host, that name a target to `ssh`. */

@@ -4,7 +4,7 @@ import { messageOf } from '../../../shared/errors';
 import { ConnectionError } from '../transport';
 import { parseDirectives, readConfigBlocks } from './config-files';
 import { ConfigOutline } from './config-outline';
-import { type Destination, sshArguments, type Target } from './destination';
+import { checkNames, type Destination, sshArguments, type Target } from './destination';
 import { Settings, settingsWithoutOpenSsh } from './settings';
 import { expandTokens, localAccount, localTokens } from './tokens';
 
@@ -39,9 +39,7 @@ export class SshConfig {
   /** `jumps` is the start of a ProxyJump list that ends in this target, and overrides its own proxy. */
   private async follow(target: Target, jumps: string | null, depth: number): Promise<Destination> {
     if (depth > MAX_JUMPS) throw new Error('ProxyJump leads in a circle');
-    // They are put into ProxyCommand and `Match exec`, which a shell reads.
-    if (!/^[\w:][\w.:%+/-]*$/.test(target.address) || !/^\w[\w.@+\\/-]*\$?$/.test(target.user ?? 'any'))
-      throw new Error('the host or user name has characters that are not allowed');
+    checkNames(target);
 
     const { hostName, settings } = await this.answerFor(target);
     const port = target.port ?? Number(settings.get('port'));

@@ -1,11 +1,8 @@
 import type { Duplex } from 'node:stream';
-import { lastLine } from '../failures';
+import { lastLine, SSH_FAILED } from '../failures';
 import { START_SHELL } from '../script';
 import { spawnTethered, streamOf, type TetheredProcess } from '../tethered-process';
 import type { Connection, Shell } from '../transport';
-
-/** How ssh reports a failure of its own, as opposed to the command's status. */
-const SSH_FAILED = 255;
 
 /** An `ssh` that has logged in, and carries others through its control socket. */
 export interface Master {
