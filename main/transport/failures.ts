@@ -5,7 +5,7 @@ export const SSH_FAILED = 255;
 
 const REACH = 'Check that the node is up, and that `ssh` reaches it from this machine.';
 export const ADOPT_FIX =
-  "Let the account past it: put `account sufficient pam_access.so` before pam_slurm_adopt in the node's /etc/pam.d/sshd, and list the account in /etc/security/access.conf.";
+  "Let the account past it: put `account sufficient pam_access.so` before pam_slurm_adopt in the node's /etc/pam.d/sshd, and allow only admins in /etc/security/access.conf (`+:ACCOUNT:ALL`, then `-:ALL:ALL`).";
 
 function failure(kind: ConnectionError['kind'], message: string, fix: string): () => ConnectionError {
   return () => new ConnectionError(kind, message, fix);
