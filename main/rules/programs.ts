@@ -2,10 +2,11 @@ import type { Process } from '../model/snapshot';
 
 const SHELLS = /^(?:sh|ash|bash|dash|ksh(?:93)?|mksh|zsh|csh|tcsh|fish)$/;
 
-/** The executable without its folder, and without the dash that marks a login shell. */
+/** The executable without its folder, the dash of a login shell, or the rest of a title such as "sshd: u2001@pts/0". */
 export function programOf({ executable, name }: Process): string {
   if (executable === null || executable === '') return name;
-  return executable.slice(executable.lastIndexOf('/') + 1).replace(/^-|:$/g, '') || name;
+  const [path = ''] = executable.split(/:(?: |$)/, 1);
+  return path.slice(path.lastIndexOf('/') + 1).replace(/^-/, '') || name;
 }
 
 export function isShell(process: Process): boolean {

@@ -1,0 +1,41 @@
+import type { Holdings } from '../../shared/node';
+import type { FleetNode } from '../fleet/fleet';
+import type { Process } from '../model/snapshot';
+import { ownersIn } from '../rules/owners';
+import { isShell, programOf } from '../rules/programs';
+import { commandOf } from './process-command';
+import { descendantsOf, forestOf } from './process-forest';
+import { holdingsOf } from './process-holdings';
+
+/** Rogues of one owner on one node that are joined by parentage. */
+export interface ProcessTree {
+  root: Process;
+  /** The member that holds most, and so names the tree. */
+  lead: Process;
+  /** Parents first. */
+  members: Process[];
+  user: string;
+  command: string;
+  holdings: Holdings;
+}
+
+const CARRIERS = /^(?:sshd(?:-session)?|tmux|screen|SCREEN|systemd|\(sd-pam\)|nohup|timeout|time)$/;
+
+/** By CPU time and not by rate, so that a tree keeps its name from frame to frame. */
+function weightOf(process: Process): number {
+  const use = process.gpus.length * 1e9 + process.cpuSeconds + process.rssBytes / 1e7;
+  return isShell(process) || CARRIERS.test(programOf(process)) ? use / 100 : use;
+}
+
+export function rogueTreesOf({ snapshot, rogues }: FleetNode): ProcessTree[] {
+  if (snapshot === null || rogues.length === 0) return [];
+  const ownerOf = ownersIn(snapshot);
+  const userOf = (process: Process): string => ownerOf(process)?.name ?? '';
+  return forestOf(rogues, (child, parent) => userOf(child) === userOf(parent))
+    .filter(({ parent }) => parent === null)
+    .map((branch) => {
+      const members = descendantsOf(branch).map(({ process }) => process);
+      const lead = members.reduce((most, member) => (weightOf(member) > weightOf(most) ? member : most));
+      return { root: branch.process, lead, members, user: userOf(lead), command: commandOf(lead), holdings: holdingsOf(members) };
+    });
+}
