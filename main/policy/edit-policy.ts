@@ -22,11 +22,20 @@ function changeOf(edit: PolicyEdit): Change {
     case 'exempt-command':
       return { path: ['exempt', 'commands'], mode: 'append', value: edit.command };
     case 'reserve': {
-      const until = edit.until === null ? {} : { until: new Date(edit.until).toISOString().replace(/\.\d+/, '') };
-      return { path: ['reservations'], mode: 'append', value: { user: edit.user, hosts: foldHostList(edit.hosts), ...until } };
+      const until =
+        edit.until === null ? {} : { until: new Date(edit.until).toISOString().replace(/\.\d+/, '') };
+      return {
+        path: ['reservations'],
+        mode: 'append',
+        value: { user: edit.user, hosts: foldHostList(edit.hosts), ...until },
+      };
     }
     case 'login-nodes':
-      return { path: edit.login ? ['loginNodes', 'hosts'] : ['computeNodes'], mode: 'append', value: foldHostList(edit.hosts) };
+      return {
+        path: edit.login ? ['loginNodes', 'hosts'] : ['computeNodes'],
+        mode: 'append',
+        value: foldHostList(edit.hosts),
+      };
     case 'scheduler':
       return { path: ['scheduler'], mode: 'set', value: edit.scheduler };
     case 'containers':
@@ -64,7 +73,8 @@ function difference(before: string, after: string): Omit<EditedPolicy, 'text'> {
   const same = (side: 1 | -1): number => {
     const at = (count: number): number => (side === 1 ? count : -1 - count);
     let count = 0;
-    while (count < Math.min(removed.length, added.length) && removed.at(at(count)) === added.at(at(count))) count++;
+    while (count < Math.min(removed.length, added.length) && removed.at(at(count)) === added.at(at(count)))
+      count++;
     return count;
   };
   const head = same(1);
@@ -90,7 +100,8 @@ export function editPolicy(original: string, file: string, edit: PolicyEdit, not
   const splice = spliceFor(document, change);
   let text = splice ? source.slice(0, splice.start) + splice.text + source.slice(splice.end) : source;
   if (splice && note.trim() !== '') {
-    const lineStart = text.slice(0, splice.start + Number(splice.text.startsWith('\n'))).lastIndexOf('\n') + 1;
+    const lineStart =
+      text.slice(0, splice.start + Number(splice.text.startsWith('\n'))).lastIndexOf('\n') + 1;
     const indent = /^ */.exec(text.slice(lineStart))?.[0];
     text = `${text.slice(0, lineStart)}${indent}# ${printable(note.trim())}\n${text.slice(lineStart)}`;
   }
@@ -99,5 +110,8 @@ export function editPolicy(original: string, file: string, edit: PolicyEdit, not
     const cause = `${change.path.join('.')} is written in a way that cannot be edited safely; edit it by hand`;
     throw InputError.inFile(file, document.locate(change.path).line, cause);
   }
-  return { text: original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text, ...difference(source, text) };
+  return {
+    text: original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text,
+    ...difference(source, text),
+  };
 }

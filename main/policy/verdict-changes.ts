@@ -7,7 +7,11 @@ import { commandOf } from '../views/process-command';
 import type { Policy } from './policy';
 
 /** What another policy would change in the verdicts of the last frames; those that become rogue come first. */
-export function verdictChanges(nodes: Iterable<FleetNode>, current: Policy, proposed: Policy): VerdictChange[] {
+export function verdictChanges(
+  nodes: Iterable<FleetNode>,
+  current: Policy,
+  proposed: Policy,
+): VerdictChange[] {
   const changes = new Map<string, Omit<VerdictChange, 'hosts'> & { hosts: Set<string> }>();
   for (const node of nodes) {
     if (node.snapshot === null) continue;
@@ -31,7 +35,10 @@ export function verdictChanges(nodes: Iterable<FleetNode>, current: Policy, prop
 }
 
 export function cautionFor(edit: PolicyEdit, changes: readonly VerdictChange[]): string | null {
-  const newRogues = changes.reduce((sum, { to, processCount }) => sum + (to === 'rogue' ? processCount : 0), 0);
+  const newRogues = changes.reduce(
+    (sum, { to, processCount }) => sum + (to === 'rogue' ? processCount : 0),
+    0,
+  );
   if (newRogues > 0) return `This makes ${plural(newRogues, 'process')} rogue.`;
   if (edit.kind === 'exempt-command') {
     return 'Any user can give a process this name. Exempting a user is safer than exempting a command.';

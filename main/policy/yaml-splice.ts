@@ -16,7 +16,12 @@ export interface Splice {
 
 /** On one line, and quoted so that it is safe inside brackets too. */
 function inline(value: unknown): string {
-  const options = { collectionStyle: 'flow', lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true } as const;
+  const options = {
+    collectionStyle: 'flow',
+    lineWidth: 0,
+    blockQuote: false,
+    doubleQuotedAsJSON: true,
+  } as const;
   const multiline = /\\n/.test(JSON.stringify(value));
   return multiline ? JSON.stringify(value) : stringify([value], options).trim().slice(2, -2);
 }
@@ -33,18 +38,29 @@ function endOf(node: unknown): number {
   return endOf(value ?? key);
 }
 
-function addTo(source: string, collection: YAMLMap | YAMLSeq, flow: string, block: readonly string[]): Splice {
+function addTo(
+  source: string,
+  collection: YAMLMap | YAMLSeq,
+  flow: string,
+  block: readonly string[],
+): Splice {
   const [start = 0] = collection.range ?? [];
   const last = collection.items.at(-1);
   if (collection.flow) return last ? insertion(endOf(last), `, ${flow}`) : insertion(start + 1, flow);
   const indent = ' '.repeat(start - source.lastIndexOf('\n', start - 1) - 1);
-  return addLines(source, endOf(collection), block.map((line) => indent + line));
+  return addLines(
+    source,
+    endOf(collection),
+    block.map((line) => indent + line),
+  );
 }
 
 function addLines(source: string, after: number, lines: readonly string[]): Splice {
   const lineEnd = source.indexOf('\n', Math.max(0, after - 1));
   const text = lines.map((line) => `${line}\n`).join('');
-  return lineEnd === -1 ? insertion(source.length, (source === '' ? '' : '\n') + text) : insertion(lineEnd + 1, text);
+  return lineEnd === -1
+    ? insertion(source.length, (source === '' ? '' : '\n') + text)
+    : insertion(lineEnd + 1, text);
 }
 
 function nested({ path, mode, value }: Change): unknown {
@@ -76,7 +92,8 @@ export function spliceFor({ text: source, yaml }: PolicyDocument, change: Change
     const rest = { ...change, path: change.path.slice(depth) };
     if (isScalar(node) && node.value === null) return replace(source, node, inline(nested(rest)));
     if (!isMap(node)) return null;
-    if (!node.has(key)) return addTo(source, node, inline(nested(rest)).replace(/^\{ ?| ?\}$/g, ''), blockLines(rest));
+    if (!node.has(key))
+      return addTo(source, node, inline(nested(rest)).replace(/^\{ ?| ?\}$/g, ''), blockLines(rest));
     node = node.get(key, true);
   }
 

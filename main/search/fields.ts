@@ -30,7 +30,8 @@ const COMPARE: Record<Operator, (figure: number, wanted: number) => boolean> = {
 };
 
 function valuesOf({ field, operator, value }: Term): string[] {
-  if (operator !== ':') throw new InputError(`${field} is not a number, so it takes ":" and not "${operator}"`);
+  if (operator !== ':')
+    throw new InputError(`${field} is not a number, so it takes ":" and not "${operator}"`);
   const values = value.split(',').map((item) => item.trim());
   if (values.includes('')) throw new InputError(`${field} has a comma with no value beside it`);
   return values;
@@ -67,17 +68,26 @@ function figure(
 
 /** Whole names, in any letter case, with `*` for any run of characters. */
 function namesTest(term: Term): (name: string) => boolean {
-  const globs = valuesOf(term).map((glob) => glob.split('*').map((part) => RE2JS.quote(part)).join('.*'));
+  const globs = valuesOf(term).map((glob) =>
+    glob
+      .split('*')
+      .map((part) => RE2JS.quote(part))
+      .join('.*'),
+  );
   const pattern = RE2JS.compile(globs.join('|'), RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL);
   return memoised((name: string) => pattern.testExact(name));
 }
 
-function named(example: string, read: (process: Process, node: FleetNode) => (string | null | undefined)[]): Field {
+function named(
+  example: string,
+  read: (process: Process, node: FleetNode) => (string | null | undefined)[],
+): Field {
   return {
     example,
     compile: (term) => {
       const isWanted = namesTest(term);
-      return (node) => (process) => read(process, node).some((name) => typeof name === 'string' && isWanted(name));
+      return (node) => (process) =>
+        read(process, node).some((name) => typeof name === 'string' && isWanted(name));
     },
   };
 }
@@ -158,7 +168,11 @@ export const FIELDS = new Map<string, Field>(
     mem: figure('mem>2GiB', parseSize, ({ rssBytes }) => rssBytes),
     swap: figure('swap>0', parseSize, ({ swapBytes }) => swapBytes),
     time: figure('time>10m', parseSeconds, ({ cpuSeconds }) => cpuSeconds),
-    age: figure('age>1d', parseSeconds, ({ startSeconds }, { uptimeSeconds }) => uptimeSeconds - startSeconds),
+    age: figure(
+      'age>1d',
+      parseSeconds,
+      ({ startSeconds }, { uptimeSeconds }) => uptimeSeconds - startSeconds,
+    ),
     threads: figure('threads>100', parseWhole, ({ threads }) => threads),
     nice: figure('nice<0', parseWhole, ({ nice }) => nice),
     gpus: figure('gpus>0', parseWhole, ({ gpus }) => gpus.length),
@@ -172,13 +186,18 @@ export const FIELDS = new Map<string, Field>(
       example: 'state:D',
       compile: (term) => {
         const wanted = valuesOf(term).map((state) => state.toUpperCase());
-        if (wanted.some((state) => state.length > 1)) throw new InputError('A state is one letter: R, S, D, T, Z or I');
+        if (wanted.some((state) => state.length > 1))
+          throw new InputError('A state is one letter: R, S, D, T, Z or I');
         return () => (process) => wanted.includes(process.state.toUpperCase());
       },
     },
     name: named('name:java', ({ name }) => [name]),
     job: named('job:4242', (process, node) => [process.container?.job, node.judgements.get(process)?.job]),
-    container: named('container:docker', ({ container }) => [container?.kind, container?.name, container?.id]),
+    container: named('container:docker', ({ container }) => [
+      container?.kind,
+      container?.name,
+      container?.id,
+    ]),
     cmd: {
       example: 'cmd:train.py',
       compile: ({ value }) => {
@@ -190,5 +209,13 @@ export const FIELDS = new Map<string, Field>(
 );
 
 export const FIELD_ALIASES = new Map(
-  Object.entries({ node: 'host', memory: 'mem', rss: 'mem', gpu: 'gpus', command: 'cmd', args: 'cmd', owner: 'user' }),
+  Object.entries({
+    node: 'host',
+    memory: 'mem',
+    rss: 'mem',
+    gpu: 'gpus',
+    command: 'cmd',
+    args: 'cmd',
+    owner: 'user',
+  }),
 );

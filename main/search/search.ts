@@ -32,7 +32,10 @@ export function searchFleet(
   const needed = offset + limit;
   const best: Candidate[] = [];
   const keepBest = (): void => {
-    best.sort((a, b) => direction * compareKeys(a.key, b.key) || a.nodeIndex - b.nodeIndex || a.process.pid - b.process.pid);
+    best.sort(
+      (a, b) =>
+        direction * compareKeys(a.key, b.key) || a.nodeIndex - b.nodeIndex || a.process.pid - b.process.pid,
+    );
     best.length = Math.min(best.length, needed);
   };
 

@@ -47,7 +47,8 @@ export function termsOf(query: string, isField: (name: string) => boolean): Term
       if (/^(?:OR|\|\|?)$/.test(word)) {
         throw new InputError('Every term must match; for either of two values write user:u2001,u2002');
       }
-      if (word !== 'AND') terms.push({ negated: bang === '!', field: null, operator: ':', value: unquoted(word) });
+      if (word !== 'AND')
+        terms.push({ negated: bang === '!', field: null, operator: ':', value: unquoted(word) });
       rest = rest.slice(text.length).trimStart();
     }
   }

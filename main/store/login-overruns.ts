@@ -60,7 +60,8 @@ export class LoginOverruns {
       inTransaction(database, () => {
         database.prepare('DELETE FROM overruns WHERE cluster = ? AND host = ?').run(this.cluster, host);
         const insert = database.prepare('INSERT INTO overruns VALUES (?, ?, ?, ?, ?)');
-        for (const [uid, since] of overLimitSince) insert.run(this.cluster, host, uid, Math.round(now - (at - since)), now);
+        for (const [uid, since] of overLimitSince)
+          insert.run(this.cluster, host, uid, Math.round(now - (at - since)), now);
       }),
     );
   }

@@ -4,7 +4,15 @@ import { isJava, isShell, programOf } from '../rules/programs';
 const MAX_LENGTH = 100;
 const INTERPRETERS = /^(?:python|pypy|perl|ruby|node|julia|Rscript|php|lua|octave)[\d.]*$/;
 /** Java's options whose value is the next word. */
-const JAVA_OPTIONS = new Set(['-cp', '-classpath', '--class-path', '-p', '--module-path', '--add-opens', '--add-modules']);
+const JAVA_OPTIONS = new Set([
+  '-cp',
+  '-classpath',
+  '--class-path',
+  '-p',
+  '--module-path',
+  '--add-opens',
+  '--add-modules',
+]);
 
 function scriptOf(process: Process, program: string): string | undefined {
   const java = isJava(process);

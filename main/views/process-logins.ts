@@ -29,9 +29,11 @@ export function parseLogins(text: string): Logins {
   const logins = new Map<string, { service: string | null; from: string | null }>();
   for (const line of text.split('\n')) {
     const [, session] = /^session (\w+) (?!pts\/)/.exec(line) ?? [];
-    const [, user, terminal, from] = /^(\S+) +(pts\/\d+) .*[ (]([\w.:%-]{1,255})\)$/.exec(line.slice(0, 500)) ?? [];
+    const [, user, terminal, from] =
+      /^(\S+) +(pts\/\d+) .* \(([\w.:%-]{1,255})\)$/.exec(line.slice(0, 500)) ?? [];
     if (session !== undefined) {
-      const property = (name: string): string | null => new RegExp(` ${name}=(\\S{1,255})`).exec(line)?.[1] ?? null;
+      const property = (name: string): string | null =>
+        new RegExp(` ${name}=(\\S{1,255})`).exec(line)?.[1] ?? null;
       logins.set(`session-${session}.scope`, { service: property('Service'), from: property('RemoteHost') });
     } else if (from !== undefined) {
       logins.set(`${user}@${terminal}`, { service: null, from });
@@ -42,9 +44,13 @@ export function parseLogins(text: string): Logins {
 
 async function readLogins(connection: Connection, snapshot: NodeSnapshot): Promise<Logins> {
   const scopes = new Set([...snapshot.processes.values()].flatMap((process) => sessionOf(process) ?? []));
-  const sessions = [...scopes].slice(-MAX_SESSIONS).map((scope) => scope.replaceAll(/^session-|\.scope$/g, ''));
+  const sessions = [...scopes]
+    .slice(-MAX_SESSIONS)
+    .map((scope) => scope.replaceAll(/^session-|\.scope$/g, ''));
   const script = buildScript('logins', { sessions: sessions.join(' ') }, body);
-  const { stdout } = await paced(() => runScript(connection, script, { timeoutMs: 15_000, maxBytes: 1024 * 1024 }));
+  const { stdout } = await paced(() =>
+    runScript(connection, script, { timeoutMs: 15_000, maxBytes: 1024 * 1024 }),
+  );
   return parseLogins(stdout);
 }
 
@@ -65,7 +71,11 @@ export function tracedOriginOf({ connection, snapshot }: FleetNode, process: Pro
   if (traced !== undefined) return traced;
 
   if (!trace || (trace.logins && snapshot.receivedAt >= trace.askedAt + RETRY_MS)) {
-    const next: Trace = { askedAt: snapshot.receivedAt, logins: null, origins: trace?.origins ?? new WeakMap() };
+    const next: Trace = {
+      askedAt: snapshot.receivedAt,
+      logins: null,
+      origins: trace?.origins ?? new WeakMap(),
+    };
     traces.set(connection, next);
     // An origin only informs, so a node that does not answer just goes without the address.
     readLogins(connection, snapshot).then(

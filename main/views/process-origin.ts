@@ -18,7 +18,10 @@ const TIMER = /^(cron|anacron|atd)d?(?:\.service)?$/i;
 const SSH = /^(?:sshd?|sshd-session|dropbear)(?:@.*)?(?:\.service)?$/;
 const USER_UNIT = /\/user@\d+\.service\/(?:.*\/)?([^/]+\.service)$/;
 
-function firstOf<Found>(line: readonly Process[], pick: (process: Process) => Found | undefined): Found | undefined {
+function firstOf<Found>(
+  line: readonly Process[],
+  pick: (process: Process) => Found | undefined,
+): Found | undefined {
   return line.map(pick).find((found) => found !== undefined);
 }
 
@@ -47,12 +50,15 @@ export function originOf(process: Process, snapshot: NodeSnapshot, logins?: Logi
   const timer = starters.find((name) => TIMER.test(name));
   if (timer) return { kind: 'cron', label: timer.startsWith('atd') ? 'at' : 'cron' };
   if (line.some(({ name }) => SSH.test(name))) return { kind: 'ssh', label: `ssh login${from}` };
-  if (starters.some((name) => SSH.test(name))) return { kind: 'ssh', label: `detached from an ssh login${from}` };
+  if (starters.some((name) => SSH.test(name)))
+    return { kind: 'ssh', label: `detached from an ssh login${from}` };
 
   if (cgroup?.includes('/user@')) {
     const unit = USER_UNIT.exec(cgroup)?.[1];
     return { kind: 'user-unit', label: unit ? `user unit ${unit}` : "the user's systemd" };
   }
   const isOrphan = line.some(({ ppid, uid }) => ppid === 1 && uid === process.uid && uid !== 0);
-  return isOrphan && container?.kind !== 'service' ? { kind: 'detached', label: 'detached from its parent' } : null;
+  return isOrphan && container?.kind !== 'service'
+    ? { kind: 'detached', label: 'detached from its parent' }
+    : null;
 }

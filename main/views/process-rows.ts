@@ -43,7 +43,11 @@ function rowsOf(node: FleetNode, snapshot: NodeSnapshot): Row[] {
   return childrenFirst;
 }
 
-export function subtreeOf(node: FleetNode, snapshot: NodeSnapshot, process: Process): SubtreeTotals | undefined {
+export function subtreeOf(
+  node: FleetNode,
+  snapshot: NodeSnapshot,
+  process: Process,
+): SubtreeTotals | undefined {
   return rowsOf(node, snapshot).find((row) => row.process === process)?.subtree;
 }
 
@@ -83,11 +87,15 @@ export function processRowsOf(node: FleetNode, query: Query, request: Request): 
   }
 
   const direction = request.descending ? -1 : 1;
-  const compare = (a: Row, b: Row): number => direction * compareKeys(a.key, b.key) || a.process.pid - b.process.pid;
+  const compare = (a: Row, b: Row): number =>
+    direction * compareKeys(a.key, b.key) || a.process.pid - b.process.pid;
   const collapsed = new Set(request.collapsed);
   const isCollapsed = (row: Row): boolean => row.children.length > 0 && collapsed.has(node.idOf(row.process));
-  const listed = isTree ? inTreeOrder(all, compare, isCollapsed) : all.filter((row) => row.matches).sort(compare);
-  const located = locate === undefined ? -1 : listed.findIndex(({ process }) => node.idOf(process) === locate);
+  const listed = isTree
+    ? inTreeOrder(all, compare, isCollapsed)
+    : all.filter((row) => row.matches).sort(compare);
+  const located =
+    locate === undefined ? -1 : listed.findIndex(({ process }) => node.idOf(process) === locate);
 
   return {
     total: listed.length,

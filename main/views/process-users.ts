@@ -1,5 +1,5 @@
 import type { UserSummary } from '../../shared/contract/processes';
-import type { Verdict } from '../../shared/verdict';
+import { emptyCounts } from '../../shared/verdict';
 import type { FleetNode } from '../fleet/fleet';
 import type { Process } from '../model/snapshot';
 import { ownersIn } from '../rules/owners';
@@ -7,13 +7,16 @@ import { isJava } from '../rules/programs';
 import { compareHoldings, holdingsOf, sumHoldings } from './process-holdings';
 import { compareKeys } from './process-order';
 
-function noCounts(): Record<Verdict, number> {
-  return { rogue: 0, unknown: 0, managed: 0, reserved: 0, exempt: 0, system: 0 };
-}
-
 function emptySummary(user: string): UserSummary {
   const none = sumHoldings([]);
-  return { user, hostCount: 0, counts: noCounts(), javaCounts: noCounts(), holdings: none, rogueHoldings: none };
+  return {
+    user,
+    hostCount: 0,
+    counts: emptyCounts(),
+    javaCounts: emptyCounts(),
+    holdings: none,
+    rogueHoldings: none,
+  };
 }
 
 /** Users with rogues come first, then those who hold most. Accounts that run only the system are left out. */
@@ -27,7 +30,8 @@ export function userSummariesOf(nodes: Iterable<FleetNode>): UserSummary[] {
       const user = process.kernelThread ? undefined : ownerOf(process)?.name;
       if (user === undefined) return;
       let own = here.get(user);
-      if (!own) here.set(user, (own = { summary: summaries.get(user) ?? emptySummary(user), all: [], rogues: [] }));
+      if (!own)
+        here.set(user, (own = { summary: summaries.get(user) ?? emptySummary(user), all: [], rogues: [] }));
       own.summary.counts[verdict]++;
       if (isJava(process)) own.summary.javaCounts[verdict]++;
       own.all.push(process);

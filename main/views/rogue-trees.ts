@@ -36,6 +36,13 @@ export function rogueTreesOf({ snapshot, rogues }: FleetNode): ProcessTree[] {
     .map((branch) => {
       const members = descendantsOf(branch).map(({ process }) => process);
       const lead = members.reduce((most, member) => (weightOf(member) > weightOf(most) ? member : most));
-      return { root: branch.process, lead, members, user: userOf(lead), command: commandOf(lead), holdings: holdingsOf(members) };
+      return {
+        root: branch.process,
+        lead,
+        members,
+        user: userOf(lead),
+        command: commandOf(lead),
+        holdings: holdingsOf(members),
+      };
     });
 }

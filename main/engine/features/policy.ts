@@ -51,7 +51,11 @@ export function policyFeature({ cluster, fleet }: FeatureContext): Feature<typeo
             await mkdir(dirname(file), { recursive: true });
             await writeFileAtomic(file, text);
           } catch (error) {
-            throw InputError.inFile(file, null, `could not be written, and is unchanged: ${messageOf(error)}`);
+            throw InputError.inFile(
+              file,
+              null,
+              `could not be written, and is unchanged: ${messageOf(error)}`,
+            );
           }
           await cluster.reloadPolicy();
           return null;

@@ -19,7 +19,9 @@ export function processesFeature({ fleet }: FeatureContext): Feature<typeof proc
         return found && processDetailOf(found.node, found.process);
       },
       'processes.users': ({ host }) =>
-        userSummariesOf([...fleet.nodes.values()].filter((node) => host === undefined || node.host.name === host)),
+        userSummariesOf(
+          [...fleet.nodes.values()].filter((node) => host === undefined || node.host.name === host),
+        ),
       'processes.search': (input) => searchFleet(fleet.nodes.values(), input),
     },
   };

@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest';
+import { ago, judged, NOW, verdictsOf, type Scene, type Sketch } from './testing/scene';
+
+const ALLOWED = 'exempt login-node';
+const OVER = 'rogue over-limit';
+const GIB = 1024 ** 3;
+
+function onLoginNode(processes: Sketch[], overFor: number | null, rest: Partial<Scene> = {}) {
+  return judged({
+    host: 'login1',
+    processes,
+    policy: 'loginNodes: {hosts: "login[1-2]", cpuPercent: 400, memory: 16GiB, for: 10m}',
+    evidence: { mode: 'undecided', testimonies: [] },
+    overLimitSince: new Map(overFor === null ? [] : [[2001, ago(overFor)]]),
+    ...rest,
+  });
+}
+
+const busy = (...percents: number[]) =>
+  percents.map((cpuPercent, index) => ({ pid: 10 + index, cpuPercent }));
+
+test("limits apply to each user's sum, and falling within them starts the time again", () => {
+  const { verdicts, overLimitSince } = onLoginNode(
+    [...busy(200, 200), { pid: 20, uid: 2002, cpuPercent: 300 }],
+    900,
+  );
+  expect(verdicts).toEqual([ALLOWED, ALLOWED, ALLOWED]);
+  expect(overLimitSince.size).toBe(0);
+});
+
+test('an overrun is allowed for its time', () => {
+  expect(onLoginNode(busy(500), null)).toMatchObject({
+    verdicts: [ALLOWED],
+    overLimitSince: new Map([[2001, NOW]]),
+    validUntil: NOW,
+  });
+  expect(onLoginNode(busy(500), 599).verdicts).toEqual([ALLOWED]);
+  expect(onLoginNode(busy(500), 600).of(10).explanation).toBe(
+    'u2001 uses 500% CPU on the login node login1, over the limit of 400% CPU since 13:50:00',
+  );
+});
+
+test('only the heaviest are flagged, for each limit, and not their children', () => {
+  const processes = [...busy(150, 300, 200), { pid: 20, rssBytes: 20 * GIB }, { pid: 21, ppid: 11 }];
+  expect(onLoginNode(processes, 900).verdicts).toEqual([ALLOWED, OVER, ALLOWED, OVER, ALLOWED]);
+});
+
+test('shells and scheduler clients are never flagged, nor are bystanders in their place', () => {
+  const processes = [
+    { pid: 10, args: '-bash', cpuPercent: 500 },
+    { pid: 11, args: '/usr/bin/srun -n 64 model', cpuPercent: 500 },
+    { pid: 12, args: 'vim notes', cpuPercent: 2 },
+  ];
+  expect(onLoginNode(processes, 900).verdicts).toEqual([ALLOWED, ALLOWED, ALLOWED]);
+});
+
+test('a one-shot command takes the time from history, else says unknown', () => {
+  expect(onLoginNode(busy(500, 1), 900, { lifetime: 'once' }).verdicts).toEqual([OVER, ALLOWED]);
+  expect(onLoginNode(busy(500, 1), null, { lifetime: 'once' }).verdicts).toEqual([
+    'unknown unseen-history',
+    ALLOWED,
+  ]);
+});
+
+test('a frame without rates does not end an overrun', () => {
+  expect(onLoginNode([{ pid: 10, cpuPercent: null }], 900).overLimitSince).toEqual(
+    new Map([[2001, ago(900)]]),
+  );
+});
+
+test('other nodes are not login nodes', () => {
+  expect(verdictsOf({ processes: busy(1), policy: 'loginNodes: {hosts: login1}' })).toEqual([
+    'rogue no-allocation',
+  ]);
+});
+
+test('a node with slurmctld and slurmd is suggested as a login node until the policy answers', () => {
+  const daemons = (uid: number) => [
+    { pid: 10, uid, args: 'slurmctld' },
+    { pid: 11, uid: 0, args: 'slurmd' },
+  ];
+  const suggested = (processes: Sketch[], policy = '') => judged({ processes, policy }).suggestedLoginNode;
+  expect(suggested(daemons(64_030))).toBe(true);
+  expect(suggested(daemons(64_030).slice(1))).toBe(false);
+  expect(suggested(daemons(2001))).toBe(false);
+  expect(suggested(daemons(0), 'loginNodes: {hosts: n07}')).toBe(false);
+  expect(suggested(daemons(0), 'computeNodes: n07')).toBe(false);
+});
