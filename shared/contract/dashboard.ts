@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { ContainerView } from '../container';
-import type { Holdings, NodeState } from '../node';
+import type { NodeState } from '../node';
 import type { Job, Queue, SchedulerMode, SchedulerStatus, SchedulerVitals } from '../scheduler';
 import type { Figures } from '../series';
 import { pageInput, type Page } from './page';
+import type { UserSummary } from './processes';
 import { route } from './route';
 
 export interface MapNode {
@@ -70,19 +71,10 @@ export interface JobDetail extends JobRow {
   details: Record<string, string>;
   containers: (ContainerView & { host: string })[];
   /** Its nodes that are not live, or not in the inventory; the usage leaves them out. */
-  unmeasuredHosts: string[];
+  unmeasuredNodes: number;
 }
 
-export interface Footprint {
-  processes: number;
-  rogues: number;
-  holdings: Holdings;
-  rogueHoldings: Holdings;
-}
-
-export interface UserRow extends Footprint {
-  user: string;
-  nodeCount: number;
+export interface UserRow extends UserSummary {
   runningJobs: number;
   pendingJobs: number;
   allocatedCores: number | null;
@@ -90,7 +82,7 @@ export interface UserRow extends Footprint {
 }
 
 export interface UserDetail extends UserRow {
-  nodes: (Footprint & { host: string; jobs: string[] })[];
+  nodes: (UserSummary & { host: string })[];
 }
 
 export const JOB_SORTS = [

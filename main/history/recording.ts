@@ -1,0 +1,47 @@
+import { messageOf } from '../../shared/errors';
+import type { FeatureContext } from '../engine/feature';
+import type { FleetNode } from '../fleet/fleet';
+import type { HistoryFile } from '../store/history-file';
+import type { RecentSamples } from './recent-samples';
+import { Recorder } from './recorder';
+
+export interface Recording {
+  recent: RecentSamples;
+  stop(): void;
+}
+
+const TICK_MS = 1000;
+const WRITE_EVERY_MS = 2000;
+const RETRY_AFTER_MS = 15_000;
+
+/** Records until stopped. A write that fails raises a notice, and never reaches the rest of the engine. */
+export function startRecording(context: FeatureContext, file: HistoryFile): Recording {
+  const { fleet, clock } = context;
+  const recorder = new Recorder(fleet, clock);
+  let nextWriteAt = 0;
+  const write = (all: boolean): void => {
+    try {
+      recorder.write(file, { all });
+      nextWriteAt = clock.monotonic() + WRITE_EVERY_MS - TICK_MS / 2;
+      context.notify('history', null);
+    } catch (error) {
+      nextWriteAt = clock.monotonic() + RETRY_AFTER_MS;
+      context.notify('history', `History is not being saved to ${file.path}: ${messageOf(error)}`);
+    }
+  };
+  const noteFrame = (node: FleetNode): void => recorder.noteFrame(node);
+  const forget = (node: FleetNode): void => recorder.forget(node);
+  fleet.events.on('judged', noteFrame).on('removed', forget);
+  const timer = setInterval(() => {
+    recorder.tick();
+    if (clock.monotonic() >= nextWriteAt) write(false);
+  }, TICK_MS);
+  return {
+    recent: recorder.recent,
+    stop() {
+      clearInterval(timer);
+      fleet.events.off('judged', noteFrame).off('removed', forget);
+      write(true);
+    },
+  };
+}
