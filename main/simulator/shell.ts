@@ -6,6 +6,7 @@ import { REAP_PURPOSE } from '../reap/protocol';
 import type { ScheduledNode } from './batch-system';
 import type { SimulatedCluster } from './cluster';
 import { collector } from './collector';
+import { logins } from './logins';
 import { reaper } from './reaper';
 import type { StandIn } from './script-run';
 import { slurmDrain, slurmQuery } from './slurm';
@@ -13,6 +14,7 @@ import { slurmDrain, slurmQuery } from './slurm';
 const STAND_INS = new Map<string, StandIn>([
   [COLLECTOR_PURPOSE, collector],
   [REAP_PURPOSE, reaper],
+  ['logins', logins],
   ['slurm', slurmQuery],
   ['slurm-drain', slurmDrain],
 ]);
