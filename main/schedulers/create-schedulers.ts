@@ -1,3 +1,4 @@
+import { printable } from '../../shared/format';
 import type { SchedulerEvidence } from './evidence';
 import { Roster } from './roster';
 import type { SchedulerWatch } from './scheduler-watch';
@@ -62,7 +63,8 @@ export function createSchedulers(options: SchedulersOptions): Schedulers {
     distrust() {
       for (const watch of roster.all) watch.distrust();
     },
-    drain: setDrained,
+    // A scheduler prints a reason as it is, where a second line could pass for another node.
+    drain: (host, reason) => setDrained(host, printable(reason)),
     resume: (host) => setDrained(host, null),
     close: () => roster.close(),
   };

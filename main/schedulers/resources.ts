@@ -14,6 +14,13 @@ export function sizeInBytes(text: string | undefined): number | null {
   return figure(amount, prefix === '' ? 1 : 1024 ** ('kmgtp'.indexOf(prefix.toLowerCase()) + 1));
 }
 
+/** "[days-][hours:]minutes:seconds" */
+export function durationInSeconds(text: string | undefined): number | null {
+  const parts = /^(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+)$/.exec(text ?? '');
+  if (parts === null) return null;
+  return [86_400, 3600, 60, 1].reduce((sum, unit, index) => sum + unit * Number(parts[index + 1] ?? 0), 0);
+}
+
 /** A sum is null only where none of its parts was given. */
 export function sumResources(parts: readonly Resources[]): Resources {
   if (parts.length === 0) return NOTHING;

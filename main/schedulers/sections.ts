@@ -58,3 +58,9 @@ export function clockOf(reply: Sections): number {
   if (now === null) throw new Error('the reply does not give the time');
   return now;
 }
+
+/** `runSections` for scripts that share some variables and an opening. */
+export function scriptRunner(shared: Record<string, string>, opening: string): typeof runSections {
+  return (connection, purpose, variables, body) =>
+    runSections(connection, purpose, { ...shared, ...variables }, opening + body);
+}

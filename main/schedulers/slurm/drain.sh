@@ -1,4 +1,4 @@
 # shellcheck shell=sh disable=SC2154
-set -- scontrol update "NodeName=$node" "State=$state" ${reason:+"Reason=$reason"}
+set -- "$(command -v scontrol)" update "NodeName=$node" "State=$state" ${reason:+"Reason=$reason"}
 # Root, SlurmUser and Slurm's administrators need no sudo.
 "$@" </dev/null || sudo -n "$@" </dev/null || exit

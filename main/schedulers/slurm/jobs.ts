@@ -1,5 +1,5 @@
 import type { Job } from '../../../shared/scheduler';
-import { figure } from '../resources';
+import { durationInSeconds, figure } from '../resources';
 import { readNodeList, readTime, readTres } from './fields';
 
 /** squeue's `--Format` names. `JobID` is the raw id; `JobArrayID` is the one people see: 42, 42_7 or 42+1. */
@@ -42,13 +42,6 @@ function phaseOf(state: string): Job['phase'] {
   return FINISHED.has(state) || REQUEUED.has(state) ? 'ended' : 'live';
 }
 
-/** "[days-][hours:]minutes:seconds" */
-function readLimit(text: string): number | null {
-  const parts = /^(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+)$/.exec(text);
-  if (parts === null) return null;
-  return [86_400, 3600, 60, 1].reduce((sum, unit, index) => sum + unit * Number(parts[index + 1] ?? 0), 0);
-}
-
 function readJob(values: string[]): Job {
   const field = (name: (typeof JOB_FIELDS)[number]): string => values[JOB_FIELDS.indexOf(name)] ?? '';
   const rawId = field('JobID').trim();
@@ -72,7 +65,7 @@ function readJob(values: string[]): Job {
     // Until they have happened, Slurm gives its forecasts of these.
     startedAt: phase === 'pending' ? null : readTime(field('StartTime')),
     endedAt: FINISHED.has(state) ? readTime(field('EndTime')) : null,
-    timeLimitSeconds: readLimit(field('TimeLimit')),
+    timeLimitSeconds: durationInSeconds(field('TimeLimit')),
     allocated: readTres(field('tres-alloc')),
     details: Object.fromEntries(details.filter(([, value]) => !['', '(null)', 'None'].includes(value))),
   };

@@ -1,6 +1,5 @@
-import type { Connection } from '../../transport/transport';
 import type { Adapter } from '../adapter';
-import { runSections, type Sections } from '../sections';
+import { scriptRunner } from '../sections';
 import type { AdapterSettings } from '../settings';
 import { readAnswer } from './answer';
 import askScript from './ask.sh?raw';
@@ -9,13 +8,7 @@ import environment from './environment.sh?raw';
 import { JOB_FIELDS } from './jobs';
 
 export function slurmAdapter({ path = '' }: AdapterSettings<'slurm'>, probing: boolean): Adapter {
-  const run = (
-    connection: Connection,
-    purpose: string,
-    variables: Record<string, string>,
-    body: string,
-  ): Promise<Sections> => runSections(connection, purpose, { path, ...variables }, environment + body);
-
+  const run = scriptRunner({ path }, environment);
   return {
     label: 'Slurm',
     containerKind: 'slurm',
@@ -25,9 +18,7 @@ export function slurmAdapter({ path = '' }: AdapterSettings<'slurm'>, probing: b
       return readAnswer(await run(connection, 'slurm', variables, askScript));
     },
     async drain(connection, node, reason) {
-      // Slurm prints a reason as it is, where a second line could pass for another node.
-      const variables = { node, state: 'DRAIN', reason: reason.replaceAll(/\p{Cc}+/gu, ' ') };
-      await run(connection, 'slurm-drain', variables, drainScript);
+      await run(connection, 'slurm-drain', { node, state: 'DRAIN', reason }, drainScript);
     },
     async resume(connection, node) {
       await run(connection, 'slurm-drain', { node, state: 'RESUME', reason: '' }, drainScript);

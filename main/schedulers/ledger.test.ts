@@ -1,0 +1,53 @@
+import { beforeEach, expect, it } from 'vitest';
+import type { Answer } from './adapter';
+import { Ledger } from './ledger';
+import { aJob, anAnswer, NOW } from './testing/fixtures';
+
+let ledger: Ledger;
+const record = (at: number, answer: Answer) =>
+  ledger.record({ answer, requestedAt: at - 100, receivedAt: at });
+const on = (node: string) => ledger.allocationsOn([node]);
+
+beforeEach(() => {
+  ledger = new Ledger();
+});
+
+it("moves times from the scheduler's clock to ours, erring towards a longer job", () => {
+  record(100_000, anAnswer([aJob('1', { phase: 'ended', startedAt: NOW - 60_000, endedAt: NOW - 20_000 })]));
+  expect(on('n01')).toMatchObject([{ startedAt: 38_900, endedAt: 81_000 }]);
+});
+
+it('ends a job when it is first found absent, but not in a partial answer', () => {
+  record(1000, anAnswer([aJob('1')]));
+  record(2000, anAnswer([], { partial: 'hidden' }));
+  expect(on('n01')).toMatchObject([{ endedAt: null }]);
+  record(3000, anAnswer());
+  record(4000, anAnswer());
+  expect(on('n01')).toMatchObject([{ endedAt: 3000 }]);
+});
+
+it('follows a requeued job away from a node and back', () => {
+  record(1000, anAnswer([aJob('1')]));
+  record(2000, anAnswer([aJob('1', { nodes: ['n02'] })]));
+  expect([on('n01'), on('n02')]).toMatchObject([[{ endedAt: 2000 }], [{ endedAt: null }]]);
+  record(3000, anAnswer([aJob('1'), aJob('1', { phase: 'ended' })]));
+  expect(on('n01')).toMatchObject([{ endedAt: null }]);
+});
+
+it('holds a job that could be anywhere on every node, until it is placed', () => {
+  record(1000, anAnswer([aJob('1', { anywhere: true })]));
+  expect(on('n02')).toMatchObject([{ id: '1', endedAt: null }]);
+  record(2000, anAnswer([aJob('1')]));
+  expect([on('n01').length, on('n02').length]).toEqual([1, 0]);
+});
+
+it('forgets the oldest ends, never a live job, and says how far back it is complete', () => {
+  const ended = Array.from({ length: 300 }, (_, age) =>
+    aJob(`e${age}`, { phase: 'ended', endedAt: NOW - age * 1000 }),
+  );
+  record(1_000_000, anAnswer([aJob('live'), ...ended]));
+  expect(on('n01')).toHaveLength(257);
+  expect(ledger.rememberedSince(['n01'], 0)).toBe(1_000_000 - 255_000);
+  record(9_000_000, anAnswer([aJob('live')]));
+  expect(on('n01')).toMatchObject([{ id: 'live' }]);
+});
