@@ -1,0 +1,66 @@
+import { messageOf } from '../../../shared/errors';
+import { plural } from '../../../shared/format';
+import { allPages } from '../../client/all-pages';
+import { call } from '../../client/bridge';
+import { navigate } from '../../state/navigation';
+import { showToast } from '../../state/toasts';
+import type { Manner } from '../reap/manner';
+import { type Obstacle, obstacleOf } from '../reap/obstacle';
+import { startReap } from '../reap/quick-reaps';
+import { openReapDialog } from '../reap/reap-dialog';
+import { type InboxRow, isFold } from './inbox-rows';
+
+/** What every row of the inbox shares. */
+export interface InboxView {
+  query: string;
+  readOnly: boolean;
+  stale: boolean;
+}
+
+/** A fold's own nodes are looked at in its dialog, which lists those that must be left alone. */
+export function obstacleOfRow(row: InboxRow, { readOnly, stale }: InboxView): Obstacle | null {
+  const single = !isFold(row);
+  return obstacleOf({
+    readOnly,
+    stale: stale || (single && row.tree.stale),
+    viewOnly: single && row.tree.viewOnly,
+  });
+}
+
+async function processIdsOf(rows: readonly InboxRow[], query: string): Promise<string[]> {
+  const chosen = rows.filter((row) => !isFold(row)).map(({ tree }) => tree);
+  for (const { group } of rows.filter(isFold))
+    chosen.push(...(await allPages((page) => call('rogues.trees', { query, group: group.key, ...page }))));
+  const kept = chosen.length === 1 ? chosen : chosen.filter(({ suggestedLoginNode }) => !suggestedLoginNode);
+  if (kept.length < chosen.length)
+    showToast(
+      'warning',
+      `Left out, on what may be login nodes: ${plural(chosen.length - kept.length, 'tree')}.`,
+    );
+  return [...new Set(kept.flatMap(({ ids }) => ids))];
+}
+
+export function reviewRows(
+  rows: readonly InboxRow[],
+  query: string,
+  manner: Manner,
+  onDone?: () => void,
+): void {
+  processIdsOf(rows, query).then(
+    (ids) =>
+      ids.length > 0
+        ? openReapDialog({ selection: { kind: 'ids', ids }, manner, onDone })
+        : showToast('warning', 'Nothing is left to act on.'),
+    (error: unknown) => showToast('warning', messageOf(error)),
+  );
+}
+
+/** One tree goes after a countdown; several get the dialog. */
+export function reapRow(row: InboxRow, query: string): void {
+  if (isFold(row)) reviewRows([row], query, 'strict');
+  else startReap({ id: row.id, label: `${row.group.command} on ${row.tree.host}`, processIds: row.tree.ids });
+}
+
+export function showOnNode({ tree }: InboxRow): void {
+  navigate('nodes', tree.host, tree.lead.id);
+}

@@ -1,0 +1,104 @@
+import { Gpu } from 'lucide-react';
+import { formatBytes, formatDuration, formatPercent, plural } from '../../../shared/format';
+import { Badge } from '../../ui/badge';
+import { Link } from '../../ui/button';
+import type { Column } from '../../ui/table/column';
+import { figureColumn } from '../../ui/table/figure-column';
+import { TreeCell } from '../../ui/table/tree-cell';
+import { ReapControl } from '../reap/reap-control';
+import { type InboxView, obstacleOfRow, reapRow, showOnNode } from './inbox-actions';
+import { type InboxRow, isFold } from './inbox-rows';
+
+export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => void): Column<InboxRow>[] {
+  return [
+    {
+      id: 'command',
+      header: 'Command',
+      width: 210,
+      grow: 3,
+      sortable: false,
+      value: ({ group }) => group.command,
+      cell: (row) => (
+        <TreeCell
+          depth={row.kind === 'member' ? 1 : 0}
+          branch={isFold(row) ? { open: row.kind === 'open-fold', toggle: () => toggleFold(row) } : undefined}
+          text={row.group.command}
+        >
+          {row.processCount > 1 && (
+            <span className="muted small" title={plural(row.processCount, 'process')}>
+              ×{row.processCount}
+            </span>
+          )}
+          {row.holdings.gpus > 0 && (
+            <Badge icon={Gpu} title={plural(row.holdings.gpus, 'GPU')}>
+              {row.holdings.gpus}
+            </Badge>
+          )}
+        </TreeCell>
+      ),
+    },
+    { id: 'user', header: 'User', width: 112, value: ({ group }) => group.user },
+    {
+      id: 'hosts',
+      header: 'Nodes',
+      width: 96,
+      grow: 1,
+      sortable: false,
+      value: ({ hosts }) => hosts,
+      cell: (row) => (isFold(row) ? row.hosts : <Link onClick={() => showOnNode(row)}>{row.hosts}</Link>),
+    },
+    {
+      id: 'origin',
+      header: 'Origin',
+      width: 100,
+      grow: 1.5,
+      sortable: false,
+      value: ({ tree }) => tree.origin?.label ?? null,
+    },
+    {
+      id: 'evidence',
+      header: 'Evidence',
+      width: 130,
+      grow: 4,
+      sortable: false,
+      value: ({ tree }) => tree.lead.explanation,
+    },
+    figureColumn(
+      { id: 'cpuPercent', header: 'CPU', width: 70, sortKey: 'P' },
+      ({ holdings }) => holdings.cpuPercent,
+      formatPercent,
+    ),
+    figureColumn(
+      { id: 'rssBytes', header: 'Memory', width: 84, sortKey: 'M' },
+      ({ holdings }) => holdings.rssBytes,
+      formatBytes,
+    ),
+    figureColumn(
+      { id: 'ageSeconds', header: 'Age', width: 78 },
+      ({ ageSeconds }) => ageSeconds,
+      formatDuration,
+    ),
+    {
+      id: 'processCount',
+      header: 'Processes',
+      width: 0,
+      hidden: true,
+      value: ({ processCount }) => processCount,
+    },
+    { id: 'gpus', header: 'GPUs', width: 0, hidden: true, value: ({ holdings }) => holdings.gpus },
+    {
+      id: 'reap',
+      header: 'Reap',
+      width: 116,
+      numeric: true,
+      cell: (row, gone) => (
+        <ReapControl
+          id={row.id}
+          obstacle={obstacleOfRow(row, view)}
+          label={isFold(row) ? `Reap ${row.group.treeCount}…` : 'Reap'}
+          onReap={gone ? null : () => reapRow(row, view.query)}
+        />
+      ),
+    },
+  ];
+}

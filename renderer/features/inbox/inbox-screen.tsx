@@ -1,0 +1,45 @@
+import { type ReactElement, useState } from 'react';
+import { useReadOnly } from '../../client/use-session';
+import { useCommands } from '../../state/commands';
+import { openDialog } from '../../state/dialog';
+import type { ScreenProps } from '../../state/navigation';
+import { Button } from '../../ui/button';
+import { Segmented } from '../../ui/fields';
+import { Page } from '../../ui/panel';
+import { ScopeDialog } from '../reap/scope-dialog';
+import { InboxTable } from './inbox-table';
+import { SnoozeTable } from './snooze-table';
+
+const TABS = [
+  { value: 'inbox', label: 'Inbox' },
+  { value: 'snoozed', label: 'Snoozed' },
+] as const;
+
+export function InboxScreen({ subject }: ScreenProps): ReactElement {
+  const [tab, setTab] = useState<'inbox' | 'snoozed'>('inbox');
+  const [query, setQuery] = useState(subject ?? '');
+  const readOnly = useReadOnly();
+  const reapBy = (): void => openDialog(<ScopeDialog where={query} />);
+  useCommands('Rogue', [
+    { id: 'reap.scope', title: 'Reap by user, job, nodes or search…', keys: ['R'], run: reapBy },
+    {
+      id: 'inbox.tab',
+      title: 'Inbox or snoozed',
+      keys: ['v'],
+      run: () => setTab(tab === 'inbox' ? 'snoozed' : 'inbox'),
+    },
+  ]);
+  return (
+    <Page
+      title="Rogues"
+      subtitle={<Segmented label="List" value={tab} options={TABS} onChange={setTab} />}
+      actions={
+        <Button disabled={readOnly} onClick={reapBy}>
+          Reap by…
+        </Button>
+      }
+    >
+      {tab === 'inbox' ? <InboxTable query={query} onQuery={setQuery} /> : <SnoozeTable />}
+    </Page>
+  );
+}

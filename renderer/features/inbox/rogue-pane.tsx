@@ -1,0 +1,109 @@
+import { BellOff, ChevronDown, ShieldCheck } from 'lucide-react';
+import type { ReactElement } from 'react';
+import {
+  formatBytes,
+  formatCount,
+  formatDecimal,
+  formatDuration,
+  plural,
+  printable,
+} from '../../../shared/format';
+import { useCommands } from '../../state/commands';
+import { openDialog } from '../../state/dialog';
+import { navigate, select } from '../../state/navigation';
+import { VerdictBadge } from '../../ui/badge';
+import { Button, Link } from '../../ui/button';
+import { CommandLine, DetailPane } from '../../ui/detail-pane';
+import { Menu, type MenuItem } from '../../ui/menu';
+import { Facts } from '../../ui/stat';
+import { openExemptDialog } from '../policy/exempt-dialog';
+import { ProcessFlags } from '../processes/process-columns';
+import { explainObstacle, type Obstacle } from '../reap/obstacle';
+import { showOnNode } from './inbox-actions';
+import { type InboxRow, isFold } from './inbox-rows';
+import { SnoozeDialog } from './snooze-dialog';
+
+interface RoguePaneProps {
+  row: InboxRow;
+  obstacle: Obstacle | null;
+  manners: readonly MenuItem[];
+}
+
+export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElement {
+  const { group, tree, holdings } = row;
+  const readOnly = obstacle === 'Read-only';
+  const snooze = (): void => openDialog(<SnoozeDialog row={row} />);
+  const exempt = (): void => void openExemptDialog(tree.lead.id);
+  useCommands(
+    'Rogue',
+    [
+      { id: 'rogue.snooze', title: 'Snooze…', keys: ['s'], run: snooze },
+      { id: 'rogue.exempt', title: 'Exempt…', keys: ['x'], run: exempt },
+    ],
+    !readOnly,
+  );
+  return (
+    <DetailPane
+      onClose={() => select(null)}
+      heading={
+        <>
+          <VerdictBadge verdict="rogue" />
+          <span className="truncate">{printable(group.command)}</span>
+          <ProcessFlags process={tree.lead} />
+        </>
+      }
+      actions={
+        <>
+          <Button icon={BellOff} disabled={readOnly} onClick={snooze}>
+            Snooze…
+          </Button>
+          <Button icon={ShieldCheck} disabled={readOnly} onClick={exempt}>
+            Exempt…
+          </Button>
+          <Menu
+            items={manners}
+            trigger={(props) => (
+              <Button disabled={obstacle !== null} {...props}>
+                Act <ChevronDown />
+              </Button>
+            )}
+          />
+        </>
+      }
+    >
+      <div className="stack tight">
+        <p>{printable(tree.lead.explanation)}</p>
+        <CommandLine args={tree.lead.args} />
+        {isFold(row) && (
+          <p className="muted">
+            This is the largest of {plural(group.treeCount, 'tree')} on {plural(group.hostCount, 'node')}.
+          </p>
+        )}
+        {tree.suggestedLoginNode && (
+          <p className="muted">{tree.host} may be a login node. Open it to say which it is.</p>
+        )}
+        {obstacle && <p className="muted">{explainObstacle(obstacle)}</p>}
+      </div>
+      <Facts
+        facts={{
+          User: <Link onClick={() => navigate('users', group.user)}>{group.user}</Link>,
+          Node: <Link onClick={() => showOnNode(row)}>{tree.host}</Link>,
+          PID: tree.lead.pid,
+          Reason: tree.lead.reason,
+          Job: tree.lead.job,
+          Origin: tree.origin && printable(tree.origin.label),
+        }}
+      />
+      <Facts
+        facts={{
+          Processes: formatCount(row.processCount),
+          Cores: formatDecimal(holdings.cpuPercent / 100),
+          Memory: formatBytes(holdings.rssBytes),
+          GPUs: holdings.gpus > 0 && holdings.gpus,
+          'CPU time': formatDuration(holdings.cpuSeconds),
+          Age: formatDuration(row.ageSeconds),
+        }}
+      />
+    </DetailPane>
+  );
+}

@@ -1,0 +1,71 @@
+import { Ban, ChevronDown, Play, Stethoscope, Wrench, OctagonAlert } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { useQuery } from '../../client/use-query';
+import { useReadOnly } from '../../client/use-session';
+import { useCommands } from '../../state/commands';
+import { openDialog } from '../../state/dialog';
+import { navigate } from '../../state/navigation';
+import { Button } from '../../ui/button';
+import { Menu } from '../../ui/menu';
+import { openReapDialog } from '../reap/reap-dialog';
+import { DrainDialog, MaintenanceDialog, ResumeDialog } from './node-action-dialogs';
+
+/** What can be done to a node, or to a set of them, as a menu and as commands. */
+export function NodeActions({ hosts }: { hosts: string[] }): ReactElement {
+  const readOnly = useReadOnly();
+  const canDrain = useQuery('fleet.summary', {}).data?.schedulers.some((status) => status.canDrain) ?? false;
+  const items = [
+    {
+      id: 'node.reap',
+      title: hosts.length === 1 ? 'Reap its rogues…' : 'Reap their rogues…',
+      icon: OctagonAlert,
+      keys: ['R'],
+      danger: true,
+      disabled: readOnly,
+      run: () => openReapDialog({ selection: { kind: 'rogues', hosts: hosts.join(',') } }),
+    },
+    {
+      id: 'node.drain',
+      title: 'Drain…',
+      icon: Ban,
+      keys: ['D'],
+      disabled: readOnly || !canDrain,
+      run: () => openDialog(<DrainDialog hosts={hosts} />),
+    },
+    {
+      id: 'node.resume',
+      title: 'Resume scheduling…',
+      icon: Play,
+      disabled: readOnly || !canDrain,
+      run: () => openDialog(<ResumeDialog hosts={hosts} />),
+    },
+    {
+      id: 'node.maintenance',
+      title: 'Start maintenance…',
+      icon: Wrench,
+      disabled: readOnly,
+      run: () => openDialog(<MaintenanceDialog hosts={hosts} />),
+    },
+    {
+      id: 'node.doctor',
+      title: 'Run the doctor',
+      icon: Stethoscope,
+      disabled: false,
+      run: () => navigate('doctor', hosts.join(' ')),
+    },
+  ];
+  useCommands(
+    'Node',
+    items.filter(({ disabled }) => !disabled),
+  );
+  return (
+    <Menu
+      items={items}
+      trigger={(props) => (
+        <Button {...props}>
+          Node actions <ChevronDown />
+        </Button>
+      )}
+    />
+  );
+}

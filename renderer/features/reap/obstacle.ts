@@ -1,0 +1,40 @@
+import type { NodeSummary } from '../../../shared/node';
+
+const OBSTACLES = {
+  'Read-only': 'This console is read-only.',
+  Stale: 'This is the last known state. Nothing is reaped until the node is live again.',
+  'View-only':
+    'The login may not signal other users’ processes here. It needs sudo for kill; the doctor shows the rule.',
+};
+
+/** What stands in the way of a reap. It is shown in place of the button, so it is known before any click. */
+export type Obstacle = keyof typeof OBSTACLES;
+
+export function explainObstacle(obstacle: Obstacle): string {
+  return OBSTACLES[obstacle];
+}
+
+export function obstacleOf({
+  readOnly,
+  stale,
+  viewOnly,
+}: {
+  readOnly: boolean;
+  stale: boolean;
+  viewOnly: boolean;
+}): Obstacle | null {
+  if (readOnly) return 'Read-only';
+  if (stale) return 'Stale';
+  return viewOnly ? 'View-only' : null;
+}
+
+export function obstacleOnNode(
+  node: NodeSummary | undefined,
+  view: { readOnly: boolean; stale: boolean },
+): Obstacle | null {
+  return obstacleOf({
+    readOnly: view.readOnly,
+    stale: view.stale || node?.state !== 'live',
+    viewOnly: node?.privilege === 'none',
+  });
+}

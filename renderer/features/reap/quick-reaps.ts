@@ -1,0 +1,67 @@
+import { create } from 'zustand';
+import type { ReapReport } from '../../../shared/contract/reap';
+import { send } from '../../client/send';
+
+const COUNTDOWN_SECONDS = 5;
+const OUTCOME_SHOWN_MS = 15_000;
+
+export interface ReapTarget {
+  /** The row's identity. */
+  id: string;
+  label: string;
+  processIds: string[];
+}
+
+export type QuickReap = { target: ReapTarget } & (
+  | { phase: 'counting'; secondsLeft: number }
+  | { phase: 'running' }
+  | { phase: 'done'; report: ReapReport }
+  | { phase: 'failed'; message: string }
+);
+
+/** One-click reaps by row. They live here and not in the row, which may scroll away or leave the list. */
+export const useQuickReaps = create<ReadonlyMap<string, QuickReap>>(() => new Map());
+
+function remove(id: string): void {
+  useQuickReaps.setState((reaps) => new Map([...reaps].filter(([other]) => other !== id)), true);
+}
+
+function put(reap: QuickReap): void {
+  useQuickReaps.setState((reaps) => new Map(reaps).set(reap.target.id, reap), true);
+}
+
+/** Shows a step, and takes the next one after a while unless it was undone or replaced meanwhile. */
+function step(reap: QuickReap, afterMs: number, next: () => void): void {
+  put(reap);
+  setTimeout(() => useQuickReaps.getState().get(reap.target.id) === reap && next(), afterMs);
+}
+
+async function run(target: ReapTarget): Promise<void> {
+  put({ target, phase: 'running' });
+  const reply = await send('reap.run', {
+    requestId: crypto.randomUUID(),
+    selection: { kind: 'ids', ids: target.processIds },
+  });
+  const end: QuickReap = reply.ok
+    ? { target, phase: 'done', report: reply.value }
+    : { target, phase: 'failed', message: reply.message };
+  step(end, OUTCOME_SHOWN_MS, () => remove(target.id));
+}
+
+function countDown(target: ReapTarget, secondsLeft: number): void {
+  if (secondsLeft === 0) void run(target);
+  else step({ target, phase: 'counting', secondsLeft }, 1000, () => countDown(target, secondsLeft - 1));
+}
+
+export function startReap(target: ReapTarget): void {
+  const phase = useQuickReaps.getState().get(target.id)?.phase;
+  if (phase !== 'counting' && phase !== 'running') countDown(target, COUNTDOWN_SECONDS);
+}
+
+export function undoReap(id: string): void {
+  if (useQuickReaps.getState().get(id)?.phase === 'counting') remove(id);
+}
+
+export function undoAllReaps(): void {
+  for (const id of useQuickReaps.getState().keys()) undoReap(id);
+}

@@ -1,0 +1,50 @@
+import { BellRing } from 'lucide-react';
+import type { ReactElement } from 'react';
+import type { ReapReport } from '../../../shared/contract/reap';
+import { formatTime } from '../../../shared/format';
+import { closeDialog, openDialog } from '../../state/dialog';
+import { Button } from '../../ui/button';
+import { Dialog } from '../../ui/dialog';
+import { Callout } from '../../ui/states';
+import { DrainDialog } from '../nodes/node-action-dialogs';
+import { ResultTable } from './result-table';
+
+export function ReportDialog({
+  report: { results, deadline, drainable },
+}: {
+  report: ReapReport;
+}): ReactElement {
+  const drain = (): void =>
+    openDialog(<DrainDialog hosts={drainable} suggestedReason="A process survived KILL" />);
+  return (
+    <Dialog
+      title="Outcome"
+      wide
+      onClose={closeDialog}
+      footer={
+        <Button variant="primary" data-autofocus onClick={closeDialog}>
+          Done
+        </Button>
+      }
+    >
+      {deadline !== null && (
+        <Callout tone="accent" icon={BellRing}>
+          The owners have been told. What is still rogue at {formatTime(deadline, { seconds: true })} is
+          reaped then, unless you cancel it under Enforcement.
+        </Callout>
+      )}
+      {drainable.length > 0 && (
+        <Callout
+          action={
+            <Button small onClick={drain}>
+              Drain…
+            </Button>
+          }
+        >
+          A process survived KILL on {drainable.join(', ')}. Draining keeps new jobs away from it.
+        </Callout>
+      )}
+      <ResultTable label="Processes" results={results} maxRows={12} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,63 @@
+import { Keyboard, Search, SunMoon } from 'lucide-react';
+import { Fragment, type ReactElement } from 'react';
+import type { FleetSummary } from '../../shared/contract/fleet';
+import type { Session } from '../../shared/contract/session';
+import { formatCount } from '../../shared/format';
+import { useQuery } from '../client/use-query';
+import { runCommand, useCommands } from '../state/commands';
+import { goBack, navigate, useNavigation } from '../state/navigation';
+import { toggleTheme } from '../state/theme';
+import { Badge, Keys } from '../ui/badge';
+import { IconButton } from '../ui/button';
+import { ClusterSwitcher } from './cluster-switcher';
+import { SCREENS } from './screens';
+
+export function Sidebar({
+  session,
+  summary,
+}: {
+  session: Session;
+  summary: FleetSummary | undefined;
+}): ReactElement {
+  const current = useNavigation(({ place }) => place.screen);
+  const rogues = useQuery('rogues.inbox', { limit: 0 }, { intervalMs: 2000 }).data?.treeCount ?? 0;
+  useCommands('Go to', [
+    ...SCREENS.map(({ id, title, key }) => ({
+      id: `go.${id}`,
+      title,
+      keys: [`g ${key}`],
+      run: () => navigate(id),
+    })),
+    { id: 'back', title: 'Back', keys: ['Escape'], run: goBack },
+  ]);
+  return (
+    <nav className="sidebar" aria-label="Screens">
+      <ClusterSwitcher session={session} />
+      <button type="button" className="sidebar-find row" onClick={() => runCommand('palette')}>
+        <Search />
+        <span className="grow">Go to…</span>
+        <Keys keys="Mod+k" />
+      </button>
+      {SCREENS.map(({ id, title, section, icon: Icon }, index) => (
+        <Fragment key={id}>
+          {section !== SCREENS[index - 1]?.section && <span className="sidebar-section">{section}</span>}
+          <button
+            type="button"
+            className="sidebar-item row"
+            aria-current={id === current ? 'page' : undefined}
+            onClick={() => navigate(id)}
+          >
+            <Icon />
+            <span className="grow">{title}</span>
+            {id === 'rogues' && rogues > 0 && <Badge tone="danger">{formatCount(rogues)}</Badge>}
+            {id === 'nodes' && summary && <Badge quiet>{formatCount(summary.nodeCount)}</Badge>}
+          </button>
+        </Fragment>
+      ))}
+      <div className="sidebar-tools row">
+        <IconButton icon={SunMoon} label="Switch between light and dark" onClick={toggleTheme} />
+        <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => runCommand('help')} />
+      </div>
+    </nav>
+  );
+}

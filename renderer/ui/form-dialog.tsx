@@ -1,0 +1,54 @@
+import { type ReactElement, type ReactNode, useState } from 'react';
+import { closeDialog } from '../state/dialog';
+import { Button } from './button';
+import { Dialog } from './dialog';
+import { Failure } from './states';
+
+interface FormDialogProps {
+  title: string;
+  wide?: boolean;
+  submitLabel: string;
+  ready: boolean;
+  /** Resolves with the cause of a failure, which keeps the dialog and what was typed; null closes it. */
+  submit: () => Promise<string | null>;
+  children: ReactNode;
+}
+
+/** For `openDialog`: some fields, Cancel, and one button that acts. */
+export function FormDialog({
+  title,
+  wide,
+  submitLabel,
+  ready,
+  submit,
+  children,
+}: FormDialogProps): ReactElement {
+  const [pending, setPending] = useState(false);
+  const [failure, setFailure] = useState<string | null>(null);
+  async function onSubmit(): Promise<void> {
+    setPending(true);
+    const cause = await submit();
+    setPending(false);
+    setFailure(cause);
+    if (cause === null) closeDialog();
+  }
+  return (
+    <Dialog
+      title={title}
+      wide={wide}
+      onClose={closeDialog}
+      onSubmit={() => void onSubmit()}
+      footer={
+        <>
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button type="submit" variant="primary" disabled={!ready || pending}>
+            {submitLabel}
+          </Button>
+        </>
+      }
+    >
+      {children}
+      <Failure message={failure} />
+    </Dialog>
+  );
+}

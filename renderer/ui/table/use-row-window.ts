@@ -1,0 +1,17 @@
+import { useState } from 'react';
+
+const STEP = 100;
+
+interface WindowRequest {
+  page: { offset: number; limit: number };
+  onScroll: (firstVisible: number) => void;
+}
+
+/** Which rows to ask the engine for: those in view, and enough either side for scrolling to stay ahead. */
+export function useRowWindow(): WindowRequest {
+  const [offset, setOffset] = useState(0);
+  return {
+    page: { offset, limit: 3 * STEP },
+    onScroll: (firstVisible) => setOffset(Math.max(0, Math.floor(firstVisible / STEP) - 1) * STEP),
+  };
+}
