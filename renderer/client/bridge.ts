@@ -1,8 +1,8 @@
-import type { Input, Output, RouteName } from '../../shared/contract';
 import type { Reply } from '../../shared/contract/route';
 import { messageOf } from '../../shared/errors';
 import type { Bridge } from '../../shared/ipc';
 import { createHttpBridge } from './http-bridge';
+import type { Input, Output, RouteName } from './routes';
 
 declare global {
   interface Window {

@@ -16,6 +16,8 @@ function takeToken(): string {
 export function createHttpBridge(): Bridge {
   return {
     async call(name, input) {
+      if (name.startsWith('desktop.'))
+        return { ok: false, code: 'unavailable', message: 'Only the desktop app can do this' };
       const response = await fetch(`api/${name}`, {
         method: 'POST',
         headers: { Authorization: `Bearer ${takeToken()}`, 'Content-Type': 'application/json' },

@@ -11,3 +11,9 @@ export const queryClient = new QueryClient({
 export function refreshQueries(): Promise<void> {
   return queryClient.invalidateQueries(undefined, { cancelRefetch: false });
 }
+
+export function forgetCluster(): void {
+  queryClient.removeQueries({
+    predicate: ({ queryKey }) => !/^(session|desktop)\./.test(String(queryKey[0])),
+  });
+}

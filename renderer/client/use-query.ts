@@ -1,7 +1,7 @@
 import { hashKey, keepPreviousData, useQuery as useCachedQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
-import type { Input, Output, RouteName } from '../../shared/contract';
 import { call } from './bridge';
+import type { Input, Output, RouteName } from './routes';
 
 const DEFAULT_INTERVAL_MS = 1000;
 const OVERDUE_MS = 8000;
@@ -14,10 +14,11 @@ export interface Query<Data> {
   stale: boolean;
   /** The data shown answers an earlier input; the reply to this one is on its way. */
   superseded: boolean;
+  askAgain: () => Promise<unknown>;
 }
 
 interface QueryOptions {
-  /** False asks once for each input, and again after each command. */
+  /** False asks once for each input, so that what the user reviews does not change under them. */
   intervalMs?: number | false;
   enabled?: boolean;
 }
@@ -45,10 +46,11 @@ export function useQuery<Name extends RouteName>(
 ): Query<Output<Name>> {
   const queryKey = [name, input];
   const key = hashKey(queryKey);
-  const { data, error, isPlaceholderData } = useCachedQuery<{ value: Output<Name> }>({
+  const { data, error, isPlaceholderData, refetch } = useCachedQuery<{ value: Output<Name> }>({
     queryKey,
     queryFn: async () => ({ value: await ask(name, input, key) }),
     refetchInterval: intervalMs,
+    ...(intervalMs === false && { staleTime: 'static', gcTime: 0 }),
     placeholderData: keepPreviousData,
     enabled,
   });
@@ -58,5 +60,6 @@ export function useQuery<Name extends RouteName>(
     error: error?.message ?? null,
     stale: data !== undefined && (error !== null || overdue),
     superseded: isPlaceholderData,
+    askAgain: () => refetch({ cancelRefetch: false }),
   };
 }

@@ -4,3 +4,8 @@ import { type Query, useQuery } from './use-query';
 export function useSession(): Query<Session> {
   return useQuery('session.get', {});
 }
+
+/** True until the session is known, so that no action is offered too early. */
+export function useReadOnly(): boolean {
+  return useSession().data?.readOnly ?? true;
+}

@@ -9,6 +9,8 @@ export interface Command {
   keys?: readonly string[];
   /** Listed in the help, but pointless in the palette: moving by one row, say. */
   keyOnly?: boolean;
+  /** Takes its keys from every other command. */
+  urgent?: boolean;
   run: () => void;
 }
 

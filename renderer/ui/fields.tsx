@@ -101,16 +101,23 @@ export function Checkbox({ checked, onChange, children }: CheckboxProps): ReactE
 interface FilterInputProps {
   label: string;
   placeholder?: string;
+  wide?: boolean;
   value: string;
   onChange: (value: string) => void;
 }
 
 /** `/` goes to it, Enter leaves it, and Esc clears it. */
-export function FilterInput({ label, placeholder = label, value, onChange }: FilterInputProps): ReactElement {
+export function FilterInput({
+  label,
+  placeholder = label,
+  wide,
+  value,
+  onChange,
+}: FilterInputProps): ReactElement {
   const input = useRef<HTMLInputElement>(null);
   useCommands('Table', [{ id: 'filter', title: label, keys: ['/'], run: () => input.current?.select() }]);
   return (
-    <div className="filter input row">
+    <div className="filter input row" data-wide={wide}>
       <Search className="muted" />
       <input
         ref={input}

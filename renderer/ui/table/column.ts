@@ -11,6 +11,8 @@ export interface Column<Row> {
   grow?: number;
   /** Aligned right, and sorted from the largest down at first. */
   numeric?: boolean;
+  /** In the typeface of command lines. */
+  mono?: boolean;
   /** The plain figure or text that is sorted, filtered and exported. A column of buttons has none. */
   value?: (row: Row) => CellValue;
   /** How the value is shown, where that is not as it stands. `gone` rows are only held under the pointer. */

@@ -8,7 +8,7 @@ import { ExportMenu } from './export-menu';
 import { Grid, ROW_HEIGHT, type RowBehaviour } from './grid';
 import './table.css';
 
-interface DataTableProps<Row> extends RowBehaviour<Row> {
+export interface DataTableProps<Row> extends RowBehaviour<Row> {
   /** Names the table for screen readers and its exported file. */
   label: string;
   rows: readonly Row[];

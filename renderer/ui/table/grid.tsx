@@ -25,8 +25,18 @@ export interface RowBehaviour<Row> {
   onOpen?: (row: Row) => void;
   marks?: { ids: ReadonlySet<string>; onChange: (ids: ReadonlySet<string>) => void };
   rowTone?: (row: Row) => Tone | 'stale' | undefined;
-  /** In a tree a row's place says whose child it is, so new rows wait until the pointer leaves. */
-  tree?: boolean;
+  /** A row's place has a meaning, as in a tree or a log, so new rows wait until the pointer leaves. */
+  ordered?: boolean;
+  window?: RowWindow;
+}
+
+/** For rows that are paged in the engine: those given start at `offset`, and there are `total` in all. */
+export interface RowWindow {
+  offset: number;
+  total: number;
+  onScroll: (firstVisible: number) => void;
+  /** A row number to bring into view. */
+  reveal?: number | null;
 }
 
 interface GridProps<Row> extends RowBehaviour<Row> {
@@ -64,11 +74,14 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
   const [holding, setHolding] = useState(false);
   const { rows, gone } = useHeldRows(props.rows, rowId, {
     holding,
-    arrangement: props.arrangement,
-    admitNew: !props.tree,
+    arrangement: `${props.window?.offset} ${props.arrangement}`,
+    admitNew: !props.ordered,
   });
+  const offset = props.window?.offset ?? 0;
+  const count = Math.max(offset + rows.length, props.window?.total ?? 0);
   const virtualizer = useVirtualizer({
-    count: rows.length,
+    count,
+    onChange: ({ range }) => props.window?.onScroll(range?.startIndex ?? 0),
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     // The header is one row tall, and stays on top.
@@ -80,14 +93,32 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
 
   const revealSelection = useEffectEvent(() => {
     const index = selectedIndex();
-    if (index >= 0) virtualizer.scrollToIndex(index);
+    if (index >= 0) virtualizer.scrollToIndex(offset + index);
   });
   const populated = rows.length > 0;
   useEffect(() => revealSelection(), [selectedId, populated]);
+  const reveal = props.window?.reveal ?? null;
+  useEffect(() => {
+    if (reveal !== null) virtualizer.scrollToIndex(reveal, { align: 'center' });
+  }, [reveal, virtualizer]);
+
+  // A key may lead to a row that has not arrived yet.
+  const awaitedIndex = useRef<number | null>(null);
+  function selectAwaited(): void {
+    const row = awaitedIndex.current === null ? undefined : rows[awaitedIndex.current - offset];
+    if (row === undefined) return;
+    awaitedIndex.current = null;
+    onSelect(rowId(row));
+  }
+  useEffect(selectAwaited);
 
   function move(by: number): void {
-    const row = rows[Math.max(0, Math.min(rows.length - 1, selectedIndex() + by))];
-    if (row !== undefined) onSelect(rowId(row));
+    if (count === 0) return;
+    const selected = selectedIndex();
+    const from = selected >= 0 ? offset + selected : (virtualizer.range?.startIndex ?? 0) - 1;
+    awaitedIndex.current = Math.max(0, Math.min(count - 1, from + by));
+    virtualizer.scrollToIndex(awaitedIndex.current);
+    selectAwaited();
     setHolding(false);
     scroller.current?.focus({ preventScroll: true });
   }
@@ -118,7 +149,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
   });
 
   const drawn = virtualizer.getVirtualItems().flatMap(({ index }) => {
-    const row = rows[index];
+    const row = rows[index - offset];
     return row === undefined ? [] : [{ row, index, id: rowId(row) }];
   });
   return (
@@ -133,12 +164,12 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
         role="grid"
         tabIndex={0}
         aria-label={label}
-        aria-rowcount={rows.length + 1}
+        aria-rowcount={count + 1}
         aria-activedescendant={drawn.some(({ id }) => id === selectedId) ? selectedRowId : undefined}
         style={layoutOf(columns, marks !== undefined)}
       >
         <TableHead columns={columns} markable={marks !== undefined} sort={sort} onSort={onSort} />
-        <tbody style={{ height: rows.length * ROW_HEIGHT }}>
+        <tbody style={{ height: count * ROW_HEIGHT }}>
           {drawn.map(({ row, index, id }) => (
             <tr
               key={id}
@@ -168,7 +199,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
         </tbody>
       </table>
       {!populated && props.empty}
-      {props.tree && rows.length - gone.size < props.rows.length && (
+      {rows.length - gone.size < props.rows.length && (
         <span className="grid-held small">New rows appear when the pointer leaves the table</span>
       )}
     </div>

@@ -9,14 +9,14 @@ interface CellsProps<Row> {
 }
 
 function Cells<Row>({ row, columns, gone }: CellsProps<Row>): ReactNode {
-  return columns.map(({ id, numeric, value, cell }) => {
+  return columns.map(({ id, numeric, mono, value, cell }) => {
     const content: ReactNode = cell ? cell(row, gone) : (value?.(row) ?? NOT_MEASURED);
     const text =
       typeof content === 'string' || typeof content === 'number' ? printable(String(content)) : null;
     return (
       <td key={id} data-numeric={numeric}>
         {text !== null ? (
-          <span className="truncate" title={numeric ? undefined : text}>
+          <span className={mono ? 'truncate mono' : 'truncate'} title={numeric ? undefined : text}>
             {text}
           </span>
         ) : (

@@ -1,0 +1,51 @@
+import type { AuditEntry } from '../../../shared/contract/reap';
+import { formatDateTime } from '../../../shared/format';
+import type { Column } from '../../ui/table/column';
+import { OutcomeBadge } from '../reap/outcome-badge';
+
+type Field = Exclude<keyof AuditEntry, 'at'>;
+
+/** The log has one order, the newest first. */
+function field(
+  id: Field,
+  header: string,
+  width: number,
+  more?: Partial<Column<AuditEntry>>,
+): Column<AuditEntry> {
+  return { id, header, width, sortable: false, value: (entry) => entry[id], ...more };
+}
+
+const EXPORTED: Field[] = [
+  'verdict',
+  'reason',
+  'evidence',
+  'detail',
+  'processId',
+  'requestId',
+  'cluster',
+  'sequence',
+];
+
+export const AUDIT_COLUMNS: Column<AuditEntry>[] = [
+  {
+    id: 'at',
+    header: 'Time',
+    width: 156,
+    sortable: false,
+    value: ({ at }) => new Date(at).toISOString(),
+    cell: ({ at }) => <time className="figures">{formatDateTime(at)}</time>,
+  },
+  field('operator', 'Operator', 96, { grow: 1 }),
+  field('event', 'Event', 96),
+  field('action', 'Action', 96),
+  field('host', 'Node', 96),
+  field('pid', 'PID', 76, { numeric: true }),
+  field('user', 'User', 112),
+  field('args', 'Command or detail', 160, {
+    grow: 5,
+    mono: true,
+    cell: ({ args, detail }) => args ?? detail,
+  }),
+  field('outcome', 'Outcome', 126, { cell: ({ outcome }) => outcome && <OutcomeBadge outcome={outcome} /> }),
+  ...EXPORTED.map((id) => field(id, id, 0, { hidden: true })),
+];

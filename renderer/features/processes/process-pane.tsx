@@ -1,0 +1,128 @@
+import { ChevronDown, ShieldCheck } from 'lucide-react';
+import type { ReactElement } from 'react';
+import type { ProcessDetail } from '../../../shared/contract/processes';
+import {
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatPercent,
+  plural,
+  printable,
+} from '../../../shared/format';
+import type { ProcessView } from '../../../shared/process';
+import { useQuery } from '../../client/use-query';
+import { useCommands } from '../../state/commands';
+import { navigate, select } from '../../state/navigation';
+import { Badge, VerdictBadge } from '../../ui/badge';
+import { Button, Link } from '../../ui/button';
+import { CommandLine, DetailPane } from '../../ui/detail-pane';
+import { Menu, type MenuItem } from '../../ui/menu';
+import { Facts } from '../../ui/stat';
+import { openExemptDialog } from '../policy/exempt-dialog';
+import { explainObstacle, type Obstacle } from '../reap/obstacle';
+import { ProcessFlags } from './process-columns';
+
+const STATES: Record<string, string> = {
+  R: 'running',
+  S: 'sleeping',
+  D: 'in uninterruptible sleep',
+  T: 'stopped',
+  t: 'stopped by a debugger',
+  Z: 'zombie',
+  I: 'idle',
+};
+
+function Figures({ process, detail }: { process: ProcessView; detail: ProcessDetail | null }): ReactElement {
+  const subtree = detail?.subtree;
+  return (
+    <Facts
+      facts={{
+        CPU: `${formatPercent(process.cpuPercent)}, ${formatDuration(process.cpuSeconds)} in all`,
+        Memory: `${formatBytes(process.rssBytes)} of ${formatBytes(process.virtualBytes)} virtual`,
+        Swap: formatBytes(process.swapBytes),
+        'Major faults': formatCount(detail?.majorFaults ?? null),
+        Threads: `${formatCount(process.threads)}, nice ${process.nice}`,
+        'GPU memory': process.gpus.map(({ memoryBytes }) => formatBytes(memoryBytes)).join(', '),
+        Subtree:
+          subtree &&
+          subtree.processCount > 1 &&
+          `${plural(subtree.processCount, 'process')}, ${formatPercent(subtree.cpuPercent)}, ${formatBytes(subtree.rssBytes)}`,
+      }}
+    />
+  );
+}
+
+interface ProcessPaneProps {
+  /** As its row has it, which is shown until the details arrive and after it has ended. */
+  listed: ProcessView;
+  obstacle: Obstacle | null;
+  manners: readonly MenuItem[];
+}
+
+export function ProcessPane({ listed, obstacle, manners }: ProcessPaneProps): ReactElement {
+  const query = useQuery('processes.detail', { id: listed.id });
+  const detail = (!query.superseded && query.data) || null;
+  const process = detail?.process ?? listed;
+  const { user, job, verdict } = process;
+  const mayExempt = obstacle !== 'Read-only' && (verdict === 'rogue' || verdict === 'unknown');
+  const exempt = (): void => void openExemptDialog(process.id);
+  useCommands('Reap', [{ id: 'process.exempt', title: 'Exempt…', keys: ['x'], run: exempt }], mayExempt);
+  const ancestry = detail?.ancestors
+    .toReversed()
+    .map(({ name, pid }) => `${name} (${pid})`)
+    .join(' › ');
+  return (
+    <DetailPane
+      onClose={() => select(null)}
+      heading={
+        <>
+          <VerdictBadge verdict={verdict} />
+          <span className="truncate">{printable(process.name)}</span>
+          <span className="muted">{process.pid}</span>
+          <ProcessFlags process={process} />
+          {query.data === null && !query.superseded && <Badge>ended</Badge>}
+        </>
+      }
+      actions={
+        <>
+          {mayExempt && (
+            <Button icon={ShieldCheck} onClick={exempt}>
+              Exempt…
+            </Button>
+          )}
+          <Menu
+            items={manners}
+            trigger={(props) => (
+              <Button disabled={obstacle !== null} {...props}>
+                Act <ChevronDown />
+              </Button>
+            )}
+          />
+        </>
+      }
+    >
+      <div className="stack tight">
+        <p>{printable(process.explanation)}</p>
+        <CommandLine args={process.args} />
+        {ancestry && <p className="muted small">Under {printable(ancestry)}</p>}
+        {detail?.cgroup && (
+          <p className="muted small truncate" title={detail.cgroup}>
+            In the cgroup {printable(detail.cgroup)}
+          </p>
+        )}
+        {obstacle && <p className="muted">{explainObstacle(obstacle)}</p>}
+      </div>
+      <Facts
+        facts={{
+          User: <Link onClick={() => navigate('users', user)}>{user}</Link>,
+          State: `${STATES[process.state] ?? process.state}, ${formatDuration(process.ageSeconds)} old`,
+          Reason: process.reason,
+          Job: job !== null && <Link onClick={() => navigate('jobs', job)}>{job}</Link>,
+          Container: detail?.container && printable(detail.container.name),
+          Origin: detail?.origin && printable(detail.origin.label),
+        }}
+      />
+      <Figures process={process} detail={detail} />
+    </DetailPane>
+  );
+}

@@ -1,0 +1,125 @@
+import { type ReactElement, type ReactNode, useMemo } from 'react';
+import type { Page } from '../../../shared/contract/page';
+import type { ProcessView } from '../../../shared/process';
+import type { Query } from '../../client/use-query';
+import { select, useSelection } from '../../state/navigation';
+import { Button } from '../../ui/button';
+import type { Column } from '../../ui/table/column';
+import { DataTable, type DataTableProps } from '../../ui/table/data-table';
+import { MarkedBar } from '../../ui/table/marked-bar';
+import { QueryNotice } from '../../ui/table/query-notice';
+import { useMarks } from '../../ui/table/use-marks';
+import type { Manner } from '../reap/manner';
+import type { Obstacle } from '../reap/obstacle';
+import { startReap } from '../reap/quick-reaps';
+import { ReapControl } from '../reap/reap-control';
+import { openReapDialog } from '../reap/reap-dialog';
+import { type Reapable, useReapCommands } from '../reap/use-reap-commands';
+import { useReapedRows } from '../reap/use-reaped-rows';
+import { ProcessPane } from './process-pane';
+import { useSelectedRow } from './use-selected-row';
+
+const NO_ROWS: never[] = [];
+const TONES = { rogue: 'danger', unknown: 'warning' } as const;
+
+function review(ids: string[], manner: Manner, onDone?: () => void): void {
+  openReapDialog({ selection: { kind: 'ids', ids }, manner, onDone });
+}
+
+/** Only a rogue goes in one click; any other verdict needs the dialog and its override. */
+function reap({ id, name, host, verdict }: ProcessView): void {
+  if (verdict === 'rogue') startReap({ id, label: `${name} on ${host}`, processIds: [id] });
+  else review([id], 'strict');
+}
+
+type Passed<Row> = Pick<
+  DataTableProps<Row>,
+  'columns' | 'sorting' | 'ordered' | 'onOpen' | 'allRows' | 'footer' | 'empty'
+>;
+
+interface ProcessTableProps<Row> extends Passed<Row> {
+  page: Query<Page<Row> | null>;
+  onScroll: (firstVisible: number) => void;
+  reveal?: number | null;
+  /** Whatever the admin chose that decides which rows come. */
+  choices: unknown[];
+  obstacleOn: (host: string) => Obstacle | null;
+  toolbar: ReactNode;
+}
+
+/** Processes paged in the engine, with all that can be done to them. The node screen and the search share it. */
+export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<Row>): ReactElement {
+  const { page, onScroll, reveal, choices, obstacleOn, columns, toolbar, empty, ...passed } = props;
+  const rows = useReapedRows(page.data?.rows ?? NO_ROWS);
+  const withReap = useMemo<Column<Row>[]>(
+    () => [
+      ...columns,
+      {
+        id: 'reap',
+        header: 'Reap',
+        width: 116,
+        numeric: true,
+        cell: (row, gone) => (
+          <ReapControl
+            id={row.id}
+            obstacle={obstacleOn(row.host)}
+            onReap={row.verdict === 'rogue' && !gone ? () => reap(row) : null}
+          />
+        ),
+      },
+    ],
+    [columns, obstacleOn],
+  );
+
+  const selectedId = useSelection();
+  const selected = useSelectedRow(rows, selectedId);
+  const marks = useMarks();
+  const bulk: Reapable = {
+    // The dialog lists the marked processes that their node will not let go.
+    obstacle: null,
+    reap: () => review([...marks.ids], 'strict', marks.clear),
+    review: (manner) => review([...marks.ids], manner, marks.clear),
+  };
+  const single: Reapable | undefined = selected && {
+    obstacle: obstacleOn(selected.host),
+    reap: () => reap(selected),
+    review: (manner) => review([selected.id], manner),
+  };
+  const manners = useReapCommands(marks.ids.size > 0 ? bulk : (single ?? null));
+
+  return (
+    <>
+      <DataTable
+        {...passed}
+        label="Processes"
+        rows={rows}
+        columns={withReap}
+        rowId={({ id }) => id}
+        rowTone={({ host, verdict }) =>
+          obstacleOn(host) === 'Stale'
+            ? 'stale'
+            : verdict === 'rogue' || verdict === 'unknown'
+              ? TONES[verdict]
+              : undefined
+        }
+        primary
+        window={{ offset: page.data?.offset ?? 0, total: page.data?.total ?? 0, onScroll, reveal }}
+        arrangement={JSON.stringify([choices, page.superseded])}
+        selection={{ id: selectedId, onSelect: select }}
+        marks={marks}
+        toolbar={
+          <>
+            {toolbar}
+            <MarkedBar count={marks.ids.size} onClear={marks.clear}>
+              <Button variant="danger-quiet" onClick={bulk.reap}>
+                Reap marked…
+              </Button>
+            </MarkedBar>
+          </>
+        }
+        empty={<QueryNotice query={page}>{empty}</QueryNotice>}
+      />
+      {selected && <ProcessPane listed={selected} obstacle={obstacleOn(selected.host)} manners={manners} />}
+    </>
+  );
+}

@@ -1,0 +1,109 @@
+import { SearchX } from 'lucide-react';
+import { type ReactElement, useMemo, useState } from 'react';
+import { formatCount, plural } from '../../../shared/format';
+import type { ProcessView } from '../../../shared/process';
+import { allPages } from '../../client/all-pages';
+import { call } from '../../client/bridge';
+import { useQuery } from '../../client/use-query';
+import { useReadOnly } from '../../client/use-session';
+import { useCommands } from '../../state/commands';
+import { navigate, type ScreenProps } from '../../state/navigation';
+import { Button, Link } from '../../ui/button';
+import { FilterInput } from '../../ui/fields';
+import { Page } from '../../ui/panel';
+import { EmptyState } from '../../ui/states';
+import type { Column, Sort } from '../../ui/table/column';
+import { useRowWindow } from '../../ui/table/use-row-window';
+import { engineOrderOf, PROCESS_COLUMNS } from '../processes/process-columns';
+import { ProcessTable } from '../processes/process-table';
+import { obstacleOnNode } from '../reap/obstacle';
+import { openReapDialog } from '../reap/reap-dialog';
+
+const EXAMPLES = ['verdict:rogue', 'verdict:unknown', 'cpu>50', 'mem>4GiB', 'age>1d'];
+
+const showOnNode = ({ host, id }: ProcessView): void => navigate('nodes', host, id);
+
+const { host, pid, user, verdict, command, cpu, memory, age, reason, evidence, identity } = PROCESS_COLUMNS;
+const COLUMNS: Column<ProcessView>[] = [
+  { ...host, cell: (process) => <Link onClick={() => showOnNode(process)}>{process.host}</Link> },
+  pid,
+  user,
+  verdict,
+  command,
+  cpu,
+  memory,
+  age,
+  reason,
+  evidence,
+  identity,
+];
+
+export function SearchScreen({ subject }: ScreenProps): ReactElement {
+  const [query, setQuery] = useState(subject ?? '');
+  const [sort, setSort] = useState<Sort>({ column: 'cpuPercent', descending: true });
+  const { page, onScroll } = useRowWindow();
+  const choice = { query, ...engineOrderOf(sort) };
+  const found = useQuery('processes.search', { ...choice, ...page }, { intervalMs: 2000 });
+
+  const readOnly = useReadOnly();
+  const nodes = useQuery('fleet.nodes', {}, { intervalMs: 5000 }).data;
+  const obstacleOn = useMemo(() => {
+    const byName = new Map(nodes?.map((node) => [node.name, node]));
+    return (name: string) => obstacleOnNode(byName.get(name), { readOnly, stale: found.stale });
+  }, [nodes, readOnly, found.stale]);
+
+  const reapMatches = (): void =>
+    openReapDialog({ selection: { kind: 'rogues', where: query.trim() || undefined } });
+  useCommands('Reap', [
+    { id: 'reap.matches', title: 'Reap the rogues that match…', keys: ['R'], run: reapMatches },
+  ]);
+  return (
+    <Page
+      title="Search"
+      subtitle="Every process of the fleet"
+      actions={
+        <Button disabled={readOnly || found.error !== null} onClick={reapMatches}>
+          Reap matching rogues…
+        </Button>
+      }
+    >
+      <ProcessTable
+        page={found}
+        onScroll={onScroll}
+        choices={[choice]}
+        columns={COLUMNS}
+        obstacleOn={obstacleOn}
+        sorting={{ sort, onSort: setSort }}
+        onOpen={showOnNode}
+        allRows={() => allPages((each) => call('processes.search', { ...choice, ...each }))}
+        toolbar={
+          <>
+            <FilterInput
+              label="Search processes"
+              placeholder="user:u2001 cpu>50 verdict:rogue python"
+              wide
+              value={query}
+              onChange={setQuery}
+            />
+            {query === '' &&
+              EXAMPLES.map((example) => (
+                <Button key={example} small variant="ghost" onClick={() => setQuery(example)}>
+                  {example}
+                </Button>
+              ))}
+          </>
+        }
+        footer={
+          found.data
+            ? `${formatCount(found.data.total)} of ${plural(found.data.searched, 'process')}, on ${plural(found.data.hostCount, 'node')}`
+            : ''
+        }
+        empty={
+          <EmptyState icon={SearchX} title="No process matches">
+            Every term must hold. Try fewer, or press Esc in the field to clear it.
+          </EmptyState>
+        }
+      />
+    </Page>
+  );
+}
