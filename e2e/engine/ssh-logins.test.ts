@@ -135,6 +135,22 @@ describeLab('logging in', () => {
     ]);
   });
 
+  test("a proxy command's password is asked for once, and is not blamed for a node's refusal", async () => {
+    const proxy = `ProxyCommand ssh -F ${keylessConfig(lab, 'HostKeyAlias gate', 'StrictHostKeyChecking no', 'UserKnownHostsFile /dev/null')} -W %h:%p n03`;
+    const answers = ['wrong', PASSWORD];
+    const logged = watchLogs(lab.node('n03'));
+    const client = startClient({ kind: 'auto', sshConfig: keylessConfig(lab, proxy) }, () =>
+      answers.splice(0, 1),
+    );
+    expect(await client.visitAll(['keys', 'keys', 'keys'])).toEqual([REFUSED, REFUSED, REFUSED]);
+    expect(logged(/Failed password/)).toBe(1);
+
+    client.transport.retry();
+    expect(await client.visit('keys')).toBe('login: no key to log in with');
+    expect(await client.visit('keys', { identityFile: lab.identityFile })).toBe('admin@keys');
+    expect(client.questions).toMatchObject([{ title: 'Log in as admin on gate' }, {}]);
+  });
+
   describe('OpenSSH is chosen by itself for', () => {
     async function expectOpenSshToBeChosen(...lines: string[]) {
       const sshConfig = keylessConfig(lab, ...lines);

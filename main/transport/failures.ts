@@ -69,6 +69,7 @@ export const failures = {
     'pam_slurm_adopt refuses the login, as the account has no job here',
     ADOPT_FIX,
   ),
+  noProxyCommand: failure('configuration', 'ProxyCommand is not supported on Windows', 'Use `ProxyJump`.'),
   noOpenSsh: failure(
     'configuration',
     'OpenSSH is needed, and is not installed',
@@ -77,7 +78,7 @@ export const failures = {
 };
 
 const SIGNS: [RegExp, () => ConnectionError][] = [
-  [/pam_slurm|no active jobs on this node/i, failures.adoptRefused],
+  [/denied by pam_slurm_adopt|no active jobs on this node/, failures.adoptRefused],
   [/REVOKED HOST KEY|revoked by file/, failures.revokedKey],
   [/HOST IDENTIFICATION HAS CHANGED/, failures.changedKey],
   [/Host key verification failed/, failures.unlistedKey],

@@ -53,6 +53,7 @@ export class SshTransport implements Transport {
   }
 
   connect(host: Host, signal: AbortSignal): Promise<Connection> {
+    if (this.config.isOutdated) this.config = new SshConfig(this.config.file);
     const reaching = this.review
       .awaiting(this.config.resolve(host))
       .then((destination) => this.reach(destination, signal))
@@ -144,7 +145,7 @@ export class SshTransport implements Transport {
   ): Promise<Link> {
     signal.throwIfAborted();
     this.closing.signal.throwIfAborted();
-    const attempt = new Attempt(destination, this.secrets.begin(routeOf(destination)), this.review);
+    const attempt = new Attempt(destination, () => this.secrets.begin(routeOf(destination)), this.review);
     const abort = (): void => attempt.fail(signal.reason);
     signal.addEventListener('abort', abort);
     this.attempts.add(attempt);

@@ -9,6 +9,7 @@ import { Settings, settingsWithoutOpenSsh } from './settings';
 import { expandTokens, localAccount, localTokens } from './tokens';
 
 const MAX_JUMPS = 8;
+const LIFETIME_MS = 30_000;
 const FIX = 'Check the SSH configuration with `ssh -G` and the name of the node.';
 
 interface Answer {
@@ -25,8 +26,14 @@ export class SshConfig {
   private readonly answers = new Map<string, Promise<Answer>>();
   private readonly forks = pLimit(4);
   private readonly localTokens = localTokens();
+  private readonly createdAt = performance.now();
 
   constructor(readonly file: string | undefined) {}
+
+  /** The files may have been edited, and a `Match exec` may answer differently on another network. */
+  get isOutdated(): boolean {
+    return performance.now() - this.createdAt > LIFETIME_MS;
+  }
 
   async resolve(target: Target): Promise<Destination> {
     try {

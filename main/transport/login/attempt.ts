@@ -15,13 +15,15 @@ export class Attempt {
   readonly signal = this.ending.signal;
   readonly connectTimeoutMs: number;
   private timer: NodeJS.Timeout | undefined;
+  private secrets: SecretUse;
   private over = false;
 
   constructor(
     readonly destination: Destination,
-    private readonly secrets: SecretUse,
+    private readonly beginSecrets: () => SecretUse,
     private readonly review: HostKeyReview,
   ) {
+    this.secrets = beginSecrets();
     this.connectTimeoutMs = destination.settings.milliseconds('connecttimeout') ?? CONNECT_TIMEOUT_MS;
     // A proxy command may have a login of its own to get through.
     this.allow(this.connectTimeoutMs + (destination.proxyCommand ? LOGIN_TIMEOUT_MS : 0), failures.timedOut);
@@ -38,6 +40,12 @@ export class Attempt {
   /** The server has answered, or whoever talks to it keeps the time until it does. */
   startLogin(extraMs = 0): void {
     this.allow(LOGIN_TIMEOUT_MS + extraMs, failures.slowLogin);
+  }
+
+  /** Whatever a proxy command asked for on the way was right, even if the node refuses the login. */
+  passProxy(): void {
+    this.secrets.finish('accepted');
+    this.secrets = this.beginSecrets();
   }
 
   async waitOnPerson<Result>(question: Promise<Result>): Promise<Result> {

@@ -1,5 +1,6 @@
 import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
 import ssh2 from 'ssh2';
 import { messageOf } from '../../../shared/errors';
 import { abortable } from '../abortable';
@@ -24,12 +25,12 @@ export interface Ssh2Options extends Omit<AuthenticationOptions, 'onNotice'> {
 interface Line {
   socket: Duplex;
   /** What a proxy command complained of. */
-  complaint: () => string;
+  complaint: () => Promise<string>;
 }
 
 async function dial(attempt: Attempt, { bastion, askpass }: Ssh2Options): Promise<Line> {
   const { hostName, port, proxyCommand, tokens, settings } = attempt.destination;
-  const complaint = (): string => '';
+  const complaint = async (): Promise<string> => '';
   if (bastion) {
     const opening = bastion.forward(hostName, port).catch((error: unknown) => {
       throw failureFrom(messageOf(error));
@@ -37,9 +38,12 @@ async function dial(attempt: Attempt, { bastion, askpass }: Ssh2Options): Promis
     return { socket: await abortable(opening, attempt.signal, (late) => late.destroy()), complaint };
   }
   if (proxyCommand) {
+    if (process.platform === 'win32') throw failures.noProxyCommand();
     const command = `exec ${expandTokens(proxyCommand, tokens)}`;
     const proxy = askpass.spawn([process.env['SHELL'] || 'sh', '-c', command], attempt.answerPrompt);
-    return { socket: streamOf(proxy), complaint: () => proxy.said() };
+    // Its last words can arrive just after its output has ended.
+    const over = (): Promise<unknown> => Promise.race([proxy.exited, delay(1000, null, { ref: false })]);
+    return { socket: streamOf(proxy), complaint: () => over().then(() => proxy.said()) };
   }
   const family = { inet: 4, inet6: 6 }[settings.get('addressfamily') ?? ''];
   const localAddress = settings.get('bindaddress') ?? undefined;
@@ -56,10 +60,10 @@ export async function connectSsh2(attempt: Attempt, options: Ssh2Options): Promi
   let hostKey: Buffer | null = null;
   const onNotice = (text: string): void => void (notices = `${notices}${text}\n`.slice(-4096));
 
-  const onError = (error: Error & { level?: string; code?: string | number }): void => {
+  const onError = async (error: Error & { level?: string; code?: string | number }): Promise<void> => {
     // A key that could not sign is passed over.
     if (error.level === 'agent') return;
-    const failure = failureFrom(`${error.code ?? ''}\n${error.message}\n${complaint()}`);
+    const failure = failureFrom(`${error.code ?? ''}\n${error.message}\n${hostKey ? '' : await complaint()}`);
     if (attempt.usedSecret && failure.kind === 'login') attempt.fail(failures.secretRefused());
     // ssh2 has fewer algorithms than OpenSSH, and spends up to three of the server's tries on each RSA key.
     else if (/no matching|Too many authentication/i.test(error.message))
@@ -73,9 +77,9 @@ export async function connectSsh2(attempt: Attempt, options: Ssh2Options): Promi
     });
     client
       .on('banner', onNotice)
-      .on('error', onError)
-      .on('end', () => onError(new Error('Connection closed')))
-      .on('close', () => onError(new Error('Connection closed')))
+      .on('error', (error) => void onError(error))
+      .on('end', () => void onError(new Error('Connection closed')))
+      .on('close', () => void onError(new Error('Connection closed')))
       .once('handshake', () => newKey && hostKeys.save(destination, newKey))
       .connect({
         sock: socket,
@@ -91,6 +95,7 @@ export async function connectSsh2(attempt: Attempt, options: Ssh2Options): Promi
           try {
             if (hostKeys.check(destination, key) === 'new') newKey = key;
             hostKey = key;
+            attempt.passProxy();
             attempt.startLogin();
           } catch (error) {
             attempt.fail(error);
