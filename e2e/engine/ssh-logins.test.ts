@@ -122,6 +122,15 @@ describeLab('logging in', () => {
     });
   });
 
+  test.each(['rsa -b 2048', 'rsa -b 2048 -m PEM', 'ecdsa -b 384', 'ecdsa -b 521'])(
+    'ssh2 signs with a key of type %s',
+    async (type) => {
+      const identityFile = makeKey({ options: ['-N', '', '-t', ...type.split(' ')] });
+      const { visit } = startClient({ kind: 'ssh2', sshConfig: keylessConfig(lab) });
+      expect(await visit('keys', { identityFile })).toBe('admin@keys');
+    },
+  );
+
   test('a mistyped passphrase is asked for again, for a key without its .pub file too', async () => {
     const key = makeKey({ options: ['-t', 'ed25519', '-N', 'open sesame'] });
     rmSync(`${key}.pub`);

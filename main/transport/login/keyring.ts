@@ -3,6 +3,7 @@ import ssh2, { type BaseAgent, type ParsedKey, type SigningRequestOptions } from
 import type { Ask } from '../../../shared/prompt';
 import { agentSocketOf, type Destination, identityFilesOf } from '../config/destination';
 import { FileCache } from '../file-cache';
+import { signWith } from './sign';
 
 const AGENT_LIST_LIFETIME_MS = 5000;
 const PASSPHRASE_TRIES = 3;
@@ -134,9 +135,9 @@ function fileIdentity(file: KeyFile): Identity {
   return {
     publicKey: async () => file.publicKey ?? file.unlock(),
     async sign(data, { hash }) {
-      const signature: Buffer | Error | undefined = (await file.unlock())?.sign(data, hash);
-      if (!Buffer.isBuffer(signature)) throw signature ?? new Error('the key is locked');
-      return signature;
+      const key = await file.unlock();
+      if (!key) throw new Error('the key is locked');
+      return signWith(key, data, hash);
     },
   };
 }
