@@ -1,4 +1,8 @@
 import { InvalidArgumentError } from 'commander';
+import { parseDate } from '../../main/policy/dates';
+import { parseDuration } from '../../main/policy/quantities';
+import { messageOf } from '../../shared/errors';
+import { formatDuration } from '../../shared/format';
 
 export function numberBetween(least: number, most: number): (text: string) => number {
   return (text) => {
@@ -25,4 +29,32 @@ export function once(text: string, earlier?: string): string {
   if (earlier !== undefined) throw new InvalidArgumentError('Give this option only once.');
   if (text.trim() === '') throw new InvalidArgumentError('It is empty.');
   return text;
+}
+
+/** Commander then names the option beside the cause. */
+function asArgument<Value>(parse: () => Value): Value {
+  try {
+    return parse();
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+/** Seconds, from "90" or "1m30s". */
+export function secondsBetween(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const seconds = asArgument(() => parseDuration(text)) / 1000;
+    if (seconds >= least && seconds <= most) return seconds;
+    throw new InvalidArgumentError(`Give a time from ${formatDuration(least)} to ${formatDuration(most)}.`);
+  };
+}
+
+/** Wall-clock milliseconds, from a date or from how long ago it was. `edge` places a date that has no time. */
+export function moment(edge: 'start' | 'end'): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,7}$/.test(text)) throw new InvalidArgumentError(`Add a unit, as in ${text}d or ${text}h.`);
+    return asArgument(() =>
+      /\d{4}(?![a-z])/i.test(text) ? parseDate(text, edge) : Date.now() - parseDuration(text),
+    );
+  };
 }

@@ -1,3 +1,4 @@
+import type { Columns } from '../../shared/export';
 import { printable } from '../../shared/format';
 
 /** Data, on stdout. Each line is made safe for a terminal. */
@@ -8,6 +9,25 @@ export function print(lines: string | readonly string[]): void {
 /** One line of JSON, with the schema number that scripts check. */
 export function printJson(value: object): void {
   print(JSON.stringify({ schema: 1, ...value }));
+}
+
+/** The same, for a list too long to hold as one string. */
+export function printJsonList<Item>(
+  key: string,
+  items: readonly Item[],
+  toJson: (item: Item) => object,
+  rest = {},
+): void {
+  const write = (json: string): boolean => process.stdout.write(printable(json));
+  write(JSON.stringify({ schema: 1, ...rest, [key]: [] }).slice(0, -']}'.length));
+  for (const [index, item] of items.entries())
+    write(`${index === 0 ? '' : ','}${JSON.stringify(toJson(item))}`);
+  print(']}');
+}
+
+export async function printCsv<Row>(rows: readonly Row[], columns: Columns<Row>): Promise<void> {
+  const { toCsv } = await import('../../shared/export');
+  process.stdout.write(toCsv(rows, columns));
 }
 
 /** Progress and problems, on stderr. */

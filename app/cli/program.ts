@@ -1,14 +1,39 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
+import { registerAudit } from './commands/audit';
+import { registerCompletion } from './commands/completion';
+import { registerDoctor } from './commands/doctor';
 import { registerInventory } from './commands/inventory';
+import { registerReap } from './commands/reap';
+import { registerReport } from './commands/report';
+import { registerScan } from './commands/scan';
+import { registerWatch } from './commands/watch';
+import { examples } from './help';
 
 /** A command's file imports the engine only when it runs, so that the others start at once. */
 export function createProgram(): Command {
   const program = new Command('rackwarden')
     .description('Finds the processes that run outside the scheduler on shared nodes, and reaps them.')
     .version(version)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError('Add --help for usage and examples.')
+    .addHelpText(
+      'after',
+      examples(
+        ['scan --demo', 'Try it on a simulated cluster'],
+        ["scan -w 'n[01-16]'", 'Find the rogues on sixteen nodes'],
+        ['reap -i hosts --user u2001', "End one user's rogues, after a question"],
+        ['scan --help', "See a command's options"],
+      ),
+    )
     .exitOverride();
+  registerScan(program);
+  registerReap(program);
+  registerWatch(program);
+  registerDoctor(program);
   registerInventory(program);
+  registerAudit(program);
+  registerReport(program);
+  registerCompletion(program);
   return program;
 }

@@ -1,3 +1,4 @@
+import type { Cell, Columns } from '../../shared/export';
 import { printable } from '../../shared/format';
 
 export interface Column<Row> {
@@ -14,8 +15,15 @@ function clip(text: string, room: number): string {
   return process.stdout.isTTY && text.length > room ? `${text.slice(0, room - 1)}…` : text;
 }
 
-/** A heading and one line a row. Put the longest text last: that column takes the room that is left. */
-export function tableLines<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): string[] {
+/**
+ * A heading and one line a row, with the row's notes under it. Put the longest text last: that column takes
+ * the room that is left.
+ */
+export function tableLines<Row>(
+  rows: readonly Row[],
+  columns: readonly Column<Row>[],
+  notesOf: (row: Row) => string[] = () => [],
+): string[] {
   const cells = [
     columns.map((column) => column.heading),
     ...rows.map((row) => columns.map((column) => printable(column.text(row)))),
@@ -30,5 +38,11 @@ export function tableLines<Row>(rows: readonly Row[], columns: readonly Column<R
     if (columns[index]?.alignRight) return cell.padStart(width);
     return index === columns.length - 1 ? clip(cell, room) : cell.padEnd(width);
   };
-  return cells.map((line) => line.map(lay).join(GAP).trimEnd());
+  const notes = [[], ...rows.map((row) => notesOf(row).map((note) => `    ${note}`))];
+  return cells.flatMap((line, index) => [line.map(lay).join(GAP).trimEnd(), ...(notes[index] ?? [])]);
+}
+
+/** CSV columns that have the names and values of these JSON fields. */
+export function fieldColumns<Field extends string>(fields: Field[]): Columns<Record<Field, Cell>> {
+  return Object.fromEntries(fields.map((field) => [field, (row: Record<Field, Cell>) => row[field]]));
 }

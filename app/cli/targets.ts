@@ -42,13 +42,22 @@ export function addTargetOptions(command: Command): Command {
     .option('--read-only', 'refuse whatever would change a node');
 }
 
-function targetsOf(options: TargetOptions): ClusterSpec['targets'] {
+function targetsIn(options: TargetOptions): ClusterSpec['targets'][] {
   const chosen: ClusterSpec['targets'][] = [];
   if (options.inventory !== undefined) chosen.push({ kind: 'inventory', file: resolve(options.inventory) });
   if (options.hosts) chosen.push({ kind: 'hosts', list: options.hosts.join('\n') });
   if (options.head !== undefined) chosen.push({ kind: 'scheduler', head: options.head });
   if (options.local) chosen.push({ kind: 'local' });
   if (options.demo) chosen.push({ kind: 'demo', nodes: options.demoNodes });
+  return chosen;
+}
+
+export function hasTargets(options: TargetOptions): boolean {
+  return targetsIn(options).length > 0;
+}
+
+function targetsOf(options: TargetOptions): ClusterSpec['targets'] {
+  const chosen = targetsIn(options);
   const [targets] = chosen;
   if (!targets) throw new InputError(`say which nodes: ${CHOICES}`);
   if (chosen.length > 1) throw new InputError(`give only one of ${CHOICES}`);

@@ -60,6 +60,7 @@ describe('limits', () => {
     ['hosts over many lines', 'a[1-60000]\nb[1-60000]', '100,000 hosts'],
     ['repeats', `all: n[1-50000]\nmore: ${'@all '.repeat(50)}`, '2,000,000 mentions'],
     ['lines', '\n'.repeat(1_000_001), '1,000,000 lines'],
+    ['one line', 'n1,'.repeat(700_000), '2,000,000 characters on a line'],
     ['size', '#'.repeat(17 * 1024 * 1024), '16 MiB'],
     ['YAML nesting', `---\nall: ${'['.repeat(100_000)}`, '64 levels of nesting'],
     ['JSON nesting', `{"a":${'['.repeat(9999)}${']'.repeat(9999)}}`, '64 levels of nesting'],

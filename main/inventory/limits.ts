@@ -8,11 +8,12 @@ export const MAX_NAME_LENGTH = 255;
 /** Of an inventory with all that it imports. */
 export const MAX_INVENTORY_BYTES = 16 * 1024 * 1024;
 export const MAX_LINES = 1_000_000;
+export const MAX_LINE_LENGTH = 2_000_000;
 export const MAX_IMPORT_DEPTH = 16;
 export const MAX_NESTING = 64;
 /** Keys and values in YAML or JSON, with each alias counted as what it stands for. */
 export const MAX_VALUES = 1_000_000;
-/** The parser holds them all at once. A host with an address takes about twelve. */
+/** The parser holds them all at once. A host with an address takes about thirteen. */
 export const MAX_YAML_TOKENS = 600_000;
 
 export function checkLimit(count: number, limit: number, what: string): void {

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { formatBytes } from '../../shared/format';
 import { readTextFile } from '../files/read-text-file';
-import { checkLimit, MAX_IMPORT_DEPTH, MAX_INVENTORY_BYTES, MAX_LINES } from './limits';
+import { checkLimit, MAX_IMPORT_DEPTH, MAX_INVENTORY_BYTES, MAX_LINE_LENGTH, MAX_LINES } from './limits';
 import { at, errorAt, type Place } from './place';
 
 export interface Line extends Place {
@@ -20,16 +20,16 @@ export interface Source {
 }
 
 export function linesOf(text: string, file: string | null): Line[] {
+  const all = text.split(/\r\n?|\n/, MAX_LINES + 1);
+  at({ file, line: null }, () => checkLimit(all.length, MAX_LINES, 'lines'));
   const lines: Line[] = [];
-  at({ file, line: null }, () => {
-    const all = text.split(/\r\n?|\n/, MAX_LINES + 1);
-    checkLimit(all.length, MAX_LINES, 'lines');
-    for (const [index, raw] of all.entries()) {
-      const content = raw.replace(/#.*/s, '').trim();
-      if (content !== '' && !content.startsWith(';'))
-        lines.push({ file, line: index + 1, text: content, raw });
-    }
-  });
+  for (const [index, raw] of all.entries()) {
+    const line = { file, line: index + 1, text: raw.replace(/#.*/s, '').trim(), raw };
+    // JSON may come whole on one line, and has limits of its own.
+    if (raw.length > MAX_LINE_LENGTH && !raw.startsWith('{'))
+      at(line, () => checkLimit(raw.length, MAX_LINE_LENGTH, 'characters on a line'));
+    if (line.text !== '' && !line.text.startsWith(';')) lines.push(line);
+  }
   return lines;
 }
 

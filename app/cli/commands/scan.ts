@@ -1,0 +1,106 @@
+import type { Command } from 'commander';
+import type { FleetNode } from '../../../main/fleet/fleet';
+import type { Query } from '../../../main/search/query';
+import { describeCoverage } from '../../../shared/coverage';
+import { plural } from '../../../shared/format';
+import type { ProcessView } from '../../../shared/process';
+import { EXIT } from '../exit-codes';
+import { addFormatOptions, type FormatOptions } from '../format-options';
+import { examples } from '../help';
+import { once } from '../option-parsers';
+import { print, printCsv, printJsonList } from '../output';
+import { PROCESS_CSV, PROCESS_TABLE } from '../process-columns';
+import { tableLines } from '../table';
+import { addTargetOptions, type TargetOptions } from '../targets';
+import { withCluster } from '../with-cluster';
+
+interface ScanOptions extends TargetOptions, FormatOptions {
+  all?: true;
+  where?: string;
+  explain?: true;
+}
+
+function processesOn(node: FleetNode, query: Query | null, all: boolean): ProcessView[] {
+  const matches = query?.(node);
+  return [...node.judgements]
+    .filter(
+      ([process, { verdict }]) => matches?.(process) ?? (all || verdict === 'rogue' || verdict === 'unknown'),
+    )
+    .map(([process]) => node.view(process))
+    .sort((a, b) => a.pid - b.pid);
+}
+
+function nodeJson(node: FleetNode, processes: ProcessView[]): object {
+  const { name, state, error, partlyVisible, groups } = node.summary();
+  const containers = [...(node.snapshot?.containers.values() ?? [])];
+  return { name, state, error, partlyVisible, groups, processes, containers };
+}
+
+function processLines(processes: ProcessView[], explain: boolean): string[] {
+  if (processes.length === 0) return [];
+  return [
+    ...tableLines(processes, PROCESS_TABLE, ({ explanation, id }) => (explain ? [explanation, id] : [])),
+    '',
+  ];
+}
+
+/** One example of each reason for `unknown`, since its evidence says what to mend. */
+function doubtsAmong(processes: ProcessView[]): string[] {
+  const doubted = processes.filter(({ verdict, reason }) => verdict === 'unknown' && reason !== 'too-young');
+  const byReason = new Map(doubted.toReversed().map((view) => [view.reason, view]));
+  return [...byReason.values()].map(({ reason, explanation }) => `Unknown (${reason}): ${explanation}`);
+}
+
+async function scan(options: ScanOptions): Promise<void> {
+  const { where, all = false, explain = false } = options;
+  const query = where === undefined ? null : (await import('../../../main/search/query')).compileQuery(where);
+  await withCluster(options, async ({ fleet, simulated, read, call }) => {
+    const readInFull = await read();
+    const summary = await call('fleet.summary', {});
+    const nodes = [...fleet.nodes.values()];
+    const listed = (node: FleetNode): ProcessView[] => processesOn(node, query, all);
+
+    if (options.json) {
+      printJsonList('nodes', nodes, (node) => nodeJson(node, listed(node)), {
+        simulated,
+        schedulers: summary.schedulers,
+      });
+    } else if (options.csv) {
+      await printCsv(nodes.flatMap(listed), PROCESS_CSV);
+    } else {
+      const processes = nodes.flatMap(listed);
+      const matched = query ? [`The query matches ${plural(processes.length, 'process')}`] : [];
+      print([
+        ...processLines(processes, explain),
+        ...doubtsAmong(processes),
+        ...matched,
+        describeCoverage(summary),
+      ]);
+    }
+
+    if (summary.counts.rogue > 0) process.exitCode = EXIT.found;
+    else if (!readInFull || summary.undecided > 0) process.exitCode = EXIT.incomplete;
+  });
+}
+
+const EXIT_CODES = `
+Exit codes: 0 all clear, 1 rogues found, 2 bad usage or file, 3 no rogue found
+but the answer is incomplete. They cover every process, whatever is listed.`;
+
+export function registerScan(program: Command): void {
+  const command = program.command('scan').description('list the rogue and unknown processes, once');
+  addFormatOptions(addTargetOptions(command))
+    .option('--all', 'list every process')
+    .option('--where <query>', 'list the processes that match, of any verdict', once)
+    .option('--explain', "add each process's evidence and id to the table")
+    .addHelpText('after', EXIT_CODES)
+    .addHelpText(
+      'after',
+      examples(
+        ['scan -i /etc/slurm/slurm.conf', 'Find the rogues of a Slurm cluster'],
+        ["scan -w 'gpu[01-08]' --explain", 'Say why each is one'],
+        ["scan --demo --where 'verdict:rogue cpu>50' --csv", 'Export the busy ones of a simulated cluster'],
+      ),
+    )
+    .action(scan);
+}

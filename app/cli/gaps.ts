@@ -1,0 +1,27 @@
+import type { Fleet, FleetNode } from '../../main/fleet/fleet';
+import { foldHostList } from '../../main/inventory/hostlist';
+import { ConnectionError } from '../../main/transport/transport';
+
+function gapOn(node: FleetNode): string | null {
+  const { state, failure, snapshot } = node;
+  if (state === 'live')
+    return snapshot?.facts.partlyVisible ? `partly visible: ${snapshot.facts.partlyVisible}` : null;
+  const fix = failure instanceof ConnectionError && failure.fix !== null ? `\n${failure.fix}` : '';
+  return failure ? `${state}: ${failure.message}${fix}` : state;
+}
+
+/** The nodes and schedulers that could not be read in full, with like causes folded into one message. */
+export function gapsOf(fleet: Fleet, head: string | undefined): string[] {
+  const hostsByGap = new Map<string, string[]>();
+  for (const [name, node] of fleet.nodes) {
+    const gap = gapOn(node);
+    if (gap !== null && !hostsByGap.get(gap)?.push(name)) hostsByGap.set(gap, [name]);
+  }
+  const views = fleet.schedulers.views();
+  const schedulerGaps = views
+    .filter(({ status }) => status.state !== 'complete')
+    .map(({ status }) => [status.label, status.state, status.cause].filter(Boolean).join(': '));
+  if (head !== undefined && views.every(({ nodes }) => nodes.length === 0))
+    schedulerGaps.push(`no scheduler on ${head} gave a list of nodes`);
+  return [...[...hostsByGap].map(([gap, hosts]) => `${foldHostList(hosts)}: ${gap}`), ...schedulerGaps];
+}
