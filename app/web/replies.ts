@@ -19,3 +19,8 @@ export function refuse(context: Context, status: ContentfulStatusCode, message: 
   const code = status === 401 || status === 429 ? 'unavailable' : 'bad-input';
   return context.json({ ok: false, code, message } satisfies Reply<never>, status);
 }
+
+export function valueOf<Value>(reply: Reply<Value>): Value {
+  if (!reply.ok) throw new Error(reply.message);
+  return reply.value;
+}

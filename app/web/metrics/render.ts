@@ -1,16 +1,11 @@
 import { Registry } from 'prom-client';
 import type { Call } from '../../../shared/contract';
-import type { Reply } from '../../../shared/contract/route';
+import { valueOf } from '../replies';
 import { enforcementGauges, fleetGauges, nodeGauges } from './fleet';
 import { exposition } from './gauges';
 import { schedulerGauges } from './scheduler';
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
-
-function valueOf<Value>(reply: Reply<Value>): Value {
-  if (!reply.ok) throw new Error(reply.message);
-  return reply.value;
-}
 
 /** No label holds a user, a job or a process, so users of the cluster cannot make the series grow. */
 export async function renderMetrics(call: Call): Promise<string> {
