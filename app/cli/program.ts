@@ -8,6 +8,7 @@ import { registerReap } from './commands/reap';
 import { registerReport } from './commands/report';
 import { registerScan } from './commands/scan';
 import { registerWatch } from './commands/watch';
+import { registerServe } from './commands/serve';
 import { examples } from './help';
 
 /** A command's file imports the engine only when it runs, so that the others start at once. */
@@ -35,5 +36,6 @@ export function createProgram(): Command {
   registerAudit(program);
   registerReport(program);
   registerCompletion(program);
+  registerServe(program);
   return program;
 }
