@@ -45,11 +45,12 @@ export function assess(
   summary: FleetSummary,
   breaker: EnforcementStatus['breaker'],
   { warning, critical }: { warning: Range; critical?: Range },
+  otherGaps: readonly string[] = [],
 ): { status: Status; line: string } {
   const { nodeCount, states, counts, nodesWithRogues, undecided, rogueHoldings, exemptSelf } = summary;
   const rogues = states.live === 0 ? null : counts.rogue;
   const alerts = (range?: Range): boolean => rogues !== null && range?.alerts(rogues) === true;
-  const gaps = gapsIn(summary);
+  const gaps = [...otherGaps, ...gapsIn(summary)];
   let status: Status = gaps.length > 0 ? 'UNKNOWN' : 'OK';
   if (alerts(warning)) status = 'WARNING';
   if (alerts(critical) || breaker) status = 'CRITICAL';

@@ -1,8 +1,10 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import { registerAudit } from './commands/audit';
+import { registerCheck } from './commands/check';
 import { registerCompletion } from './commands/completion';
 import { registerDoctor } from './commands/doctor';
+import { registerEnforcement } from './commands/enforcement';
 import { registerInventory } from './commands/inventory';
 import { registerReap } from './commands/reap';
 import { registerReport } from './commands/report';
@@ -31,6 +33,8 @@ export function createProgram(): Command {
   registerScan(program);
   registerReap(program);
   registerWatch(program);
+  registerEnforcement(program);
+  registerCheck(program);
   registerDoctor(program);
   registerInventory(program);
   registerAudit(program);
