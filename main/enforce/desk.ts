@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { AuditEvent, ReapReport } from '../../shared/contract/reap';
+import { messageOf } from '../../shared/errors';
 import type { FeatureContext } from '../engine/feature';
 import type { FleetNode } from '../fleet/fleet';
 import type { Process } from '../model/snapshot';
@@ -52,6 +53,16 @@ export class Desk {
       action,
     };
     this.audit.append(subjects.map((subject) => ({ ...common, ...subject })));
+  }
+
+  /** For a request that read-only mode turned away. The refusal stands whether or not it can be recorded. */
+  recordRefusal(route: string, input: unknown, operator: string): void {
+    const detail = `this console is read-only; the request was ${JSON.stringify(input ?? {}).slice(0, 1000)}`;
+    try {
+      this.record(operator, 'enforcement', route, [{ outcome: 'denied', detail }]);
+    } catch (error) {
+      this.context.notify('audit', `A refused request could not be recorded: ${messageOf(error)}`);
+    }
   }
 
   async run(order: Order): Promise<ReapReport> {

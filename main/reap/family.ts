@@ -33,7 +33,7 @@ function markOf({ uid, cgroup }: Traits, trait: string | number | null): string 
  */
 export class Family {
   readonly members = new Map<string, Member>();
-  /** The sessions and command lines of those that may be acted on, by which their orphans are known. */
+  /** The owners, cgroups, sessions and command lines of the rogues, by which their orphans are known. */
   private readonly marks = new Set<string>();
   /** The processes that inherit those orphans: PID 1, or a subreaper such as `systemd --user`. */
   private readonly adopters = new Set([1]);
@@ -102,6 +102,16 @@ export class Family {
     return [...sightings.values()];
   }
 
+  /** Whether a newborn may yet turn out to be an orphan of the family, once its command line has been read. */
+  mayHaveStrays(): boolean {
+    return [...(this.node.snapshot?.processes.values() ?? [])].some(
+      (process) =>
+        process.startSeconds >= this.beganSeconds &&
+        this.marks.has(markOf(process, null)) &&
+        !this.members.has(keyOf(process)),
+    );
+  }
+
   private admit(key: string, selected: boolean): Member {
     let member = this.members.get(key);
     if (!member) {
@@ -114,8 +124,7 @@ export class Family {
   }
 
   private remember(process: Process, snapshot: NodeSnapshot): void {
-    this.marks.add(markOf(process, process.session));
-    if (process.args !== null) this.marks.add(markOf(process, process.args));
+    for (const trait of [null, process.session, process.args]) this.marks.add(markOf(process, trait));
     const parent = snapshot.processes.get(process.ppid);
     if (parent?.name === 'systemd') this.adopters.add(parent.pid);
   }
@@ -126,7 +135,7 @@ export class Family {
     if (sinceBegan < -this.fleet.policy.minAgeMs / 1000) return false;
     const member = this.members.get(keyOf(process));
     if (member && this.node.judgements.get(process)?.verdict === 'rogue') return false;
-    if (sinceBegan >= 0 && this.marks.has(markOf(process, process.args))) return true;
+    if (sinceBegan >= 0 && process.args && this.marks.has(markOf(process, process.args))) return true;
     // Under a leader that lives outside the family, such as a login shell, a session holds unrelated work.
     const leader = snapshot.processes.get(process.session);
     const ledByStranger = leader !== undefined && !hasEnded(leader) && !this.members.has(keyOf(leader));

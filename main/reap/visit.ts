@@ -41,13 +41,13 @@ export class Visit {
 
   /** The open members that may be acted on, by a fresh scheduler answer and a frame that follows it. */
   async judge(): Promise<Sighting[]> {
-    const { node, ledger, closing } = this.parts;
+    const { node, family, ledger, closing } = this.parts;
     for (let looks = 1; ; looks++) {
       const isFirst = this.judgedAtUptime === null;
       if (!isFirst) {
         // An answer counts only for processes that were seen before it was requested.
         await node.refresh();
-        if (this.openSightings().length === 0) return [];
+        if (this.openSightings().length === 0 && !family.mayHaveStrays()) return [];
       }
       await this.parts.askSchedulers(isFirst);
       await node.refresh();

@@ -16,6 +16,7 @@ export function reapFeature(context: FeatureContext): Feature<typeof reapRoutes>
       'nodes.drain': ({ hosts, reason }, { operator }) => requests.setDrained(hosts, reason, operator),
       'nodes.resume': ({ hosts }, { operator }) => requests.setDrained(hosts, null, operator),
     },
+    refused: (name, input, { operator }) => desk.recordRefusal(name, input, operator),
     close: () => enforcer.close(),
   };
 }
