@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { createEngine } from '../../main/engine/engine';
 import { runScript } from '../../main/transport/run-script';
 import type { Connection } from '../../main/transport/transport';
-import { type Lab, reservePort, startLab } from '../lab';
+import { type Lab, reservePort, startLab, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { startClient } from './testing/ssh-client';
 import { configWith, keylessConfig, scratchFile, startBrokenServer } from './testing/ssh-site';
@@ -109,6 +110,42 @@ describeLab("ClusterShell's tree", () => {
     const broken = scratchFile(lab, 'gw1 n01');
     expect(await start(broken).visit('n01')).toContain(`configuration: ${broken}: not a topology file`);
     expect(await start(`${broken}.gone`).visit('n01')).toBe(`configuration: ${broken}.gone: no such file`);
+  });
+
+  test('the engine finds and reaps rogues through the gateways, and through the one that is left', async () => {
+    const engine = createEngine({ home: `${lab.dir}/home`, lifetime: 'standing' });
+    onTestFinished(() => engine.close());
+    const { fleet } = await engine.open({
+      targets: { kind: 'hosts', list: 'n[01-04]' },
+      transport: 'clush',
+      topologyFile: twoGateways(),
+      sshConfig,
+      policyFile: scratchFile(
+        lab,
+        'scheduler: none\nminAge: 0s\nreservations: [{ user: u2002, hosts: n01 }]',
+      ),
+      intervalSeconds: 0.5,
+    });
+    const reserved = await lab.node('n01').daemon('sleep 600', { user: 'u2002' });
+
+    async function plantAndReap(requestId: string) {
+      const nodes = NODES.map((name) => lab.node(name));
+      const pids = await Promise.all(nodes.map((node) => node.daemon('sleep 600', { user: 'u2001' })));
+      await waitFor('a rogue on each node', () =>
+        [...fleet.nodes.values()].every(
+          ({ state, rogues }, index) => state === 'live' && rogues[0]?.pid === pids[index],
+        ),
+      );
+      const reply = await engine.call('reap.run', { requestId, selection: { kind: 'rogues' } });
+      expect(reply).toMatchObject({ value: { results: NODES.map(() => ({ outcome: 'gone' })) } });
+      expect(nodes.filter((node, index) => node.isAlive(pids[index]!))).toEqual([]);
+    }
+
+    await plantAndReap('both-gateways');
+    await lab.node('gw2').stop();
+    onTestFinished(() => lab.node('gw2').start());
+    await plantAndReap('one-gateway');
+    expect(lab.node('n01').isAlive(reserved)).toBe(true);
   });
 
   test('when a gateway dies, its nodes come back through the other, whose own nodes never notice', async () => {

@@ -11,9 +11,14 @@ import { startClient } from './testing/ssh-client';
 import { codeAsker, configWith, scratchFile, startBrokenServer, watchLogs } from './testing/ssh-site';
 
 describeLab('SSH connections', () => {
+  const dropbear = `
+    dropbearconvert openssh dropbear /etc/ssh/ssh_host_ed25519_key /run/dropbear_key
+    exec dropbear -F -E -r /run/dropbear_key -p 127.0.0.1:$LAB_PORT`;
   let lab: Lab;
   beforeAll(async () => {
     lab = await startLab({
+      // OpenSSH's first choice is slow.
+      sshdConfig: ['KexAlgorithms curve25519-sha256'],
       nodes: [
         {
           users: [
@@ -27,6 +32,7 @@ describeLab('SSH connections', () => {
         { name: 'inner' },
         { name: 'outer' },
         { name: 'guarded', ...codeAsker },
+        { name: 'small', server: dropbear },
         { name: 'cbc', sshdConfig: ['Ciphers aes128-cbc'] },
       ],
     });
@@ -47,6 +53,11 @@ describeLab('SSH connections', () => {
       await expect(runScript(await connect('n01', { user: 'u2003' }), 'true')).rejects.toThrow(
         'the login did not start sh: This account is currently not available.',
       );
+    });
+
+    test('dropbear serves as a node and as a bastion', async () => {
+      const { visitAll } = startClient({ kind, sshConfig: configWith(lab, 'Host n02', 'ProxyJump small') });
+      expect(await visitAll(['small', 'n02'])).toEqual(['admin@small', 'admin@n02']);
     });
 
     test('one login carries several shells and forwarded streams', async () => {
@@ -81,10 +92,11 @@ describeLab('SSH connections', () => {
         resets: await startBrokenServer((socket) => socket.once('data', () => socket.resetAndDestroy())),
         dead: await reservePort(),
       };
-      const sshConfig = configWith(lab, 'Host 127.0.0.1', 'ConnectTimeout 1');
-      const { visit } = startClient({ kind, sshConfig });
-      const visits = Object.values(ports).map((port) => visit('127.0.0.1', { port }));
-      expect(await Promise.all([...visits, visit('n02')])).toEqual([
+      const hosts = Object.entries(ports).map(
+        ([name, port]) => `Host ${name}\nHostName 127.0.0.1\nPort ${port}`,
+      );
+      const sshConfig = configWith(lab, ...hosts, 'Host silent', 'ConnectTimeout 1');
+      expect(await startClient({ kind, sshConfig }).visitAll([...Object.keys(ports), 'n02'])).toEqual([
         'network: no answer from the SSH server',
         'network: the server closed the connection during the handshake',
         'network: connection refused',
@@ -150,9 +162,9 @@ describeLab('SSH connections', () => {
 
     test('proxy commands are paced, so that a bastion with default MaxStartups drops none', async () => {
       const logged = watchLogs(lab.node('outer'));
-      const proxy = `ProxyCommand ssh -F ${configWith(lab)} -o KexAlgorithms=curve25519-sha256 -W %h:%p outer`;
+      const proxy = `ProxyCommand ssh -F ${configWith(lab)} -W %h:%p outer`;
       const names = Array.from({ length: 18 }, (_, index) => ['n01', 'n02', 'inner'][index % 3]!);
-      const sshConfig = configWith(lab, 'Host n0? inner', proxy, 'KexAlgorithms curve25519-sha256');
+      const sshConfig = configWith(lab, 'Host n0? inner', proxy);
       const visits = await startClient({ kind, sshConfig }).visitAll(names);
       expect(visits).toEqual(names.map((name) => `admin@${name}`));
       expect([logged(/Accepted/), logged(/MaxStartups/)]).toEqual([18, 0]);
