@@ -16,6 +16,9 @@ export interface FrameListener {
 
 /** Turns a collector's output lines into whole frames. It throws past a limit. */
 export class FrameReader {
+  /** The last thing that the login printed before the collector started, if it never did. */
+  banner = '';
+
   private greeted = false;
   private readonly factLines: string[] = [];
   private open: Frame | null = null;
@@ -31,14 +34,14 @@ export class FrameReader {
     if (this.chars > MAX_FRAME_CHARS) throw new Error('the node sent a frame of more than 64 MiB');
     if (line.startsWith(this.marker)) this.control(line.split(' '));
     else if (this.open) this.open.lines.push(line);
-    else if (this.greeted && line.startsWith('i ') && this.factLines.length < MAX_FACTS)
-      this.factLines.push(line.slice(2));
+    else if (!this.greeted) this.banner = line.trim().slice(0, 200) || this.banner;
+    else if (line.startsWith('i ') && this.factLines.length < MAX_FACTS) this.factLines.push(line.slice(2));
   }
 
   private control([, word, number, kind, uptime]: string[]): void {
     const open = this.open;
     this.open = null;
-    if (word === 'hello') this.greeted = true;
+    if (word === 'hello') [this.greeted, this.banner] = [true, ''];
     else if (word === 'ready') this.listener.ready(this.factLines);
     else if (word === 'begin' && Number.isFinite(Number(uptime))) {
       this.open = { number: Number(number), full: kind === 'full', uptime: Number(uptime), lines: [] };

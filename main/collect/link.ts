@@ -125,7 +125,8 @@ export class Link {
     shell.stdin.on('error', () => {});
     void shell.exited.then((code) => {
       const cause = code === null ? 'the link dropped' : `the collector ended with status ${code}`;
-      this.close(new Error(this.lastComplaint ? `${cause}: ${this.lastComplaint}` : cause));
+      const words = this.lastComplaint || reader.banner;
+      this.close(new Error(words ? `${cause}: ${words}` : cause));
     });
     this.write(collectorScript(this.marker, patienceSeconds));
   }

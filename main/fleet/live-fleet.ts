@@ -112,12 +112,15 @@ export class LiveFleet implements Fleet, NodeSurroundings {
   }
 
   async settle(): Promise<void> {
+    const { hosts } = this;
     const nodes = [...this.nodes.values()];
     await until(() => this.closed || nodes.every(({ state }) => state !== 'connecting'));
     if (this.liveNodes().length > 0) {
       await until(() => this.closed || this.schedulers.mode() !== 'searching', SCHEDULER_SEARCH_MS);
       await this.schedulers.askNow();
     }
+    // The scheduler's answer may have brought its list of nodes.
+    if (this.hosts !== hosts && !this.closed) return this.settle();
     await Promise.all(nodes.map((node) => node.settle()));
   }
 

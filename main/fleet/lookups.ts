@@ -64,7 +64,7 @@ export class Lookups {
     );
   }
 
-  private ask(kind: LookupKind, ids: readonly number[], use: (lines: string[]) => void): void {
+  private ask(kind: LookupKind, ids: readonly number[], apply: (lines: string[]) => void): void {
     const lines: string[] = [];
     this.running.add(kind);
     this.lastAsked.set(kind, this.model.receivedAt);
@@ -72,7 +72,7 @@ export class Lookups {
       line: (text) => lines.length < MAX_LINES && lines.push(text.slice(0, 512)),
       done: () => {
         this.running.delete(kind);
-        use(lines);
+        apply(lines);
         this.onAnswer();
       },
     });

@@ -1,6 +1,6 @@
 import type { ContainerIdentity, ContainerView, FigureSource } from '../../shared/container';
 import { countCpus } from '../parse/cpu-list';
-import { parseNumber, scaled, sumOfBoth } from '../parse/numbers';
+import { parseNumber, sumOfBoth } from '../parse/numbers';
 import type { CgroupFileName } from './cgroup-files';
 import type { Process } from './snapshot';
 
@@ -14,6 +14,9 @@ interface Sourced {
 
 // v1 writes "no limit" as the largest number of whole pages.
 const V1_NO_MEMORY_LIMIT = 2 ** 62;
+
+const seconds = (count: number | null, perSecond: number): number | null =>
+  count === null ? null : count / perSecond;
 
 function fromCgroup(v2: number | null, v1: number | null): Sourced | null {
   if (v2 !== null) return { value: v2, source: 'cgroup-v2' };
@@ -40,9 +43,9 @@ function cpuLimitCores(read: ReadFile): number | null {
 export function cgroupCpuSeconds(read: ReadFile, ticksPerSecond: number): Sourced | null {
   const [user, system] = read('v1Cpu');
   return fromCgroup(
-    scaled(parseNumber(read('v2Usage')[0]), 1e-6),
-    scaled(parseNumber(read('v1Usage')[0]), 1e-9) ??
-      scaled(sumOfBoth(parseNumber(user), parseNumber(system)), 1 / ticksPerSecond),
+    seconds(parseNumber(read('v2Usage')[0]), 1e6),
+    seconds(parseNumber(read('v1Usage')[0]), 1e9) ??
+      seconds(sumOfBoth(parseNumber(user), parseNumber(system)), ticksPerSecond),
   );
 }
 
@@ -79,9 +82,9 @@ export function containerFigures({
     processCount: members.length,
     cpuSeconds: cpu.value,
     cpuPercent: cpu.source === 'proc' ? total(members, (p) => p.cpuPercent) : cgroupCpuPercent,
-    userSeconds: scaled(at('v2Cpu'), 1e-6) ?? scaled(at('v1Cpu'), 1 / ticksPerSecond),
-    systemSeconds: scaled(at('v2Cpu', 1), 1e-6) ?? scaled(at('v1Cpu', 1), 1 / ticksPerSecond),
-    throttledSeconds: scaled(at('v2Cpu', 2), 1e-6) ?? scaled(at('v1Throttling'), 1e-9),
+    userSeconds: seconds(at('v2Cpu'), 1e6) ?? seconds(at('v1Cpu'), ticksPerSecond),
+    systemSeconds: seconds(at('v2Cpu', 1), 1e6) ?? seconds(at('v1Cpu', 1), ticksPerSecond),
+    throttledSeconds: seconds(at('v2Cpu', 2), 1e6) ?? seconds(at('v1Throttling'), 1e9),
     memoryBytes: memory.value,
     cacheBytes: at('v2Memory', 2) ?? at('v1Memory', 2),
     swapBytes: swap.value,

@@ -23,7 +23,8 @@ export function ownProcesses(
   for (const process of processes.values()) if (process.uid === loginUid) candidates.push(process);
   for (let size = 0; size < family.size;) {
     size = family.size;
-    for (const { pid, ppid } of candidates) if (family.has(ppid)) family.add(pid);
+    for (const { pid, ppid, session } of candidates)
+      if (family.has(ppid) || family.has(session)) family.add(pid);
   }
   for (const pid of family) own.add(pid);
   return own;

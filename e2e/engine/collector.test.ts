@@ -1,0 +1,116 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { type Lab, longUserName, namelessUid, startLab, waitFor } from '../lab';
+import { describeLab } from '../lab/vitest';
+import { type WatchedLab, watchLab } from './testing/watch-lab';
+
+const withAwk = (program: string) => `rm /usr/bin/mawk; ln -sf ${program} /usr/bin/awk`;
+const BUSYBOX = `mkdir /opt/bb; cp /bin/busybox /opt/bb/; rm /usr/bin/{mawk,gawk,getent,getconf}
+  for tool in awk ps sleep renice sed cat tr sh; do ln -sf /opt/bb/busybox /usr/bin/$tool; done`;
+const NODES = [
+  { name: 'mawk' },
+  { name: 'gawk', setup: `${withAwk('gawk')}; ln -sf bash /usr/bin/sh` },
+  { name: 'busybox', setup: BUSYBOX },
+];
+
+/** A process with these bytes as its name and its arguments. */
+const named = (name: string, args: string) =>
+  `exec perl -e 'open F, ">/proc/self/comm"; syswrite F, "${name}"; close F; sleep 9000' -- ${args}`;
+
+describeLab('the collector', () => {
+  let lab: Lab;
+  let watched: WatchedLab;
+  beforeAll(async () => {
+    lab = await startLab({ nodes: NODES });
+    watched = await watchLab(lab, {
+      policy: 'scheduler: none\nminAge: 0s\nreservations: [{ user: research_alpha }]\n',
+    });
+  });
+  afterAll(async () => {
+    await watched.close();
+    await lab.close();
+  });
+
+  describe.each(NODES)('with $name', ({ name }) => {
+    it('gives whole user names, and the uid where there is none', async () => {
+      const users = [longUserName, namelessUid, 'research_beta', 'research_alpha'];
+      const pids = await Promise.all(users.map((user) => lab.node(name).daemon('exec sleep 9000', { user })));
+      await expect
+        .poll(() => pids.map((pid) => watched.viewOf(name, pid)).map((view) => [view?.user, view?.verdict]))
+        .toEqual([
+          [longUserName, 'rogue'],
+          ['2999', 'rogue'],
+          ['research_beta', 'rogue'],
+          ['research_alpha', 'reserved'],
+        ]);
+    });
+
+    it.each([
+      ['a) R 1 (b', String.raw`a) R 1 (b`],
+      ['x\nx 1\np 7 S', String.raw`x\nx 1\np 7 S`],
+      ['\u001b[2J\\n\\', String.raw`\e[2J\\n\\`],
+      ['é\ufffd\ufffd ', String.raw`\xc3\xa9\xff\xfe `],
+      [') ', ') '],
+    ])('reads the name %j', async (expected, perlText) => {
+      const pid = await lab.node(name).daemon(named(perlText, ''), { user: 'u2001' });
+      await expect
+        .poll(() => watched.viewOf(name, pid))
+        .toMatchObject({ name: expected, ppid: 1, uid: 2001, state: 'S' });
+    });
+
+    it('reads arguments exactly, and they forge nothing', async () => {
+      const args = String.raw`'two words' $'\nx 1\np 77777 S 0 0 0 0 0 1 1 0 0 0 1 5 forged\nd 1 2001 0 - ' $'\e[31m\\0' $'é\xff'`;
+      const pid = await lab.node(name).daemon(named('quiet', args), { user: 'u2001' });
+      await expect
+        .poll(() => watched.viewOf(name, pid)?.args.split(' -- ')[1])
+        .toBe(
+          'two words \nx 1\np 77777 S 0 0 0 0 0 1 1 0 0 0 1 5 forged\nd 1 2001 0 -  \u001b[31m\\0 é\ufffd',
+        );
+      expect(watched.viewOf(name, 77777)).toBeUndefined();
+      expect(watched.viewOf(name, 1)).toMatchObject({ uid: 0, verdict: 'system' });
+    });
+
+    it('reads a command line that is longer than one line of its answer', async () => {
+      const pid = await lab.node(name).daemon(named('long', `$(seq -f 'a\\%g' 3000)`), { user: 'u2001' });
+      const expected = Array.from({ length: 3000 }, (_, index) => `a\\${index + 1}`).join(' ');
+      await expect.poll(() => watched.viewOf(name, pid)?.args.split(' -- ')[1]).toBe(expected);
+    });
+
+    it("takes the real uid, so a setuid program stays its user's", async () => {
+      const pid = await lab.node(name).daemon(`exec perl -e '$< = 2002; sleep 9000'`);
+      expect(await watched.rogue(name, pid)).toMatchObject({ user: 'u2002' });
+    });
+
+    it('drops a process that ends, and protects its own', async () => {
+      const pid = await lab.node(name).daemon('exec sleep 9001', { user: 'u2003' });
+      await watched.rogue(name, pid);
+      await lab.node(name).run(`kill ${pid}`);
+      await expect.poll(() => watched.viewOf(name, pid)).toBeUndefined();
+      const own = [...watched.node(name).judgements].filter(([{ uid }]) => uid === 1500);
+      expect(new Set(own.map(([, { reason }]) => reason))).toEqual(new Set(['protected']));
+      expect(own.find(([process]) => process.name.endsWith('awk'))?.[0].nice).toBe(10);
+    });
+  });
+
+  it('starts over with a full frame when its awk dies', async () => {
+    const node = lab.node('mawk');
+    const pid = await node.daemon('exec sleep 9002', { user: 'u2004' });
+    const { id } = await watched.rogue('mawk', pid);
+    const { snapshot } = watched.node('mawk');
+    const sampler = node.processes().find(({ args }) => args.startsWith('mawk -W'))!;
+    await node.run(`kill -KILL ${sampler.pid} ${pid}`);
+    await expect.poll(() => watched.fleet.find(id)).toBeNull();
+    expect(watched.node('mawk').snapshot).toBe(snapshot);
+  });
+
+  it('sees a process change its owner and its cgroup under one identity', async () => {
+    const node = lab.node('mawk');
+    const pid = await node.daemon(`exec perl -e '$SIG{USR1} = sub { $< = 2005 }; sleep 9000 while 1'`);
+    await waitFor('its youth to pass', () => (watched.viewOf('mawk', pid)?.ageSeconds ?? 0) > 7);
+    node.createCgroup('/user.slice/user-2005.slice');
+    await node.run(
+      `kill -USR1 ${pid}; echo ${pid} > /sys/fs/cgroup/unified/user.slice/user-2005.slice/cgroup.procs`,
+    );
+    await watched.node('mawk').refresh();
+    expect(watched.viewOf('mawk', pid)).toMatchObject({ uid: 2005, container: 'user:2005' });
+  });
+});

@@ -1,0 +1,105 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, it, onTestFinished } from 'vitest';
+import { ProcessTable } from '../model/process-table';
+import { parseFacts } from '../parse/facts';
+import { type Frame, FrameReader } from './frame-reader';
+import { splitLines } from './lines';
+import sampler from './sampler.awk?raw';
+import text from './text.awk?raw';
+
+const FACTS = parseFacts(['boot b', 'page 4096', 'uid 0', 'pid 1', 'ticks 100']);
+const AWKS = [['mawk', '-W', 'interactive'], ['gawk'], ['busybox', 'awk']];
+
+const processes = fc.uniqueArray(
+  fc.record({
+    pid: fc.integer({ min: 1, max: 6 }),
+    start: fc.constantFrom(5, 5, 5, 9),
+    name: fc.oneof(
+      fc.constant('same'),
+      fc.string({ unit: fc.constantFrom(...'() \n\\n0S1é&'), maxLength: 15 }),
+    ),
+    ppid: fc.constantFrom(0, 1),
+    ticks: fc.constantFrom(0, 0, 700),
+    state: fc.constantFrom('S', 'S', 'R'),
+    // Listed, but gone by the time that it is read.
+    vanishes: fc.constantFrom(false, false, false, true),
+  }),
+  { selector: ({ pid }) => pid },
+);
+type World = typeof processes extends fc.Arbitrary<infer Value> ? Value : never;
+
+function layOut(proc: string, world: World) {
+  for (const entry of readdirSync(proc)) rmSync(join(proc, entry), { recursive: true });
+  writeFileSync(join(proc, 'uptime'), '10.00 1.00\n');
+  for (const { pid, start, name, ppid, ticks, state, vanishes } of world) {
+    if (vanishes) continue;
+    mkdirSync(join(proc, `${pid}`));
+    const rest = `${state} ${ppid} 1 1 0 -1 0 0 0 3 0 ${ticks} 0 0 0 20 0 1 0 ${start} 8192 2${' 0'.repeat(28)}`;
+    writeFileSync(join(proc, `${pid}/stat`), `${pid} (${name}) ${rest}\n`);
+    writeFileSync(
+      join(proc, `${pid}/status`),
+      `Name:\tx\nUid:\t${2000 + start}\t0\t0\t0\nGid:\t7\t7\t7\t7\nGroups:\t8 9 \n`,
+    );
+    writeFileSync(join(proc, `${pid}/cgroup`), `0::/at ${start}\n`);
+  }
+}
+
+const described = (table: ProcessTable) =>
+  [...table.processes.values()]
+    .sort((a, b) => a.pid - b.pid)
+    .map((p) => [p.pid, p.startTicks, p.name, p.ppid, p.cpuSeconds, p.state, p.uid, p.gids, p.cgroup]);
+
+it.for(AWKS)(
+  'rebuilds from deltas what a full frame gives, and what is there, with %s',
+  async ([awk, ...flags], { skip }) => {
+    if (spawnSync(awk!, ['--help']).error) skip(`${awk} is not installed`);
+    const proc = mkdtempSync(join(tmpdir(), 'proc-'));
+    const child = spawn(awk!, [...flags, text + sampler], {
+      cwd: proc,
+      env: { ...process.env, LC_ALL: 'C', marker: '@', source: 'proc' },
+    });
+    onTestFinished(() => {
+      child.stdin.end();
+      rmSync(proc, { recursive: true });
+    });
+    let deliver: (frame: Frame) => void;
+    const reader = new FrameReader('@', { ready() {}, frame: (frame) => deliver(frame) });
+    child.stdout.setEncoding('utf8').on(
+      'data',
+      splitLines((line) => reader.read(line)),
+    );
+    const sample = async (table: ProcessTable, kind: string, world: World) => {
+      child.stdin.write(`sample 1 ${kind} fast / ${world.map(({ pid }) => pid).join(' ')} .\n`);
+      table.apply(await new Promise<Frame>((resolve) => (deliver = resolve)), 0, 1);
+      return described(table);
+    };
+
+    const property = fc.asyncProperty(fc.array(processes, { minLength: 2, maxLength: 5 }), async (worlds) => {
+      const table = new ProcessTable(FACTS);
+      for (const [index, world] of worlds.entries()) {
+        layOut(proc, world);
+        const truth = world
+          .filter(({ vanishes }) => !vanishes)
+          .sort((a, b) => a.pid - b.pid)
+          .map((p) => [
+            p.pid,
+            p.start,
+            p.name,
+            p.ppid,
+            p.ticks / 100,
+            p.state,
+            2000 + p.start,
+            [7, 8, 9],
+            `/at ${p.start}`,
+          ]);
+        expect(await sample(table, index === 0 ? 'full' : 'delta', world)).toEqual(truth);
+      }
+      expect(await sample(new ProcessTable(FACTS), 'full', worlds.at(-1)!)).toEqual(described(table));
+    });
+    await fc.assert(property, { seed: 20, numRuns: 60 });
+  },
+);
