@@ -36,7 +36,7 @@ export class EngineHost {
     const id = ++this.lastId;
     this.post({ kind: 'call', id, name, input });
     const reply = await new Promise<Reply<unknown>>((resolve) => this.waiting.set(id, resolve));
-    if (reply.ok && (name === 'session.open' || name === 'session.close')) {
+    if (reply.ok && ['session.open', 'desktop.attach', 'session.close'].includes(name)) {
       this.opener = name === 'session.close' ? null : { name, input };
       this.state.openError = null;
     }

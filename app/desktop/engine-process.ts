@@ -1,12 +1,13 @@
 import { createEngine } from '../../main/engine/engine';
 import { defaultHome } from '../../main/engine/home';
+import { AttachableEngine } from './attachable-engine';
 import { type FromEngine, READ_ONLY_FLAG, type ToEngine } from './engine-messages';
 
-const engine = createEngine({
-  home: defaultHome(),
-  lifetime: 'standing',
-  readOnly: process.argv.includes(READ_ONLY_FLAG),
-});
+const readOnly = process.argv.includes(READ_ONLY_FLAG);
+const engine = new AttachableEngine(
+  createEngine({ home: defaultHome(), lifetime: 'standing', readOnly }),
+  readOnly,
+);
 
 async function handle(message: ToEngine): Promise<void> {
   if (message.kind === 'close') {

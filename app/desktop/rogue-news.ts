@@ -12,7 +12,7 @@ interface News {
 }
 
 interface Sighting {
-  cluster: { id: string; name: string; simulated: boolean };
+  cluster: { id: string; name: string };
   groups: readonly Pick<RogueGroup, 'key' | 'user' | 'command' | 'hosts'>[];
   /** The admin has the console in front of them, and needs no telling. */
   watched: boolean;
@@ -44,7 +44,7 @@ export class RogueNews {
       .map(({ user, command, hosts }) => withoutMarkup(`${user}: ${command} on ${hosts}`));
     if (fresh.length > LINES) lines.push(`and ${fresh.length - LINES} more`);
     return {
-      title: `${plural(fresh.length, 'new rogue')} on ${cluster.name}${cluster.simulated ? ' (simulated)' : ''}`,
+      title: `${plural(fresh.length, 'new rogue')} on ${cluster.name}`,
       body: lines.join('\n'),
     };
   }

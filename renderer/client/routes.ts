@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import type { routes } from '../../shared/contract';
-import type { desktopRoutes } from '../../shared/contract/desktop';
+import type { attachRoutes, desktopRoutes } from '../../shared/contract/desktop';
 import type { OutputOf } from '../../shared/contract/route';
 
 /** All that the page can ask: the engine's contract, and what the desktop app adds to it. */
-type Routes = typeof routes & typeof desktopRoutes;
+type Routes = typeof routes & typeof desktopRoutes & typeof attachRoutes;
 
 export type RouteName = keyof Routes;
 export type Input<Name extends RouteName> = z.input<Routes[Name]['input']>;

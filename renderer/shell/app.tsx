@@ -24,9 +24,7 @@ export function App(): ReactElement {
   }, [theme]);
 
   const cluster = session.data?.cluster;
-  const title = cluster
-    ? `${cluster.name}${cluster.simulated ? ' (simulated)' : ''} – Rackwarden`
-    : 'Rackwarden';
+  const title = cluster ? `${cluster.name} – Rackwarden` : 'Rackwarden';
   useEffect(() => {
     document.title = title;
   }, [title]);

@@ -22,3 +22,18 @@ export const desktopRoutes = {
     z.object({ theme: z.enum(['system', 'light', 'dark']) }),
   ).returns<null>(),
 };
+
+const text = z.string().min(1).max(4096);
+
+/** Answered beside the desktop's engine. `session.close` and `session.open` end an attachment. */
+export const attachRoutes = {
+  'desktop.attach': route(
+    'setting',
+    z.strictObject({
+      host: text,
+      sshConfig: text.optional(),
+      remoteHome: text.optional(),
+      cluster: text.optional(),
+    }),
+  ).returns<null>(),
+};

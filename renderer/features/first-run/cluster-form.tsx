@@ -7,12 +7,13 @@ import { Button } from '../../ui/button';
 import { Segmented, TextField } from '../../ui/fields';
 import { Failure } from '../../ui/states';
 
-type Source = 'inventory' | 'hosts' | 'scheduler';
+type Source = 'inventory' | 'hosts' | 'scheduler' | 'service';
 
 const SOURCES = [
   { value: 'inventory', label: 'Inventory file' },
   { value: 'hosts', label: 'Type hosts' },
   { value: 'scheduler', label: 'Ask a head node' },
+  { value: 'service', label: 'Attach to a service' },
 ] as const;
 
 interface FileFieldProps {
@@ -41,7 +42,7 @@ function FileField({ purpose, ...field }: FileFieldProps): ReactElement {
   );
 }
 
-function targetsOf(source: Source, text: string): ClusterSpec['targets'] {
+function targetsOf(source: Exclude<Source, 'service'>, text: string): ClusterSpec['targets'] {
   if (source === 'inventory') return { kind: source, file: text };
   return source === 'hosts' ? { kind: source, list: text } : { kind: source, head: text };
 }
@@ -59,11 +60,15 @@ export function useClusterForm(): ClusterForm {
     inventory: '',
     hosts: '',
     scheduler: '',
+    service: '',
+    remoteHome: '',
     policy: '',
     sshConfig: '',
     name: '',
   });
   const open = useSend('session.open');
+  const attach = useSend('desktop.attach');
+  const { pending, error } = source === 'service' ? attach : open;
   const bind = (key: keyof typeof values): Pick<FileFieldProps, 'value' | 'onChange'> => ({
     value: values[key],
     onChange: (value) => setValues((others) => ({ ...others, [key]: value })),
@@ -72,6 +77,14 @@ export function useClusterForm(): ClusterForm {
 
   return {
     async submit() {
+      if (source === 'service') {
+        const service = {
+          host: values.service.trim(),
+          remoteHome: given('remoteHome'),
+          cluster: given('name'),
+        };
+        return (await attach.send({ ...service, sshConfig: given('sshConfig') })).ok;
+      }
       const reply = await open.send({
         targets: targetsOf(source, values[source].trim()),
         policyFile: given('policy'),
@@ -81,8 +94,8 @@ export function useClusterForm(): ClusterForm {
       return reply.ok;
     },
     submitButton: (
-      <Button type="submit" variant="primary" disabled={open.pending || given(source) === undefined}>
-        {open.pending ? 'Connecting…' : 'Connect'}
+      <Button type="submit" variant="primary" disabled={pending || given(source) === undefined}>
+        {pending ? 'Connecting…' : 'Connect'}
       </Button>
     ),
     fields: (
@@ -113,12 +126,28 @@ export function useClusterForm(): ClusterForm {
             {...bind('scheduler')}
           />
         )}
-        <FileField
-          label="Policy"
-          purpose="policy"
-          placeholder="Optional; the scheduler is found by itself"
-          {...bind('policy')}
-        />
+        {source === 'service' ? (
+          <>
+            <TextField
+              label="Service host"
+              placeholder="admin@head1"
+              hint="Where rackwarden serve runs. You share its policy, snoozes, history and audit log."
+              {...bind('service')}
+            />
+            <TextField
+              label="Its data folder"
+              placeholder="Optional; the usual ones are searched"
+              {...bind('remoteHome')}
+            />
+          </>
+        ) : (
+          <FileField
+            label="Policy"
+            purpose="policy"
+            placeholder="Optional; the scheduler is found by itself"
+            {...bind('policy')}
+          />
+        )}
         <FileField
           label="SSH configuration"
           purpose="ssh-config"
@@ -127,11 +156,15 @@ export function useClusterForm(): ClusterForm {
         />
         <TextField
           label="Name"
-          placeholder="Optional; shown in the cluster switcher"
+          placeholder={
+            source === 'service'
+              ? 'Optional; which cluster, if the host serves several'
+              : 'Optional; shown in the cluster switcher'
+          }
           maxLength={100}
           {...bind('name')}
         />
-        <Failure message={open.error} />
+        <Failure message={error} />
       </>
     ),
   };
