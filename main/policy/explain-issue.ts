@@ -56,7 +56,7 @@ export function explainIssue(
     const [key = ''] = issue.keys;
     return { path: [...path, key], cause: about(unknownKey(key, name)) };
   }
-  if (!isPresent && issue.code !== 'custom' && !issue.message.startsWith('expected')) {
+  if (!isPresent && issue.code !== 'custom') {
     return { path, cause: `${name} is missing` };
   }
   if (issue.message.startsWith('Invalid')) {

@@ -7,7 +7,7 @@ import type { PolicyDocument } from './policy-document';
 import { policySchema, type PolicySettings } from './schema';
 
 const HOST_LIST_KEYS = new Set(['hosts', 'computeNodes', 'maintenance']);
-const MAX_HOST_MENTIONS = 500_000;
+const MAX_HOST_MENTIONS = 200_000;
 
 function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -77,8 +77,11 @@ function blockLines({ path, mode, value }: Change): string[] {
 function replace(source: string, node: Node, text: string): Splice {
   const [start = 0] = node.range ?? [];
   const end = Math.max(start, endOf(node));
-  if (start < end) return { start, end, text: source[end - 1] === '\n' ? `${text}\n` : text };
-  return insertion(source.lastIndexOf(':', start) + 1, ` ${text}`);
+  const afterColon = source.lastIndexOf(':', start) + 1;
+  if (start === end) return insertion(afterColon, ` ${text}`);
+  // A list's dashes may stand level with its key, where no other value may.
+  if (isSeq(node) && !node.flow) return { start, end, text: `  ${text}` };
+  return { start, end, text: source[end - 1] === '\n' ? `${text}\n` : text };
 }
 
 /**

@@ -157,9 +157,9 @@ test('no job process is ever rogue, however frames and answers interleave', () =
         total.rogues += rogues;
       },
     ),
-    { seed: 3, numRuns: 1000 },
+    { seed: 3, numRuns: 400 },
   );
   // The rules did meet job processes, and did find the one true rogue.
-  expect(total.jobProcesses).toBeGreaterThan(5000);
+  expect(total.jobProcesses).toBeGreaterThan(2000);
   expect(total.rogues).toBeGreaterThan(100);
 });

@@ -1,19 +1,4 @@
 import type { Holdings } from '../../shared/node';
-import type { Process } from '../model/snapshot';
-
-/** Of processes on one node, where two of them on one GPU hold one GPU. */
-export function holdingsOf(processes: readonly Process[]): Holdings {
-  const holdings = { cpuPercent: 0, cpuSeconds: 0, rssBytes: 0, gpus: 0 };
-  const gpus = new Set<number>();
-  for (const process of processes) {
-    holdings.cpuPercent += process.cpuPercent ?? 0;
-    holdings.cpuSeconds += process.cpuSeconds;
-    holdings.rssBytes += process.rssBytes;
-    for (const { index } of process.gpus) gpus.add(index);
-  }
-  holdings.gpus = gpus.size;
-  return holdings;
-}
 
 export function sumHoldings(parts: readonly Holdings[]): Holdings {
   const sum = (key: keyof Holdings): number => parts.reduce((total, part) => total + part[key], 0);

@@ -1,10 +1,11 @@
 import type { UserSummary } from '../../shared/contract/processes';
 import { emptyCounts } from '../../shared/verdict';
 import type { FleetNode } from '../fleet/fleet';
+import { holdingsOf } from '../fleet/node-views';
 import type { Process } from '../model/snapshot';
 import { ownersIn } from '../rules/owners';
 import { isJava } from '../rules/programs';
-import { compareHoldings, holdingsOf, sumHoldings } from './process-holdings';
+import { compareHoldings, sumHoldings } from './process-holdings';
 import { compareKeys } from './process-order';
 
 function emptySummary(user: string): UserSummary {

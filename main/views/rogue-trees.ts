@@ -1,11 +1,11 @@
 import type { Holdings } from '../../shared/node';
 import type { FleetNode } from '../fleet/fleet';
+import { holdingsOf } from '../fleet/node-views';
 import type { Process } from '../model/snapshot';
 import { ownersIn } from '../rules/owners';
 import { isShell, programOf } from '../rules/programs';
 import { commandOf } from './process-command';
 import { descendantsOf, forestOf } from './process-forest';
-import { holdingsOf } from './process-holdings';
 
 /** Rogues of one owner on one node that are joined by parentage. */
 export interface ProcessTree {
