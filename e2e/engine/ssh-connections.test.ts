@@ -7,8 +7,9 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { runScript } from '../../main/transport/run-script';
 import { type Lab, reservePort, startLab, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
+import { codeAsker } from './testing/code-asker';
 import { startClient } from './testing/ssh-client';
-import { codeAsker, configWith, scratchFile, startBrokenServer, watchLogs } from './testing/ssh-site';
+import { configWith, scratchFile, startBrokenServer, watchLogs } from './testing/ssh-site';
 
 describeLab('SSH connections', () => {
   const dropbear = `
