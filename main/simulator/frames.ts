@@ -59,7 +59,7 @@ export class FrameWriter {
       if (before?.ppid === ppid && before.stopped === stopped) continue;
       this.sent.set(process, { ppid, stopped });
       lines.push(statLine(process));
-      if (!before) lines.push(`d ${pid} ${uid} 0 ${uid} ${process.cgroup.path}`);
+      if (!before) lines.push(`d ${pid} ${uid} 0 ${uid} 0::${process.cgroup.path}`);
     }
   }
 }
