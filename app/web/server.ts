@@ -33,7 +33,6 @@ export interface WebServer {
 }
 
 const MAX_SCRAPES_A_SECOND = 10;
-const IDLE_CONNECTION_MS = 600_000;
 
 function createApp(
   { engine, pageDir, account, metricsToken }: WebOptions,
@@ -64,9 +63,7 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
   const token = randomBytes(32).toString('base64url');
   const proof = randomBytes(32).toString('base64url');
   const listener = getRequestListener(createApp(options, token, proof).fetch);
-  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, (request, response) => {
-    void listener(request, response);
-  });
+  const server = createServer((request, response) => void listener(request, response));
   try {
     await once(server.listen(options.port, '127.0.0.1'), 'listening');
   } catch (error) {

@@ -63,7 +63,6 @@ export async function attach({
       return await client.send(name, input);
     } catch (error) {
       if (service === used) service = null;
-      client.close();
       throw error;
     }
   };

@@ -30,12 +30,10 @@ export async function chooseService(connection: Connection, choice: ServiceChoic
   );
   const running = candidates.filter((_client, index) => probes[index]?.status === 'fulfilled');
   const clusters = new Set(running.map(({ cluster }) => cluster));
-  const chosen = clusters.size === 1 ? running[0] : undefined;
-  for (const client of candidates) if (client !== chosen) client.close();
-  if (chosen) return chosen;
-
   if (clusters.size > 1)
     throw new Error(`It serves several clusters; name one of: ${[...clusters].join(', ')}.`);
+  if (running[0]) return running[0];
+
   const cause = messageOf(probes.find((probe) => probe.status === 'rejected')?.reason);
   throw new Error(`\`rackwarden serve\` has ended, or sshd does not allow TCP forwarding (${cause}).`);
 }

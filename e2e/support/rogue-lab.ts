@@ -1,0 +1,18 @@
+import { startLab, type NodeOptions } from '../lab';
+
+export type RogueLab = Awaited<ReturnType<typeof startRogueLab>>;
+
+const policyText = 'scheduler: none\nminAge: 1s\nreservations:\n  - { user: u2002, hosts: n01 }\n';
+
+/** One watched node, n01, on which u2002 has a reservation and work. `others` are not in `targets`. */
+export async function startRogueLab(...others: NodeOptions[]) {
+  const lab = await startLab({ nodes: [{}, ...others] });
+  const n01 = lab.node('n01');
+  return {
+    ...lab,
+    n01,
+    reservedPid: await n01.daemon('sleep 9000', { user: 'u2002' }),
+    plantRogue: (seconds: number) => n01.daemon(`sleep ${seconds}`, { user: 'u2001' }),
+    targets: ['-w', 'n01', '-F', lab.sshConfig, '--policy', lab.write('policy.yaml', policyText)],
+  };
+}
