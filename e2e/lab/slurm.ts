@@ -10,6 +10,8 @@ export interface SlurmLabOptions {
   nodes?: string[];
   /** Whether jobs get cgroups. Default: true. */
   jobCgroups?: boolean;
+  /** Slurm tracks process groups, so a process that calls setsid outlives its job. Default: without cgroups. */
+  leaky?: boolean;
   /** More lines for slurm.conf. */
   config?: string[];
 }
@@ -33,7 +35,12 @@ const bootScript = readFileSync(new URL('slurm-boot.sh', import.meta.url), 'utf8
 const hostOf = (index: number) => `n${String(index + 1).padStart(2, '0')}`;
 
 /** Partitions `batch` (the default) and `secret` (hidden). Each node claims 16 cores and 2 GPUs. */
-async function slurmConf(dir: string, nodes: string[], jobCgroups: boolean): Promise<string[]> {
+async function slurmConf(
+  dir: string,
+  nodes: string[],
+  jobCgroups: boolean,
+  leaky: boolean,
+): Promise<string[]> {
   const ports = await Promise.all(nodes.map(reservePort));
   return [
     'ClusterName=lab',
@@ -51,7 +58,7 @@ async function slurmConf(dir: string, nodes: string[], jobCgroups: boolean): Pro
     'KillWait=1',
     'MailProg=/bin/true',
     'GresTypes=gpu',
-    `ProctrackType=proctrack/${jobCgroups ? 'cgroup' : 'pgid'}`,
+    `ProctrackType=proctrack/${leaky ? 'pgid' : 'cgroup'}`,
     `JobAcctGatherType=jobacct_gather/${jobCgroups ? 'cgroup' : 'none'}`,
     'NodeName=DEFAULT CPUs=16 RealMemory=4000 Gres=gpu:2',
     ...nodes.map(
@@ -67,6 +74,7 @@ async function slurmConf(dir: string, nodes: string[], jobCgroups: boolean): Pro
 export async function startSlurmLab({
   nodes = ['n01', 'n02'],
   jobCgroups = true,
+  leaky = !jobCgroups,
   config = [],
 }: SlurmLabOptions = {}): Promise<SlurmLab> {
   const setup = (name: string) => `[[ ! -e $LAB_DIR/slurm.conf ]] || bash "$LAB_DIR/slurm-boot.sh" ${name}`;
@@ -78,7 +86,7 @@ export async function startSlurmLab({
     waitFor('slurmctld', async () => (await head.tryRun('scontrol ping')).stdout.includes('is UP'));
 
   try {
-    const base = await slurmConf(lab.dir, nodes, jobCgroups);
+    const base = await slurmConf(lab.dir, nodes, jobCgroups, leaky);
     const writeConf = (lines: string[]) => lab.write('slurm.conf', [...base, ...lines].join('\n'));
     writeConf(config);
     lab.write('cgroup.conf', 'CgroupPlugin=cgroup/v1');
