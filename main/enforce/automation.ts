@@ -12,7 +12,7 @@ import { rogueTreesOf } from '../views/rogue-trees';
 import type { Breaker } from './breaker';
 import type { Desk } from './desk';
 import { mention } from './events';
-import { groupBy } from './group-by';
+import { groupBy } from '../../shared/group-by';
 import type { Candidate, Respawns } from './respawns';
 import type { Restraints } from './restraints';
 import type { RogueTracker } from './rogue-tracker';

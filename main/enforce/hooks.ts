@@ -40,6 +40,8 @@ export class Hooks {
   ) {}
 
   deliver(hooks: readonly Hook[], event: ServiceEvent): void {
+    // Two failing hooks would keep each other busy for ever.
+    if (event.event === 'problem' && event.key.startsWith('hook ')) return;
     for (const [index, { webhook, command = '', events }] of hooks.entries()) {
       if (events && !events.includes(event.event)) continue;
       // A hook is named by its number, since a webhook's URL is often a secret.

@@ -5,6 +5,8 @@ import type { Process } from '../model/snapshot';
 interface Tracked {
   pid: number;
   user: string;
+  /** Its owner has an allocation here, so losing that is a turn. */
+  predates: boolean;
   /** Monotonic: since when it has been rogue without a break. Null while it is `unknown`. */
   since: number | null;
 }
@@ -27,21 +29,24 @@ export class RogueTracker {
     const changes: RogueChanges = { appeared: [], cleared: [], turned: new Set() };
     for (const [id, rogue] of tracked) {
       const process = snapshot.processes.get(rogue.pid);
-      const verdict =
-        process && node.idOf(process) === id ? node.judgements.get(process)?.verdict : undefined;
-      if (verdict === 'rogue' || verdict === 'unknown') {
-        rogue.since = verdict === 'rogue' ? (rogue.since ?? now) : null;
-      } else {
-        tracked.delete(id);
-        changes.cleared.push(id);
-      }
+      const verdict = process && node.idOf(process) === id ? node.judgements.get(process)?.verdict : null;
+      if (verdict === 'unknown') rogue.since = null;
+      else if (verdict !== 'rogue' && tracked.delete(id)) changes.cleared.push(id);
     }
-    const fresh = rogues.filter((process) => !tracked.has(node.idOf(process)));
-    const known = new Set(fresh.length === 0 ? [] : [...tracked.values()].map(({ user }) => user));
-    for (const view of fresh.map((process) => node.view(process))) {
-      tracked.set(view.id, { pid: view.pid, user: view.user, since: now });
-      changes.appeared.push(view);
-      if (!known.has(view.user)) changes.turned.add(view.user);
+    const unallocated = new Set(
+      [...tracked.values()].flatMap(({ user, predates }) => (predates ? [] : [user])),
+    );
+    for (const process of rogues) {
+      const known = tracked.get(node.idOf(process));
+      const predates = node.judgements.get(process)?.reason === 'predates-allocation';
+      if (known?.predates === predates) {
+        known.since ??= now;
+        continue;
+      }
+      const view = node.view(process);
+      tracked.set(view.id, { pid: view.pid, user: view.user, predates, since: now });
+      if (!known) changes.appeared.push(view);
+      if (!predates && !unallocated.has(view.user)) changes.turned.add(view.user);
     }
     if (tracked.size === 0) this.forget(node);
     else this.byHost.set(host.name, tracked);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type {
   EnforcementStatus,
@@ -46,18 +47,22 @@ interface Records {
 
 /** What every console of one data folder and cluster must agree on. Unlike the audit log, it changes. */
 export class EnforcementState {
+  private readonly file: string;
   private opened: Database | null = null;
 
   constructor(
-    private readonly home: string,
+    home: string,
     private readonly clusterId: string,
-  ) {}
+  ) {
+    this.file = join(home, 'enforcement.db');
+  }
 
   private get database(): Database {
-    return (this.opened ??= openDatabase(join(this.home, 'enforcement.db'), MIGRATIONS));
+    return (this.opened ??= openDatabase(this.file, MIGRATIONS));
   }
 
   all<Kind extends keyof Records>(kind: Kind): Map<string, Records[Kind]> {
+    if (!existsSync(this.file)) return new Map();
     const rows = this.database
       .prepare('SELECT key, value FROM records WHERE cluster = ? AND kind = ?')
       .all([this.clusterId, kind]) as { key: string; value: string }[];
@@ -65,6 +70,7 @@ export class EnforcementState {
   }
 
   put<Kind extends keyof Records>(kind: Kind, records: [key: string, value: Records[Kind]][]): void {
+    if (records.length === 0) return;
     const insert = this.database.prepare('INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)');
     inTransaction(this.database, () => {
       for (const [key, value] of records) insert.run([this.clusterId, kind, key, JSON.stringify(value)]);

@@ -9,7 +9,7 @@ import { hasEnded, ROGUES_ONLY, type Mandate } from '../reap/mandate';
 import { procedureFor, takesDescendants, type Procedure } from '../reap/procedures';
 import { targetsOfIds } from '../reap/selection';
 import type { Desk } from './desk';
-import { groupBy } from './group-by';
+import { groupBy } from '../../shared/group-by';
 import type { StoredWarning } from './state';
 import { fateOf, warningText } from './warning-text';
 

@@ -1,3 +1,5 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { parseProcessId } from '../../shared/process';
 import type { FeatureContext } from '../engine/feature';
 import type { FleetNode } from '../fleet/fleet';
 import type { NewAuditEntry, StoredRequest } from '../store/audit-log';
@@ -10,6 +12,9 @@ import type { Targets } from './selection';
 import { Visit } from './visit';
 
 const SHARED_ANSWER_MS = 2000;
+/** sshd allows ten sessions on a connection, and the collector and the schedulers need theirs. */
+const VISITS_PER_NODE = 5;
+const turns = new WeakMap<FleetNode, LimitFunction>();
 
 export interface Order extends Omit<StoredRequest, 'clusterId'> {
   /** Called only if the id is new. */
@@ -31,11 +36,19 @@ export class Execution {
   ) {}
 
   /** Gives an outcome for every id, and for each descendant that was met. Never rejects. */
-  async on(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
+  on(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
+    const inTurn = turns.get(node) ?? pLimit(VISITS_PER_NODE);
+    turns.set(node, inTurn);
+    return inTurn(() => this.visit(node, ids));
+  }
+
+  private async visit(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
     const { order, closing } = this;
     const { fleet, clock } = this.context;
     const { snapshot, connection } = node;
-    if (!snapshot || !connection) {
+    // The wait for a turn may have been long.
+    const isSameBoot = parseProcessId(ids[0] ?? '')?.bootId === snapshot?.facts.bootId;
+    if (!snapshot || !connection || !isSameBoot) {
       const detail = 'nothing was sent: the link dropped';
       return ids.map((id) => this.ledger.outcomeOf({ id, view: null, outcome: 'denied', detail }));
     }
@@ -45,12 +58,14 @@ export class Execution {
       view?.verdict !== 'rogue' && order.mandate.overrides(id) ? 'override' : null;
     const ledger = new NodeLedger(this.ledger, (line) => channel?.log(line), noteOn);
     try {
+      closing.throwIfAborted();
       family.look();
       channel = await ReapChannel.open(connection, family.bootId);
       const askSchedulers = (shared: boolean): Promise<void> => this.askSchedulers(shared);
       await order.procedure(new Visit({ node, family, channel, ledger, clock, askSchedulers, closing }));
       for (const member of family.members.values()) {
-        if (member.selected) ledger.settle(member, 'spared', 'the evidence for its verdict has not come yet');
+        if (member.selected || member.view)
+          ledger.settle(member, 'spared', 'the evidence for its verdict has not come yet');
       }
     } catch (error) {
       if (error instanceof NodeRefusal && error.greeting === 'rebooted') {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../shared/group-by';
 import { formatProcessId, parseProcessId, type ProcessView } from '../../shared/process';
 import type { Fleet, FleetNode } from '../fleet/fleet';
 import type { NodeSnapshot, Process } from '../model/snapshot';
@@ -37,7 +38,9 @@ export class Family {
   private readonly marks = new Set<string>();
   /** The processes that inherit those orphans: PID 1, or a subreaper such as `systemd --user`. */
   private readonly adopters = new Set([1]);
-  private readonly beganSeconds: number;
+  /** Node uptimes: before the first, no process is young; after the second, a newborn may answer a signal. */
+  private readonly youngAfter: number;
+  private signalledAfter = Infinity;
   readonly bootId: string;
 
   constructor(
@@ -49,8 +52,13 @@ export class Family {
     private readonly takesDescendants: boolean,
   ) {
     this.bootId = snapshot.facts.bootId;
-    this.beganSeconds = snapshot.uptimeSeconds;
+    this.youngAfter = snapshot.uptimeSeconds - fleet.policy.minAgeMs / 1000;
     for (const identity of ids.map(parseProcessId)) if (identity) this.admit(keyOf(identity), true);
+  }
+
+  /** The current frame is the last before a signal. */
+  noteSignal(): void {
+    this.signalledAfter = Math.min(this.signalledAfter, this.node.snapshot?.uptimeSeconds ?? Infinity);
   }
 
   /** For a child that the node reported, which no frame need have shown yet. */
@@ -68,10 +76,7 @@ export class Family {
     if (snapshot.facts.bootId !== this.bootId) return [];
     const rule = rulingsOn(node, this.mandate, () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }));
     const living = [...snapshot.processes.values()].filter((process) => !hasEnded(process));
-    const childrenOf = new Map<number, Process[]>();
-    for (const process of living) {
-      if (!childrenOf.get(process.ppid)?.push(process)) childrenOf.set(process.ppid, [process]);
-    }
+    const childrenOf = groupBy(living, ({ ppid }) => ppid);
 
     const sightings = new Map<Process, Sighting>();
     const visit = (roots: Process[]): void => {
@@ -106,7 +111,7 @@ export class Family {
   mayHaveStrays(): boolean {
     return [...(this.node.snapshot?.processes.values() ?? [])].some(
       (process) =>
-        process.startSeconds >= this.beganSeconds &&
+        process.startSeconds >= this.signalledAfter &&
         this.marks.has(markOf(process, null)) &&
         !this.members.has(keyOf(process)),
     );
@@ -131,11 +136,11 @@ export class Family {
 
   /** A process whose parent came and went between two frames. */
   private isOrphan(process: Process, snapshot: NodeSnapshot): boolean {
-    const sinceBegan = process.startSeconds - this.beganSeconds;
-    if (sinceBegan < -this.fleet.policy.minAgeMs / 1000) return false;
+    if (process.startSeconds < this.youngAfter) return false;
     const member = this.members.get(keyOf(process));
     if (member && this.node.judgements.get(process)?.verdict === 'rogue') return false;
-    if (sinceBegan >= 0 && process.args && this.marks.has(markOf(process, process.args))) return true;
+    const isNewborn = process.startSeconds >= this.signalledAfter;
+    if (isNewborn && process.args && this.marks.has(markOf(process, process.args))) return true;
     // Under a leader that lives outside the family, such as a login shell, a session holds unrelated work.
     const leader = snapshot.processes.get(process.session);
     const ledByStranger = leader !== undefined && !hasEnded(leader) && !this.members.has(keyOf(leader));

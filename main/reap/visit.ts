@@ -70,6 +70,7 @@ export class Visit {
     const members = due.map(({ member }) => member);
     const action = command.replace(/^signal /, '');
     const reached: Member[] = [];
+    this.parts.family.noteSignal();
     for (const batch of batchesOf(members)) {
       this.parts.ledger.intend(action, batch);
       const answers = await this.askAbout(`${command} ${this.until}`, batch);

@@ -128,6 +128,7 @@ export class AuditLog {
   }
 
   private entries(condition: string, values: unknown[]): AuditEntry[] {
+    if (!existsSync(this.file)) return [];
     return this.database.prepare(`SELECT * FROM entries WHERE ${condition}`).all(values) as AuditEntry[];
   }
 }
