@@ -16,7 +16,8 @@ describeLab('enforcement', () => {
   let n01: LabNode;
   let n02: LabNode;
   beforeAll(async () => {
-    lab = await startLab({ nodes: 2 });
+    const sudo = 'ALL=(root) NOPASSWD: /usr/bin/kill, /usr/bin/tee ^/dev/(pts/|tty)[0-9]+$';
+    lab = await startLab({ nodes: 2, users: [{ name: 'admin', uid: 1500, sudo }] });
     [n01, n02] = lab.nodes as [LabNode, LabNode];
   });
   afterEach(() => Promise.all(lab.nodes.map(clearUsers)));
@@ -37,7 +38,7 @@ describeLab('enforcement', () => {
   test('a warning reaches the terminal and the hook as text, and only what is still rogue goes', async () => {
     const hooked = join(lab.dir, 'hooked');
     const hooks = { enforcement: { hooks: [{ command: `cat >>${hooked}`, events: 'warning' }] } };
-    const operator = await open({ login: 'root', policy: hooks });
+    const operator = await open({ policy: hooks });
     await n01.daemon(`exec script -qf -c 'exec sleep 2000' /tmp/terminal < <(sleep 2001)`, { user: 'u2001' });
     const title = String.raw`$(touch /tmp/ran)\e[2J\n\\033%s`;
     const stays = await n01.daemon(`exec -a $'${title}' sleep 1000`, { user: 'u2001' });
@@ -155,6 +156,24 @@ describeLab('enforcement', () => {
     await waitFor('the standby to take over', async () => (await status(standby)).enforcer);
   });
 
+  test('a node that may be a login node is left out of bulk and automatic reaping', async () => {
+    const daemons = await Promise.all(
+      ['slurmctld', 'slurmd'].map((name) =>
+        n02.daemon(`cp /usr/bin/sleep /tmp/${name}; exec /tmp/${name} 1000`),
+      ),
+    );
+    onTestFinished(async () => void (await n02.run(`kill ${daemons.join(' ')}`)));
+    const operator = await open({});
+    await waitFor('the suggestion', () => operator.fleet.nodes.get('n02')!.summary().suggestedLoginNode);
+    const witness = await startWitness(n02, 'u2001');
+    await operator.awaitVerdict(n02, witness.pid);
+    const { results } = await operator.call('reap.run', { requestId: 'bulk', selection: { kind: 'rogues' } });
+    expect(results).toMatchObject([{ outcome: 'spared', detail: expect.stringContaining('login node') }]);
+    await operator.setPolicy(enforcing());
+    await ended(n01, await sleeper(n01, 'u2003'));
+    expect(witness.heard()).toEqual([]);
+  });
+
   test('a rogue that comes back is reported with what restarts it, and then left alone', async () => {
     const operator = await open({ policy: enforcing({ respawn: { limit: 2 } }) });
     const loop = await n01.daemon('while [[ ! -e /tmp/stop ]]; do setpriv --reuid=2001 sleep 1000; done');
@@ -172,7 +191,7 @@ describeLab('enforcement', () => {
   });
 
   test("a rule never reaps unknown, not even a rogue's young child", async () => {
-    const operator = await open({ policy: { minAge: '1s' } });
+    const operator = await open({});
     const parent = await n01.daemon(`trap 'sleep 1234 &' TERM; while :; do read -rt 1000 <> <(:); done`, {
       user: 'u2001',
     });

@@ -1,10 +1,10 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ReapChannel } from '../../main/reap/channel';
 import { startLab, waitFor, type Lab, type LabNode } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { startClient } from './testing/ssh-client';
-import { bootIdOf, keyOf, reusePid, startWitness } from './testing/witness';
+import { bootIdOf, keyOf, reusePid, startSyslog, startWitness } from './testing/witness';
 
 const FOREVER = 9_999_999_999;
 
@@ -165,17 +165,11 @@ describeLab('the reap script', () => {
 
   test("a line reaches the node's syslog as text", async () => {
     const node = lab.node('dash');
-    const listen =
-      'my $s = IO::Socket::UNIX->new(Type => SOCK_DGRAM, Local => "/dev/log"); chmod 0666, "/dev/log"';
-    const copy = '$| = 1; print "$_\\n" while defined $s->recv($_, 4096)';
-    await node.daemon(`exec perl -MIO::Socket -e '${listen}; ${copy}' >/tmp/syslog`);
-    await waitFor('syslog', () => existsSync(node.path('/dev/log')));
+    const syslog = await startSyslog(node);
     const { channel } = await open(node);
     channel.log('$(touch /tmp/ran) %s\nsignal KILL \u001b[2J');
     await channel.close();
-    const line = await waitFor('the line', () =>
-      /^.*rackwarden: .*$/m.exec(readFileSync(node.path('/tmp/syslog'), 'utf8')),
-    );
+    const line = await waitFor('the line', () => /^.*rackwarden: .*$/m.exec(syslog()));
     expect(line[0]).toMatch(/^<85>/);
     expect(line[0]).toContain(String.raw`$(touch /tmp/ran) %s\nsignal KILL \u001b[2J`);
     expect(existsSync(node.path('/tmp/ran'))).toBe(false);

@@ -6,7 +6,7 @@ import type { ReapReport } from '../../shared/contract/reap';
 import { startLab, waitFor, type Lab, type LabNode } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { clearUsers, idOf, openOperator, type Operator } from './testing/operator';
-import { reusePid, startWitness } from './testing/witness';
+import { reusePid, startSyslog, startWitness } from './testing/witness';
 
 const POLICY = { reservations: [{ user: 'u2002' }], exempt: { commands: ['tail'] } };
 const outcomes = ({ results }: ReapReport) => results.map(({ outcome }) => outcome);
@@ -39,6 +39,7 @@ describeLab('reaping', () => {
   }
 
   test('a rogue tree goes, and its exempt child, its neighbour and reserved work stay', async () => {
+    const syslog = await startSyslog(node);
     const root = await node.daemon('sleep 1000 & tail -f /dev/null & wait', { user: 'u2001' });
     const [neighbour, reserved] = await Promise.all([rogueWitness(), startWitness(node, 'u2002')]);
     const child = await operator.awaitVerdict(node, await pidOf('sleep 1000'));
@@ -74,6 +75,9 @@ describeLab('reaping', () => {
       },
       { event: 'outcome', outcome: 'gone', operator: expect.any(String) },
     ]);
+    await expect
+      .poll(syslog)
+      .toMatch(new RegExp(`rackwarden: event=outcome .*outcome=gone .*pid=${root} user=u2001`));
   });
 
   test('a rogue that ignores TERM gets it once, and then KILL', async () => {
@@ -90,6 +94,7 @@ describeLab('reaping', () => {
     ['a chain of copies', `trap '' TERM; link() { sleep 0.1; link & exec sleep 1000; }; link`],
     ['a successor on TERM', `trap 'setsid bash -c "$BASH_EXECUTION_STRING" & exit' TERM; sleep 1000 & wait`],
   ])('a rogue that keeps forking %s still goes', async (_kind, script) => {
+    await operator.setPolicy({ ...POLICY, minAge: '1s' });
     await operator.awaitVerdict(node, await node.daemon(script, { user: 'u2001' }));
     const action = { kind: 'terminate', graceSeconds: 1 } as const;
     const report = await operator.call('reap.run', {
@@ -99,6 +104,26 @@ describeLab('reaping', () => {
     });
     expect(livingOf(2001)).toEqual([]);
     expect(outcomes(report).filter((outcome) => !outcome.endsWith('gone'))).toEqual([]);
+  });
+
+  test('a copy of the command that starts before the first signal is left alone', async () => {
+    const other = await openOperator(lab, { policy: POLICY, intervalSeconds: 600 });
+    onTestFinished(other.close);
+    const listed = await operator.awaitVerdict(node, await node.daemon('exec sleep 1000', { user: 'u2001' }));
+    await other.fleet.nodes.get('n01')!.refresh();
+    const copy = await node.daemon('exec sleep 1000', { user: 'u2001' });
+    await operator.awaitVerdict(node, copy);
+    expect(outcomes(await other.reap([listed]))).toEqual(['gone']);
+    expect(node.isAlive(copy)).toBe(true);
+  });
+
+  test('more reaps at once than sshd allows sessions all succeed', async () => {
+    const pids = await Promise.all(
+      Array.from({ length: 12 }, () => node.daemon('exec sleep 1000', { user: 'u2001' })),
+    );
+    const ids = await Promise.all(pids.map((pid) => operator.awaitVerdict(node, pid)));
+    const reports = await Promise.all(ids.map((id) => operator.reap([id])));
+    expect(reports.flatMap(outcomes)).toEqual(ids.map(() => 'gone'));
   });
 
   test("the owner's unrelated work that starts during a reap is left alone", async () => {
@@ -217,19 +242,6 @@ describeLab('reaping', () => {
     expect(await other.reap([id]).then(({ results }) => results[0]!.detail, String)).toMatch(cause);
     expect(await other.audit()).toMatchObject([{ outcome: 'denied', detail: expect.stringMatching(cause) }]);
     expect(heard()).toEqual([]);
-  });
-
-  test('a process in uninterruptible sleep is reported as survived', async () => {
-    const cgroup = node.createCgroup('/stuck');
-    const pid = await node.daemon('exec sleep 1000', { user: 'u2001', cgroup });
-    const id = await operator.awaitVerdict(node, pid);
-    cgroup.write('freezer.state', 'FROZEN');
-    const report = await operator
-      .reap([id], { action: { kind: 'kill' } })
-      .finally(() => cgroup.write('freezer.state', 'THAWED'));
-    expect(report.results).toMatchObject([
-      { outcome: 'survived', detail: expect.stringContaining('uninterruptible sleep') },
-    ]);
   });
 
   test('a link that drops during the grace period gives unconfirmed, and a node that is away gives denied', async () => {

@@ -16,6 +16,7 @@ export interface OperatorOptions {
   home?: string;
   lifetime?: 'once' | 'standing';
   readOnly?: boolean;
+  intervalSeconds?: number;
 }
 
 export type Operator = Awaited<ReturnType<typeof openOperator>>;
@@ -30,14 +31,14 @@ export async function openOperator(lab: Lab, options: OperatorOptions = {}) {
   mkdirSync(home, { recursive: true });
   const policyFile = join(home, 'policy.yaml');
   const writePolicy = (policy?: object) =>
-    writeFileSync(policyFile, stringify({ scheduler: 'none', minAge: '1s', ...policy }));
+    writeFileSync(policyFile, stringify({ scheduler: 'none', minAge: '0s', ...policy }));
   writePolicy(options.policy);
   const engine = createEngine({ home, lifetime, readOnly });
   const context = await engine.open({
     targets: { kind: 'inventory', file: lab.inventory },
     sshConfig: lab.sshConfigFor(login),
     policyFile,
-    intervalSeconds: 0.2,
+    intervalSeconds: options.intervalSeconds ?? 0.2,
   });
   const events: ServiceEvent[] = [];
   enforcerOf(context).desk.events.on('event', (event) => events.push(event));

@@ -8,16 +8,16 @@ export interface Witness {
   /** `PID:START` */
   key: string;
   /** The catchable signals that it has had, such as TERM and CONT. */
-  heard(): string[];
+  heard: () => string[];
 }
 
 /** A single process that outlives every signal but KILL, and writes down the ones that it can catch. */
-export function witnessCommand(file: string): string {
+function witnessCommand(file: string): string {
   const note = `open my $f, ">>", "${file}"; print $f "$_[0]\\n"; close $f`;
   return `exec perl -e 'sub note { ${note} } $SIG{$_} = \\&note for qw(TERM CONT USR1 HUP); note "up"; sleep 1000 while 1'`;
 }
 
-export async function awaitWitness(node: LabNode, file: string, pid: number): Promise<Witness> {
+async function awaitWitness(node: LabNode, file: string, pid: number): Promise<Witness> {
   const lines = () => (existsSync(node.path(file)) ? readFileSync(node.path(file), 'utf8').split('\n') : []);
   await waitFor('a witness', () => lines().includes('up'));
   return { pid, key: keyOf(node, pid), heard: () => lines().filter((line) => line !== '' && line !== 'up') };
@@ -43,6 +43,17 @@ END
       { [[ $BASHPID == ${pid} ]] && exec setsid ${become}; } </dev/null &>/dev/null &
     done`);
   return awaitWitness(node, file, pid);
+}
+
+/** Gives a reader of what the node's programs send to syslog from now on. */
+export async function startSyslog(node: LabNode): Promise<() => string> {
+  const listen =
+    'my $s = IO::Socket::UNIX->new(Type => SOCK_DGRAM, Local => "/dev/log"); chmod 0666, "/dev/log"';
+  const copy =
+    'open my $f, ">", "/tmp/syslog"; $f->autoflush; print $f "$_\\n" while defined $s->recv($_, 4096)';
+  await node.daemon(`exec perl -MIO::Socket -e '${listen}; ${copy}'`);
+  await waitFor('syslog', () => existsSync(node.path('/tmp/syslog')));
+  return () => readFileSync(node.path('/tmp/syslog'), 'utf8');
 }
 
 export function keyOf(node: LabNode, pid: number): string {

@@ -1,0 +1,79 @@
+import type { ServiceEvent } from '../../../main/enforce/events';
+import { waitFor, type LabNode } from '../../lab';
+import type { Site } from './site';
+import type { WatchHost } from './watch-host';
+
+const PATIENCE_MS = 100_000;
+
+/** Each fault lasts until the watch has shown that it met it. */
+export function faultsOf(site: Site, host: WatchHost, pick: <Item>(items: readonly Item[]) => Item) {
+  /** Does the deed, and waits for an event that it causes. */
+  async function causing(what: string, fits: (event: ServiceEvent) => boolean, deed: () => unknown) {
+    const from = host.events.length;
+    await deed();
+    await waitFor(what, () => host.events.slice(from).some(fits), PATIENCE_MS);
+  }
+  const backOn = (node: LabNode) => (event: ServiceEvent) =>
+    event.event === 'node' && event.host === node.name && event.state === 'live';
+
+  /** Resolves between a rogue's TERM and its KILL. */
+  async function inMidReap(node: LabNode) {
+    const id = await site.plant(node, 'stubborn');
+    await waitFor(
+      'TERM',
+      () => site.signals().some((each) => each.id === id && each.signal === 'TERM'),
+      PATIENCE_MS,
+    );
+  }
+
+  let clockOffset = 0;
+  return {
+    async 'dropped links'() {
+      const node = pick(site.nodes);
+      await inMidReap(node);
+      await causing('a new link', backOn(node), () => node.dropLinks());
+    },
+    async 'node restarts'() {
+      const node = pick(site.nodes.slice(1));
+      await inMidReap(node);
+      await causing('a new boot', backOn(node), () => site.restart(node));
+    },
+    async 'scheduler outages'() {
+      const saysSlurm = (answers: boolean) => (event: ServiceEvent) =>
+        event.event === 'scheduler' && (event.state === 'complete') === answers;
+      await causing('Slurm to fail', saysSlurm(false), async () => {
+        await site.lab.stopController();
+        await site.plant(pick(site.nodes), 'tree');
+      });
+      await causing('Slurm to answer', saysSlurm(true), () => site.lab.startController());
+    },
+    async 'clock jumps'() {
+      await inMidReap(pick(site.nodes));
+      clockOffset += pick([-86_400, -3600, 3600, 86_400]);
+      const isShifted = ({ time }: ServiceEvent) =>
+        Math.abs(Date.parse(time) - Date.now() - clockOffset * 1000) < 600_000;
+      await causing('the new time', isShifted, () => host.setClock(clockOffset));
+    },
+    async 'full disks'() {
+      const isAboutDisk = ({ event, message }: ServiceEvent) =>
+        event === 'problem' && /reaped|Automatic action is held up/.test(message);
+      await inMidReap(pick(site.nodes));
+      host.fillDisk();
+      // SQLite may have room left in its own files, so rogues come until a write fails.
+      const from = host.events.length;
+      while (!host.events.slice(from).some(isAboutDisk)) {
+        await causing(
+          'a reap or a failure',
+          (event) => isAboutDisk(event) || event.event === 'reaped',
+          () => site.plant(pick(site.nodes), 'tree'),
+        );
+      }
+      host.freeDisk();
+    },
+    async 'watch kills'() {
+      await inMidReap(pick(site.nodes));
+      await host.stop('SIGKILL');
+      await host.start();
+    },
+  };
+}
