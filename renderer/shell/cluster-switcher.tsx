@@ -40,7 +40,9 @@ export function ClusterSwitcher({
     <>
       <img src={logo} alt="" width={26} height={26} />
       <span className="grow">
-        <strong className="truncate">{cluster?.name}</strong>
+        <strong className="truncate" title={cluster?.name}>
+          {cluster?.name.replace(' (simulated)', '')}
+        </strong>
         <span className="muted small">{cluster?.simulated ? 'Simulated cluster' : 'Rackwarden'}</span>
       </span>
     </>

@@ -16,7 +16,9 @@ export function Modal({ label, className, onClose, children }: ModalProps): Reac
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>('[data-autofocus]')?.focus();
+    const first = (selector: string): HTMLElement | null | undefined =>
+      dialog?.querySelector<HTMLElement>(selector);
+    (first('[data-autofocus]') ?? first('select, input:not([type=checkbox]), [aria-pressed=true]'))?.focus();
     return () => dialog?.close();
   }, []);
   return (

@@ -28,9 +28,13 @@ export function AuditPane({
       actions={<Button onClick={onShowRequest}>Show the whole request</Button>}
     >
       <div className="stack tight">
+        {detail !== null && (
+          <p>
+            <strong>{printable(detail)}</strong>
+          </p>
+        )}
         {evidence !== null && <p>{printable(evidence)}</p>}
         {args !== null && <CommandLine args={args} />}
-        {detail !== null && <p>{printable(detail)}</p>}
       </div>
       <Facts
         facts={{

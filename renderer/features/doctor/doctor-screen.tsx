@@ -23,8 +23,8 @@ import './doctor.css';
 
 const LOOKS: Record<DoctorStatus, { tone: Tone; icon: LucideIcon; quiet?: true }> = {
   ok: { tone: 'ok', icon: CircleCheck, quiet: true },
-  warning: { tone: 'warning', icon: TriangleAlert },
-  failed: { tone: 'danger', icon: CircleX },
+  warning: { tone: 'warning', icon: TriangleAlert, quiet: true },
+  failed: { tone: 'warning', icon: CircleX },
 };
 
 const badgeOf = ({ status }: DoctorFinding): ReactElement => <Badge {...LOOKS[status]}>{status}</Badge>;
@@ -33,6 +33,7 @@ const findingId = ({ check, hosts, message }: DoctorFinding): string => [check, 
 const COLUMNS: Column<DoctorFinding>[] = [
   { id: 'status', header: 'Result', width: 104, value: ({ status }) => status, cell: badgeOf },
   { id: 'check', header: 'Check', width: 140, value: ({ check }) => DOCTOR_CHECKS[check] },
+  { id: 'nodeCount', header: 'Count', width: 72, numeric: true, value: ({ nodeCount }) => nodeCount },
   { id: 'hosts', header: 'Nodes', width: 140, grow: 1, value: ({ hosts }) => hosts },
   { id: 'message', header: 'Finding', width: 260, grow: 3, value: ({ message }) => message },
   { id: 'fix', header: 'Fix', width: 0, hidden: true, value: ({ fix }) => fix },
@@ -53,7 +54,7 @@ function Report({ report: { counts, findings } }: { report: DoctorReport }): Rea
         <Stat
           label="Failing"
           value={formatCount(counts.failed)}
-          tone={counts.failed > 0 ? 'danger' : undefined}
+          tone={counts.failed > 0 ? 'warning' : undefined}
           hint="Cannot be watched or judged"
         />
       </StatRow>

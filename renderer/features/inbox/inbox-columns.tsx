@@ -1,5 +1,7 @@
 import { Gpu } from 'lucide-react';
-import { formatBytes, formatDuration, formatPercent, plural } from '../../../shared/format';
+import { formatBytes, formatDuration, formatPercent, plural, printable } from '../../../shared/format';
+import type { ProcessView } from '../../../shared/process';
+import type { Reason } from '../../../shared/verdict';
 import { Badge } from '../../ui/badge';
 import { Link } from '../../ui/button';
 import type { Column } from '../../ui/table/column';
@@ -9,12 +11,24 @@ import { ReapControl } from '../reap/reap-control';
 import { type InboxView, obstacleOfRow, reapRow, showOnNode } from './inbox-actions';
 import { type InboxRow, isFold } from './inbox-rows';
 
+function describeReason({ reason, job }: ProcessView): string {
+  const words: Partial<Record<Reason, string>> = {
+    'job-ended': `Job ${job} ended`,
+    container: 'Unowned container',
+    'predates-allocation': 'Predates its job',
+    'over-limit': 'Over login limits',
+    'rogue-parent': 'Rogue parent',
+    'no-allocation': 'No allocation',
+  };
+  return words[reason] ?? reason;
+}
+
 export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => void): Column<InboxRow>[] {
   return [
     {
       id: 'command',
       header: 'Command',
-      width: 210,
+      width: 232,
       grow: 3,
       sortable: false,
       value: ({ group }) => group.command,
@@ -41,8 +55,8 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
     {
       id: 'hosts',
       header: 'Nodes',
-      width: 96,
-      grow: 1,
+      width: 104,
+      grow: 1.3,
       sortable: false,
       value: ({ hosts }) => hosts,
       cell: (row) => (isFold(row) ? row.hosts : <Link onClick={() => showOnNode(row)}>{row.hosts}</Link>),
@@ -50,18 +64,32 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
     {
       id: 'origin',
       header: 'Origin',
-      width: 100,
-      grow: 1.5,
+      width: 108,
+      grow: 2,
       sortable: false,
       value: ({ tree }) => tree.origin?.label ?? null,
     },
     {
+      id: 'reason',
+      header: 'Why',
+      width: 112,
+      grow: 1,
+      sortable: false,
+      value: ({ tree }) => tree.root.reason,
+      cell: ({ tree: { root } }) => (
+        <span className="truncate" title={printable(root.explanation)}>
+          {describeReason(root)}
+        </span>
+      ),
+    },
+    {
       id: 'evidence',
       header: 'Evidence',
-      width: 130,
-      grow: 4,
+      width: 240,
+      grow: 5,
+      wideOnly: true,
       sortable: false,
-      value: ({ tree }) => tree.lead.explanation,
+      value: ({ tree }) => tree.root.explanation,
     },
     figureColumn(
       { id: 'cpuPercent', header: 'CPU', width: 70, sortKey: 'P' },
@@ -95,7 +123,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
         <ReapControl
           id={row.id}
           obstacle={obstacleOfRow(row, view)}
-          label={isFold(row) ? `Reap ${row.group.treeCount}…` : 'Reap'}
+          label={isFold(row) ? 'Reap all…' : 'Reap'}
           onReap={gone ? null : () => reapRow(row, view.query)}
         />
       ),

@@ -89,8 +89,8 @@ export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElem
           User: <Link onClick={() => navigate('users', group.user)}>{group.user}</Link>,
           Node: <Link onClick={() => showOnNode(row)}>{tree.host}</Link>,
           PID: tree.lead.pid,
-          Reason: tree.lead.reason,
-          Job: tree.lead.job,
+          Reason: tree.root.reason,
+          Job: tree.root.job,
           Origin: tree.origin && printable(tree.origin.label),
         }}
       />

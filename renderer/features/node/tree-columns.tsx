@@ -18,7 +18,7 @@ function subtreeColumn(
   format: (value: number | null) => string,
 ): Column<ProcessRow> {
   const column = figureColumn<ProcessRow>(
-    { id, header, width: 84, sortKey },
+    { id, header, width: 76, sortKey },
     ({ subtree }) => subtree[figure],
     format,
   );
@@ -31,10 +31,16 @@ function subtreeColumn(
 // In a tree the engine orders by subtree totals, so those columns take the keys.
 const TREE_FIGURES: Column<ProcessRow>[] = [
   { ...cpu, sortable: false, sortKey: undefined },
-  { ...memory, sortable: false, sortKey: undefined },
+  { ...memory, width: 76, sortable: false, sortKey: undefined },
   subtreeColumn('subtreeCpuPercent', 'Σ CPU', 'P', 'cpuPercent', formatPercent),
   subtreeColumn('subtreeRssBytes', 'Σ Mem', 'M', 'rssBytes', formatBytes),
+  { ...age, wideOnly: true },
 ];
+
+/** In an indented row, the folder would be all that fits. */
+function withoutFolder(args: string): string {
+  return args.replace(/^\/\S*\//, '…/');
+}
 
 export function treeColumns(layout: 'tree' | 'flat', toggle: (id: string) => void): Column<ProcessRow>[] {
   const tree: Column<ProcessRow> = {
@@ -43,7 +49,8 @@ export function treeColumns(layout: 'tree' | 'flat', toggle: (id: string) => voi
       <TreeCell
         depth={row.depth}
         branch={row.expandable ? { open: !row.collapsed, toggle: () => toggle(row.id) } : undefined}
-        text={row.args || row.name}
+        text={withoutFolder(row.args) || row.name}
+        title={row.args}
         muted={!row.matches || row.verdict === 'system'}
       >
         {row.collapsed && <span className="muted small">+{formatCount(row.subtree.processCount - 1)}</span>}
@@ -52,7 +59,7 @@ export function treeColumns(layout: 'tree' | 'flat', toggle: (id: string) => voi
             {plural(row.subtree.rogueCount, 'rogue')}
           </Badge>
         )}
-        <ProcessFlags process={row} />
+        <ProcessFlags process={row} terse />
       </TreeCell>
     ),
   };
@@ -61,8 +68,7 @@ export function treeColumns(layout: 'tree' | 'flat', toggle: (id: string) => voi
     user,
     verdict,
     tree,
-    ...(layout === 'tree' ? TREE_FIGURES : [cpu, memory]),
-    age,
+    ...(layout === 'tree' ? TREE_FIGURES : [cpu, memory, age]),
     reason,
     evidence,
     identity,

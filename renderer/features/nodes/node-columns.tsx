@@ -38,8 +38,8 @@ export const NODE_COLUMNS: Column<NodeSummary>[] = [
   {
     id: 'name',
     header: 'Node',
-    width: 110,
-    grow: 1,
+    width: 104,
+    grow: 0.8,
     sortKey: 'N',
     value: ({ name }) => name,
     cell: ({ name }) => <Link onClick={() => navigate('nodes', name)}>{name}</Link>,
@@ -79,7 +79,7 @@ export const NODE_COLUMNS: Column<NodeSummary>[] = [
   {
     id: 'busyCores',
     header: 'Busy cores',
-    width: 140,
+    width: 132,
     numeric: true,
     sortKey: 'P',
     value: busyCores,
@@ -111,7 +111,7 @@ export const NODE_COLUMNS: Column<NodeSummary>[] = [
   {
     id: 'groups',
     header: 'Groups',
-    width: 100,
+    width: 116,
     grow: 1.5,
     value: placesOf,
   },

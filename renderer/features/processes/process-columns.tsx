@@ -1,4 +1,4 @@
-import { Gpu, Pause } from 'lucide-react';
+import { Gpu, Pause, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { ProcessSort } from '../../../shared/contract/processes';
 import { formatBytes, formatDuration, formatPercent } from '../../../shared/format';
@@ -8,25 +8,33 @@ import { Badge, VerdictBadge } from '../../ui/badge';
 import type { Column, Sort } from '../../ui/table/column';
 import { figureColumn } from '../../ui/table/figure-column';
 
-const FLAGS: Record<ProcessFlag, { label: string; title: string }> = {
+const FLAGS: Record<ProcessFlag, { label: string; word: string; title: string }> = {
   'outside-job-limits': {
     label: 'outside job limits',
+    word: 'outside',
     title: 'Its owner has a job here, but it runs outside that job’s container',
   },
   'foreign-gpu': {
     label: 'another job’s GPU',
+    word: 'foreign',
     title: 'It holds a GPU that was granted to someone else’s job',
   },
 };
 
-export function ProcessFlags({ process: { gpus, flags, state } }: { process: ProcessView }): ReactElement {
+interface ProcessFlagsProps {
+  process: ProcessView;
+  /** For a row, where words would crowd out the command. */
+  terse?: boolean;
+}
+
+export function ProcessFlags({ process: { gpus, flags, state }, terse }: ProcessFlagsProps): ReactElement {
   return (
     <>
       {gpus.length > 0 && <Badge icon={Gpu}>GPU {gpus.map(({ index }) => index).join(', ')}</Badge>}
       {state === 'T' && <Badge icon={Pause}>paused</Badge>}
       {flags.map((flag) => (
-        <Badge key={flag} tone="warning" title={FLAGS[flag].title}>
-          {FLAGS[flag].label}
+        <Badge key={flag} tone="warning" icon={TriangleAlert} title={FLAGS[flag].title}>
+          {terse ? FLAGS[flag].word : FLAGS[flag].label}
         </Badge>
       ))}
     </>
@@ -36,12 +44,12 @@ export function ProcessFlags({ process: { gpus, flags, state } }: { process: Pro
 /** The ids are the names in exports. */
 export const PROCESS_COLUMNS = {
   host: { id: 'host', header: 'Node', width: 104, value: ({ host }) => host },
-  pid: { id: 'pid', header: 'PID', width: 76, numeric: true, sortKey: 'N', value: ({ pid }) => pid },
-  user: { id: 'user', header: 'User', width: 118, value: ({ user }) => user },
+  pid: { id: 'pid', header: 'PID', width: 74, numeric: true, sortKey: 'N', value: ({ pid }) => pid },
+  user: { id: 'user', header: 'User', width: 114, value: ({ user }) => user },
   verdict: {
     id: 'verdict',
     header: 'Verdict',
-    width: 102,
+    width: 98,
     value: ({ verdict }) => verdict,
     cell: ({ verdict, explanation }) => <VerdictBadge verdict={verdict} title={explanation} />,
   },
@@ -64,8 +72,10 @@ export const PROCESS_COLUMNS = {
   evidence: {
     id: 'explanation',
     header: 'Evidence',
-    width: 0,
-    hidden: true,
+    width: 260,
+    grow: 2,
+    wideOnly: true,
+    sortable: false,
     value: ({ explanation }) => explanation,
   },
   reason: { id: 'reason', header: 'Reason', width: 0, hidden: true, value: ({ reason }) => reason },

@@ -1,14 +1,7 @@
 import { ChevronDown, ShieldCheck } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { ProcessDetail } from '../../../shared/contract/processes';
-import {
-  formatBytes,
-  formatCount,
-  formatDuration,
-  formatPercent,
-  plural,
-  printable,
-} from '../../../shared/format';
+import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../../shared/format';
 import type { ProcessView } from '../../../shared/process';
 import { useQuery } from '../../client/use-query';
 import { useCommands } from '../../state/commands';
@@ -42,11 +35,11 @@ function Figures({ process, detail }: { process: ProcessView; detail: ProcessDet
         Swap: formatBytes(process.swapBytes),
         'Major faults': formatCount(detail?.majorFaults ?? null),
         Threads: `${formatCount(process.threads)}, nice ${process.nice}`,
-        'GPU memory': process.gpus.map(({ memoryBytes }) => formatBytes(memoryBytes)).join(', '),
+
         Subtree:
           subtree &&
           subtree.processCount > 1 &&
-          `${plural(subtree.processCount, 'process')}, ${formatPercent(subtree.cpuPercent)}, ${formatBytes(subtree.rssBytes)}`,
+          `×${formatCount(subtree.processCount)}, ${formatPercent(subtree.cpuPercent)}, ${formatBytes(subtree.rssBytes)}`,
       }}
     />
   );
@@ -120,6 +113,7 @@ export function ProcessPane({ listed, obstacle, manners }: ProcessPaneProps): Re
           Job: job !== null && <Link onClick={() => navigate('jobs', job)}>{job}</Link>,
           Container: detail?.container && printable(detail.container.name),
           Origin: detail?.origin && printable(detail.origin.label),
+          'GPU memory': process.gpus.map(({ memoryBytes }) => formatBytes(memoryBytes)).join(', '),
         }}
       />
       <Figures process={process} detail={detail} />

@@ -57,7 +57,7 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
       {
         id: 'reap',
         header: 'Reap',
-        width: 116,
+        width: 112,
         numeric: true,
         cell: (row, gone) => (
           <ReapControl

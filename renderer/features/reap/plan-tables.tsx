@@ -16,7 +16,7 @@ const COLUMNS: Column<ReapPlan['targets'][number]>[] = [
   command,
   cpu,
   memory,
-  evidence,
+  { ...evidence, hidden: true },
 ];
 
 export function PlanTables({ plan: { targets, skipped } }: { plan: ReapPlan }): ReactElement {

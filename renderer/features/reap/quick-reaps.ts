@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { ReapReport } from '../../../shared/contract/reap';
 import { send } from '../../client/send';
+import { showToast } from '../../state/toasts';
 
 const COUNTDOWN_SECONDS = 5;
 const OUTCOME_SHOWN_MS = 15_000;
@@ -42,6 +43,7 @@ async function run(target: ReapTarget): Promise<void> {
     requestId: crypto.randomUUID(),
     selection: { kind: 'ids', ids: target.processIds },
   });
+  if (!reply.ok) showToast('warning', reply.message);
   const end: QuickReap = reply.ok
     ? { target, phase: 'done', report: reply.value }
     : { target, phase: 'failed', message: reply.message };

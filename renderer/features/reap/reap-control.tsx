@@ -33,11 +33,9 @@ export function ReapProgress({ reap }: { reap: QuickReap }): ReactElement {
       );
     case 'failed':
       return (
-        <button type="button" title={reap.message} onClick={() => showToast('warning', reap.message)}>
-          <Badge tone="warning" icon={TriangleAlert}>
-            Failed
-          </Badge>
-        </button>
+        <Badge tone="warning" icon={TriangleAlert} title={reap.message}>
+          Failed
+        </Badge>
       );
     case 'done': {
       const [worst, ...others] = tally(reap.report.results);
@@ -83,7 +81,8 @@ export function ReapControl({ id, obstacle, onReap, label = 'Reap' }: ReapContro
       </Badge>
     );
   return (
-    <Button small variant="danger-quiet" onClick={onReap}>
+    // The second half of a double click on Undo lands here, and must not start the reap again.
+    <Button small variant="danger-quiet" onClick={({ detail }) => detail > 1 || onReap()}>
       {label}
     </Button>
   );

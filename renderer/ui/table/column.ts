@@ -22,6 +22,8 @@ export interface Column<Row> {
   sortKey?: string;
   /** Exported and filtered, but not shown. */
   hidden?: boolean;
+  /** Shown only where the window has room to spare. */
+  wideOnly?: boolean;
 }
 
 export interface Sort {

@@ -1,5 +1,5 @@
 import { SearchX } from 'lucide-react';
-import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
+import { type ReactElement, type ReactNode, useMemo, useState, useSyncExternalStore } from 'react';
 import { FilterInput } from '../fields';
 import { EmptyState } from '../states';
 import { filterRows, sortRows } from './arrange-rows';
@@ -33,6 +33,12 @@ export interface DataTableProps<Row> extends RowBehaviour<Row> {
 }
 
 const EMPTY_ROWS = 5;
+const WIDE_WINDOW = matchMedia('(min-width: 1560px)');
+
+function watchWidth(onChange: () => void): () => void {
+  WIDE_WINDOW.addEventListener('change', onChange);
+  return () => WIDE_WINDOW.removeEventListener('change', onChange);
+}
 
 export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
   const { label, rows, columns, rowId, sorting, selection, maxRows } = props;
@@ -46,10 +52,14 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
     () => sortRows(filterRows(rows, columns, filter), columns, localSort, rowId),
     [rows, columns, filter, localSort, rowId],
   );
-  const shownColumns = useMemo(() => columns.filter(({ hidden }) => !hidden), [columns]);
+  const wide = useSyncExternalStore(watchWidth, () => WIDE_WINDOW.matches);
+  const shownColumns = useMemo(
+    () => columns.filter(({ hidden, wideOnly }) => !hidden && (wide || !wideOnly)),
+    [columns, wide],
+  );
   const keyboard = props.primary === true || focused;
   const sort = sorting ? sorting.sort : ownSort;
-  const height = maxRows && (1 + (Math.min(maxRows, rows.length) || EMPTY_ROWS)) * ROW_HEIGHT + 2;
+  const height = maxRows && (1 + (Math.min(maxRows, rows.length) || EMPTY_ROWS)) * ROW_HEIGHT + 1;
 
   return (
     <div

@@ -2,7 +2,7 @@ import { ChevronDown, ChevronRight } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import { printable } from '../../../shared/format';
 
-const INDENT = 14;
+const INDENT = 12;
 /** Deeper rows share one indent, or a long chain would push its own text out of sight. */
 const DEEPEST = 12;
 
@@ -11,12 +11,20 @@ interface TreeCellProps {
   /** Absent for a leaf. */
   branch?: { open: boolean; toggle: () => void };
   text: string;
+  /** The whole of a text that was shortened. */
+  title?: string;
   muted?: boolean;
   children?: ReactNode;
 }
 
-export function TreeCell({ depth, branch, text, muted, children }: TreeCellProps): ReactElement {
-  const shown = printable(text);
+export function TreeCell({
+  depth,
+  branch,
+  text,
+  title = text,
+  muted,
+  children,
+}: TreeCellProps): ReactElement {
   return (
     <>
       <span className="twisty" style={{ marginLeft: Math.min(depth, DEEPEST) * INDENT }}>
@@ -31,8 +39,8 @@ export function TreeCell({ depth, branch, text, muted, children }: TreeCellProps
           </button>
         )}
       </span>
-      <code className={muted ? 'truncate muted' : 'truncate'} title={shown}>
-        {shown}
+      <code className={muted ? 'truncate muted' : 'truncate'} title={printable(title)}>
+        {printable(text)}
       </code>
       {children}
     </>
