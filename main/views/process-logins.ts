@@ -29,14 +29,14 @@ export function parseLogins(text: string): Logins {
   const logins = new Map<string, { service: string | null; from: string | null }>();
   for (const line of text.split('\n')) {
     const [, session] = /^session (\w+) (?!pts\/)/.exec(line) ?? [];
-    const [, user, terminal, from] =
-      /^(\S+) +(pts\/\d+) .* \(([\w.:%-]{1,255})\)$/.exec(line.slice(0, 500)) ?? [];
+    const [, terminal, from] =
+      /^\S+ +(pts\/\d+) .* \(([\w.:%-]{1,255})\)$/.exec(line.slice(0, 500)) ?? [];
     if (session !== undefined) {
       const property = (name: string): string | null =>
         new RegExp(` ${name}=(\\S{1,255})`).exec(line)?.[1] ?? null;
       logins.set(`session-${session}.scope`, { service: property('Service'), from: property('RemoteHost') });
-    } else if (from !== undefined) {
-      logins.set(`${user}@${terminal}`, { service: null, from });
+    } else if (terminal !== undefined && from !== undefined) {
+      logins.set(terminal, { service: null, from });
     }
   }
   return logins;

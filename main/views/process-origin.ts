@@ -2,7 +2,7 @@ import type { Origin } from '../../shared/contract/rogues';
 import type { NodeSnapshot, Process } from '../model/snapshot';
 import { ancestorsOf } from '../rules/ancestry';
 
-/** What a node says about its logins, by `session-N.scope` and by `user@pts/N`. */
+/** What a node says about its logins, by `session-N.scope` and by `pts/N`. */
 export type Logins = ReadonlyMap<string, { service: string | null; from: string | null }>;
 
 const EDITORS: [RegExp, string][] = [
@@ -13,6 +13,7 @@ const EDITORS: [RegExp, string][] = [
   [/\bjupyter(?:hub-singleuser|[- ](?:lab|notebook|server))/, 'Jupyter server'],
   [/^\S*\brsession\b/, 'RStudio server'],
 ];
+const PTS_MAJOR = 136;
 const MULTIPLEXER = /^(tmux|screen|zellij)(?:: server)?$/i;
 const TIMER = /^(cron|anacron|atd)d?(?:\.service)?$/i;
 const SSH = /^(?:sshd?|sshd-session|dropbear)(?:@.*)?(?:\.service)?$/;
@@ -23,6 +24,12 @@ function firstOf<Found>(
   pick: (process: Process) => Found | undefined,
 ): Found | undefined {
   return line.map(pick).find((found) => found !== undefined);
+}
+
+/** The kernel splits a device's minor number around its major. */
+function terminalOf({ tty }: Process): string | undefined {
+  const [major, minor] = [(tty >> 8) & 0xfff, (tty & 0xff) | ((tty >>> 12) & 0xfff00)];
+  return major === PTS_MAJOR ? `pts/${minor}` : undefined;
 }
 
 export function sessionOf({ cgroup }: Process): string | undefined {
@@ -38,7 +45,7 @@ export function originOf(process: Process, snapshot: NodeSnapshot, logins?: Logi
   }
 
   const line = [process, ...ancestorsOf(snapshot.processes, process)];
-  const terminal = firstOf(line, ({ args }) => /^sshd(?:-session)?: (\S+@pts\/\d+)/.exec(args ?? '')?.[1]);
+  const terminal = firstOf(line, terminalOf);
   const login = logins?.get(sessionOf(process) ?? '') ?? logins?.get(terminal ?? '');
   const from = login?.from ? ` from ${login.from}` : '';
   const starters = [...line.map(({ name }) => name), container?.name ?? '', login?.service ?? ''];

@@ -135,8 +135,8 @@ describe('origins', () => {
   const slice = '/user.slice/user-2001.slice';
 
   test.each<[Partial<Sketch>, string | undefined]>([
-    [{ name: 'sshd', args: 'sshd: u2001@pts/0' }, 'ssh login from 10.0.0.7'],
-    [{ name: 'sshd', args: 'sshd: u2001@pts/1' }, 'ssh login'],
+    [{ name: 'sshd', tty: 34_816 }, 'ssh login from 10.0.0.7'],
+    [{ name: 'sshd', tty: 34_817 }, 'ssh login'],
     [{ cgroup: `${slice}/session-7.scope` }, 'detached from an ssh login from fd00::7'],
     [{ cgroup: `${slice}/session-8.scope` }, 'cron'],
     [{ cgroup: '/system.slice/cron.service' }, 'cron'],
