@@ -2,11 +2,12 @@ import type { ClusterView, QueueView } from '../../shared/contract/dashboard';
 import type { NodeReport, SchedulerView } from '../../shared/scheduler';
 import type { Figures } from '../../shared/series';
 import type { Fleet } from '../fleet/fleet';
+import { holdingsOf } from '../fleet/node-views';
 import type { NodeSnapshot } from '../model/snapshot';
 import { rackOf } from './dashboard-map';
 import { coresOf, groupBy, sumKnown } from './dashboard-sums';
 import { answeringSchedulers, measureJobs, type MeasuredJob } from './job-usage';
-import { holdingsOf, sumHoldings } from './process-holdings';
+import { sumHoldings } from './process-holdings';
 
 /** The schedulers' words for a node that takes no work. */
 const OUT_OF_SERVICE = /down|fail|not_responding|offline|lost|unhealthy|decommission|shutdown|\*$/i;

@@ -1,11 +1,29 @@
-import { Gavel, type LucideIcon, OctagonAlert, ScrollText, Search, Server, Stethoscope } from 'lucide-react';
+import {
+  ChartLine,
+  History,
+  LayoutGrid,
+  ListChecks,
+  Users,
+  Gavel,
+  type LucideIcon,
+  OctagonAlert,
+  ScrollText,
+  Search,
+  Server,
+  Stethoscope,
+} from 'lucide-react';
 import type { ComponentType } from 'react';
 import { AuditScreen } from '../features/audit/audit-screen';
+import { DashboardScreen } from '../features/dashboard/dashboard-screen';
 import { DoctorScreen } from '../features/doctor/doctor-screen';
 import { EnforcementScreen } from '../features/enforcement/enforcement-screen';
+import { HistoryScreen } from '../features/history/history-screen';
 import { InboxScreen } from '../features/inbox/inbox-screen';
+import { JobsScreen } from '../features/jobs/jobs-screen';
 import { NodesScreen } from '../features/nodes/nodes-screen';
+import { OverviewScreen } from '../features/overview/overview-screen';
 import { SearchScreen } from '../features/search/search-screen';
+import { UsersScreen } from '../features/users/users-screen';
 import type { ScreenId, ScreenProps } from '../state/navigation';
 
 export interface Screen {
@@ -22,9 +40,38 @@ export interface Screen {
 
 /** In the order of the sidebar. A screen listed here also gets its keys, its help and its palette entry. */
 export const SCREENS: readonly Screen[] = [
+  {
+    id: 'overview',
+    title: 'Overview',
+    section: 'Watch',
+    icon: LayoutGrid,
+    key: 'o',
+    component: OverviewScreen,
+    showsPast: () => true,
+  },
   { id: 'rogues', title: 'Rogues', section: 'Watch', icon: OctagonAlert, key: 'r', component: InboxScreen },
-  { id: 'nodes', title: 'Nodes', section: 'Watch', icon: Server, key: 'n', component: NodesScreen },
+  {
+    id: 'nodes',
+    title: 'Nodes',
+    section: 'Watch',
+    icon: Server,
+    key: 'n',
+    component: NodesScreen,
+    showsPast: (subject) => subject !== null,
+  },
   { id: 'search', title: 'Search', section: 'Watch', icon: Search, key: 's', component: SearchScreen },
+  {
+    id: 'dashboard',
+    title: 'Dashboard',
+    section: 'Analyse',
+    icon: ChartLine,
+    key: 'd',
+    component: DashboardScreen,
+    showsPast: () => true,
+  },
+  { id: 'jobs', title: 'Jobs', section: 'Analyse', icon: ListChecks, key: 'j', component: JobsScreen },
+  { id: 'users', title: 'Users', section: 'Analyse', icon: Users, key: 'u', component: UsersScreen },
+  { id: 'history', title: 'History', section: 'Analyse', icon: History, key: 'h', component: HistoryScreen },
   {
     id: 'enforcement',
     title: 'Enforcement',

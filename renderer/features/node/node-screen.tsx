@@ -6,10 +6,14 @@ import { useQuery } from '../../client/use-query';
 import { useReadOnly } from '../../client/use-session';
 import { useCommands } from '../../state/commands';
 import { navigate, useSelection } from '../../state/navigation';
+import { useTime } from '../../state/time';
 import { Badge, NodeStateBadge } from '../../ui/badge';
 import { Segmented } from '../../ui/fields';
 import { Page } from '../../ui/panel';
 import { EmptyState, Loaded } from '../../ui/states';
+import { NodeInThePast } from '../history/node-in-the-past';
+import { RangePicker } from '../history/range-picker';
+import { TimeBar } from '../history/time-bar';
 import { NodeActions } from '../nodes/node-actions';
 import { placesOf } from '../nodes/node-columns';
 import { obstacleOnNode } from '../reap/obstacle';
@@ -65,7 +69,8 @@ export function NodeScreen({ host }: { host: string }): ReactElement {
       run: () => setTab(name),
     })),
   );
-  const summary = node.data?.summary;
+  const cursor = useTime((time) => time.cursor);
+  const summary = cursor === null ? node.data?.summary : undefined;
   return (
     <Page
       title={host}
@@ -84,28 +89,37 @@ export function NodeScreen({ host }: { host: string }): ReactElement {
         )
       }
       actions={
-        <>
-          <Segmented
-            label="Show"
-            value={tab}
-            options={TABS.map((value) => ({ value, label: value }))}
-            onChange={setTab}
-          />
-          <NodeActions hosts={[host]} />
-        </>
+        cursor !== null ? (
+          <RangePicker />
+        ) : (
+          <>
+            <Segmented
+              label="Show"
+              value={tab}
+              options={TABS.map((value) => ({ value, label: value }))}
+              onChange={setTab}
+            />
+            <NodeActions hosts={[host]} />
+          </>
+        )
       }
     >
-      <Loaded query={node}>
-        {(detail) =>
-          detail ? (
-            <LiveNode detail={detail} stale={node.stale} tab={tab} />
-          ) : (
-            <EmptyState title={`${host} is not in this cluster`}>
-              It may have left the inventory. Go back to the list of nodes.
-            </EmptyState>
-          )
-        }
-      </Loaded>
+      {cursor !== null ? (
+        <NodeInThePast host={host} at={cursor} />
+      ) : (
+        <Loaded query={node}>
+          {(detail) =>
+            detail ? (
+              <LiveNode detail={detail} stale={node.stale} tab={tab} />
+            ) : (
+              <EmptyState title={`${host} is not in this cluster`}>
+                It may have left the inventory. Go back to the list of nodes.
+              </EmptyState>
+            )
+          }
+        </Loaded>
+      )}
+      <TimeBar />
     </Page>
   );
 }

@@ -1,0 +1,77 @@
+import type { MapNode } from '../../../shared/contract/dashboard';
+
+export type Grouping = 'rack' | 'partition' | 'group';
+
+export interface MapGroup {
+  name: string;
+  nodes: MapNode[];
+}
+
+export interface MapLayout {
+  /** Pixels: a cell's side, and the space between cells and between groups. */
+  cell: number;
+  gap: number;
+  groupGap: number;
+  /** For each group. */
+  columns: number[];
+}
+
+const NAMES_OF: Record<Grouping, (node: MapNode) => string[]> = {
+  rack: ({ rack }) => (rack === null ? [] : [rack]),
+  partition: ({ partitions }) => partitions,
+  group: ({ groups }) => groups,
+};
+
+const CELL_SIZES = [112, 88, 72, 60, 44, 36, 32, 28, 24, 21, 18, 16, 14, 12, 10, 8, 7];
+/** The room that a group's name takes; the style sheet agrees. */
+const LABEL = { width: 52, height: 18 };
+
+const { compare: compareText } = new Intl.Collator('en', { numeric: true });
+
+/** The first grouping that the cluster has anything for. */
+export function defaultGrouping(nodes: readonly MapNode[]): Grouping {
+  return (
+    (['rack', 'partition'] as const).find((grouping) =>
+      nodes.some((node) => NAMES_OF[grouping](node).length > 0),
+    ) ?? 'group'
+  );
+}
+
+/** A node appears in each of its partitions or groups. Those with none come last. */
+export function groupNodes(nodes: readonly MapNode[], grouping: Grouping): MapGroup[] {
+  const named = new Map<string, MapNode[]>();
+  for (const node of nodes) {
+    for (const name of NAMES_OF[grouping](node)) if (!named.get(name)?.push(node)) named.set(name, [node]);
+  }
+  const groups = Array.from(named, ([name, members]) => ({ name, nodes: members })).sort((a, b) =>
+    compareText(a.name, b.name),
+  );
+  const rest = nodes.filter((node) => NAMES_OF[grouping](node).length === 0);
+  return rest.length === 0
+    ? groups
+    : [...groups, { name: groups.length === 0 ? 'All nodes' : `No ${grouping}`, nodes: rest }];
+}
+
+function layOut(sizes: readonly number[], cell: number, width: number): MapLayout & { height: number } {
+  const gap = cell >= 60 ? 6 : cell >= 18 ? 3 : cell >= 10 ? 2 : 1;
+  const groupGap = cell >= 18 ? 14 : 8;
+  const pitch = cell + gap;
+  const across = Math.max(1, Math.floor((width + gap) / pitch));
+  // Racks are blocks of one shape; anything much larger takes the whole width.
+  const columns = sizes.map((size) => Math.min(across, size, size > 100 ? Infinity : size > 40 ? 10 : 5));
+  let [x, top, bottom] = [0, 0, 0];
+  for (const [index, count] of columns.entries()) {
+    const groupWidth = Math.max(LABEL.width, count * pitch - gap);
+    if (x > 0 && x + groupWidth > width) [x, top] = [0, bottom + groupGap / 2];
+    x += groupWidth + groupGap;
+    bottom = Math.max(bottom, top + LABEL.height + Math.ceil((sizes[index] ?? 0) / count) * pitch - gap);
+  }
+  return { cell, gap, groupGap, columns, height: bottom };
+}
+
+/** The largest cells at which every group fits; where none does, the smallest, and the map scrolls. */
+export function fitMap(sizes: readonly number[], width: number, height: number): MapLayout {
+  const cell =
+    CELL_SIZES.find((size) => layOut(sizes, size, width).height <= height) ?? Math.min(...CELL_SIZES);
+  return layOut(sizes, cell, width);
+}

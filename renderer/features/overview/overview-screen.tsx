@@ -1,0 +1,101 @@
+import { CircleCheck, Info, OctagonAlert } from 'lucide-react';
+import type { ReactElement } from 'react';
+import type { FleetSummary } from '../../../shared/contract/fleet';
+import { describeCoverage, isAllClear } from '../../../shared/coverage';
+import { formatBytes, formatCount, formatDecimal, formatPercent } from '../../../shared/format';
+import { useQuery } from '../../client/use-query';
+import { useTime } from '../../state/time';
+import { Page } from '../../ui/panel';
+import { Stat, StatRow } from '../../ui/stat';
+import { RangePicker } from '../history/range-picker';
+import { resourceCharts } from '../history/resource-charts';
+import { ChartPanel } from '../history/series-chart';
+import { TimeBar } from '../history/time-bar';
+import { useClusterFigures } from '../history/use-cluster-figures';
+import { useSeries } from '../history/use-series';
+import { MapPanel } from './map-panel';
+import './overview.css';
+import { TopRogues } from './top-rogues';
+
+const ROGUE_CORES = { ...resourceCharts('rogue')[0], title: 'Cores held by rogues' };
+
+function Coverage({ summary }: { summary: FleetSummary }): ReactElement {
+  const [Icon, tone] =
+    summary.counts.rogue > 0
+      ? [OctagonAlert, 'danger']
+      : isAllClear(summary)
+        ? [CircleCheck, 'ok']
+        : [Info, 'warning'];
+  return (
+    <>
+      <Icon className="toned" data-tone={tone} />
+      <output className="truncate" aria-label="Coverage" aria-live="off">
+        {describeCoverage(summary)}
+      </output>
+    </>
+  );
+}
+
+function Holdings({ nodeCount }: { nodeCount: number | null }): ReactElement {
+  const figure = useClusterFigures();
+  const rogues = figure('rogues');
+  const shareOf = (part: number | null, whole: number | null): string =>
+    `${formatPercent(part !== null && whole ? (100 * part) / whole : null)} of the cluster`;
+  return (
+    <StatRow>
+      <Stat
+        label="Rogue processes"
+        value={formatCount(rogues)}
+        tone={rogues ? 'danger' : undefined}
+        hint="on live nodes"
+      />
+      <Stat
+        label="Cores held"
+        value={formatDecimal(figure('rogueCores'))}
+        hint={shareOf(figure('rogueCores'), figure('totalCores'))}
+      />
+      <Stat
+        label="Memory held"
+        value={formatBytes(figure('rogueBytes'))}
+        hint={shareOf(figure('rogueBytes'), figure('totalBytes'))}
+      />
+      <Stat label="GPUs held" value={formatCount(figure('rogueGpus'))} hint="with a rogue on them" />
+      <Stat
+        label="Core-hours so far"
+        value={formatDecimal(figure('rogueCoreHours'))}
+        hint="since these rogues began"
+      />
+      <Stat
+        label="Live nodes"
+        value={formatCount(figure('liveNodes'))}
+        hint={`of ${formatCount(nodeCount)}`}
+      />
+    </StatRow>
+  );
+}
+
+function RogueTrend(): ReactElement {
+  return <ChartPanel spec={ROGUE_CORES} series={useSeries('cluster')} height={92} />;
+}
+
+export function OverviewScreen(): ReactElement {
+  const summary = useQuery('fleet.summary', {}).data;
+  const isLive = useTime(({ cursor }) => cursor === null);
+  return (
+    <Page
+      title="Overview"
+      subtitle={summary && isLive && <Coverage summary={summary} />}
+      actions={<RangePicker />}
+    >
+      <Holdings nodeCount={summary?.nodeCount ?? null} />
+      <div className="overview grow">
+        <MapPanel />
+        <div className="stack">
+          <TopRogues />
+          <RogueTrend />
+        </div>
+      </div>
+      <TimeBar />
+    </Page>
+  );
+}
