@@ -20,7 +20,7 @@ const processes = fc.uniqueArray(
     start: fc.constantFrom(5, 5, 5, 9),
     name: fc.oneof(
       fc.constant('same'),
-      fc.string({ unit: fc.constantFrom(...'() \n\\n0S1é&'), maxLength: 15 }),
+      fc.string({ unit: fc.constantFrom(...'() \n\\n0S1é&'.split('')), maxLength: 15 }),
     ),
     ppid: fc.constantFrom(0, 1),
     ticks: fc.constantFrom(0, 0, 700),

@@ -132,7 +132,7 @@ it('never throws on a mangled line, and never gives NaN', () => {
       fc.constantFrom(...samples),
       fc.nat(50),
       fc.nat(3),
-      fc.string({ unit: fc.constantFrom(...'0 9-.:,\\\nx'), maxLength: 4 }),
+      fc.string({ unit: fc.constantFrom(...'0 9-.:,\\\nx'.split('')), maxLength: 4 }),
     )
     .map(([line, at, cut, text]) => line.slice(0, at) + text + line.slice(at + cut));
   const parsers = [

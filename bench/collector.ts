@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type LabCgroup, type LabNode, startLab } from '../e2e/lab';
+import { formatBytes } from '../shared/format';
+import type { EngineProbe } from './probes/engine';
+import { startProbe } from './probes/rpc';
+import { countingProxy, disposable, populate, PS, reservedSpec } from './real-nodes';
+import { ms, ratioRow, type Row } from './report';
+
+/** Two whole rounds of the slow files and of the sweep's step, so that they are in the mean. */
+const SAMPLES = 30;
+const INTERVAL_SECONDS = 2;
+const WARM_UP_MS = 12_000;
+
+// bash's own `read` paces the peers, so that no `sleep` is charged to them.
+const paced = (command: string): string =>
+  `exec 3<> <(:); for ((n = 0; n < ${SAMPLES}; n++)); do ${command}; read -t ${INTERVAL_SECONDS} -u 3 || :; done`;
+const FLOOR = `mawk -W interactive '{ for (i = 1; i < count; i++) { getline line < file[i]; close(file[i]) } }
+  BEGIN { count = ARGC; for (i = 1; i < count; i++) file[i] = ARGV[i]; ARGC = 1 }' /proc/[0-9]*/stat`;
+const PEERS = {
+  ps: paced(`${PS} >/dev/null`),
+  top: `top -b -d ${INTERVAL_SECONDS} -n ${SAMPLES} >/dev/null`,
+  floor: `{ ${paced('echo')}; } | ${FLOOR}`,
+};
+
+/** Whatever they start later is counted too. */
+async function encloseCollector(node: LabNode): Promise<LabCgroup> {
+  const cgroup = node.createCgroup('/collector');
+  const pids = node.processes().filter(({ uid, args }) => uid === 1500 && !args.startsWith('sshd'));
+  await node.run(`for file in /sys/fs/cgroup/*/collector/cgroup.procs; do
+    for pid in ${pids.map(({ pid }) => pid).join(' ')}; do echo $pid >$file || :; done; done`);
+  return cgroup;
+}
+
+function proportionalBytes(cgroup: LabCgroup): number {
+  const pids = cgroup.read('cgroup.procs').match(/\d+/g) ?? [];
+  const kibibytes = pids.map((pid) =>
+    Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1]),
+  );
+  return 1024 * kibibytes.reduce((sum, value) => sum + value, 0);
+}
+
+interface Measured {
+  cpu: number;
+  memoryBytes: number;
+  engineCpu: number;
+  engineRssBytes: number;
+  bytes: number;
+  psBytes: number;
+  peers: Record<string, number>;
+}
+
+async function measure(processes: number, peers: Record<string, string>): Promise<Measured> {
+  await using lab = disposable(await startLab());
+  const node = lab.node('n01');
+  await populate(node, processes, 50);
+  using proxy = await countingProxy(node.port);
+  const sshConfig = lab.write(
+    'proxied',
+    `Port ${proxy.port}\nHostKeyAlias [127.0.0.1]:${node.port}\nInclude ${lab.sshConfig}`,
+  );
+  await using engine = startProbe<EngineProbe>('engine');
+  await engine.remote.open({ ...reservedSpec(lab), sshConfig });
+  await sleep(WARM_UP_MS);
+  const collector = await encloseCollector(node);
+
+  const [before, cpuBefore, bytesBefore] = [
+    await engine.remote.read(),
+    collector.cpuSeconds(),
+    proxy.bytes(),
+  ];
+  const running = Object.entries(peers).map(async ([name, command], index) => {
+    const cgroup = node.createCgroup(`/${name}`);
+    await sleep(400 * index);
+    await node.run(command, { user: 'viewer', cgroup });
+    return [name, cgroup.cpuSeconds() / SAMPLES] as const;
+  });
+  await sleep(SAMPLES * INTERVAL_SECONDS * 1000);
+  const after = await engine.remote.read();
+  const frames = after.frames - before.frames;
+  return {
+    cpu: (collector.cpuSeconds() - cpuBefore) / frames,
+    bytes: (proxy.bytes() - bytesBefore) / frames,
+    memoryBytes: proportionalBytes(collector),
+    engineCpu: (after.cpuSeconds - before.cpuSeconds) / frames,
+    engineRssBytes: after.rssBytes,
+    peers: Object.fromEntries(await Promise.all(running)),
+    psBytes: Number(await node.run(`${PS} | wc -c`)),
+  };
+}
+
+export async function* collector(): AsyncGenerator<Row> {
+  const small = await measure(2000, PEERS);
+  const { ps = NaN, top = NaN, floor = NaN } = small.peers;
+  yield ratioRow('Collector CPU a sample, beside ps', small.cpu, ps, 0.33, ms);
+  yield ratioRow('beside top -b', small.cpu, top, null, ms);
+  yield ratioRow('beside the floor', small.cpu, floor, 1.5, ms);
+  yield ratioRow('Bytes a sample, beside the output of ps', small.bytes, small.psBytes, 0.05, formatBytes);
+}
+
+export async function* crowded(): AsyncGenerator<Row> {
+  const small = await measure(2000, {});
+  const large = await measure(20_000, {});
+  yield ratioRow('20,000 processes beside 2,000: collector CPU', large.cpu, small.cpu, 12, ms);
+  yield ratioRow('collector memory', large.memoryBytes, small.memoryBytes, 12, formatBytes);
+  yield ratioRow('engine CPU', large.engineCpu, small.engineCpu, 12, ms);
+  yield ratioRow('engine memory', large.engineRssBytes, small.engineRssBytes, 12, formatBytes);
+}

@@ -1,0 +1,42 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type BirpcReturn, createBirpc } from 'birpc';
+
+export const PROBES_FOLDER = '.cache/bench';
+
+export function serveProbe(functions: object, close: () => Promise<void>): void {
+  createBirpc(functions, {
+    post: (data: unknown) => process.send?.(data),
+    on: (listen) => process.on('message', listen),
+  });
+  process.on('disconnect', () => void close().finally(() => process.exit()));
+}
+
+export interface RunningProbe<Functions> extends AsyncDisposable {
+  remote: BirpcReturn<Functions>;
+}
+
+/** Starts a built probe with a data folder of its own. */
+export function startProbe<Functions extends object>(name: 'engine' | 'simulator'): RunningProbe<Functions> {
+  const home = mkdtempSync(join(tmpdir(), 'rackwarden-bench-'));
+  const child = fork(`${PROBES_FOLDER}/${name}.js`, {
+    execArgv: [],
+    env: { ...process.env, RACKWARDEN_HOME: home },
+  });
+  const remote = createBirpc<Functions>(
+    {},
+    { post: (data: object) => child.send(data), on: (listen) => child.on('message', listen), timeout: -1 },
+  );
+  const exited = once(child, 'exit').then(() => remote.$close(new Error(`The ${name} probe ended`)));
+  return {
+    remote,
+    async [Symbol.asyncDispose]() {
+      if (child.connected) child.disconnect();
+      await exited;
+      rmSync(home, { recursive: true });
+    },
+  };
+}
