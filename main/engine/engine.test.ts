@@ -1,8 +1,9 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { routes } from '../../shared/contract';
+import { identifyCluster } from './cluster-identity';
 import { createEngine } from './engine';
 import type { EngineOptions } from './engine-api';
 
@@ -54,6 +55,21 @@ it('keeps the open cluster when another one fails to open', async () => {
     message: expect.stringContaining('absent: no such file'),
   });
   expect((await session()).cluster).toMatchObject({ simulated: true });
+});
+
+it('has every rate once it has settled, though a scheduler answer hurried a frame', async () => {
+  const { fleet } = await engineIn().engine.open(DEMO);
+  await fleet.settle();
+  const snapshots = [...fleet.nodes.values()].map(({ snapshot }) => snapshot!);
+  expect(snapshots.map(({ processes }) => processes.get(1)?.cpuPercent)).not.toContain(null);
+  expect(snapshots.map(({ containers }) => containers.get('service:sshd.service')?.cpuPercent)).toEqual(
+    Array(3).fill(expect.any(Number)),
+  );
+});
+
+it('takes ~ for the home folder', () => {
+  const { spec } = identifyCluster({ targets: { kind: 'inventory', file: '~/hosts' } });
+  expect(spec.targets).toMatchObject({ file: join(homedir(), 'hosts') });
 });
 
 it('does not switch a served cluster', async () => {

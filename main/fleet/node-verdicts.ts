@@ -48,9 +48,9 @@ export class NodeVerdicts {
     private readonly model: NodeModel,
     private readonly around: VerdictSurroundings,
   ) {
-    const isLoginNode = around.policy.loginNodes.hosts.has(host);
+    const hasLoginNodes = around.policy.loginNodes.hosts.size > 0;
     this.carried = {
-      overLimitSince: new Map(isLoginNode ? around.overruns.recall(host) : []),
+      overLimitSince: new Map(hasLoginNodes ? around.overruns.recall(host) : []),
       jobEnds: new Map(),
     };
   }

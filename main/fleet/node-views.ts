@@ -3,6 +3,7 @@ import type { ProcessView } from '../../shared/process';
 import type { NodeReport } from '../../shared/scheduler';
 import { emptyCounts, type Judgement } from '../../shared/verdict';
 import type { NodeSnapshot, Process } from '../model/snapshot';
+import { ownerOf } from '../rules/owners';
 import type { FleetNode } from './fleet';
 import type { NodeVerdicts } from './node-verdicts';
 
@@ -71,7 +72,7 @@ export function processView(
     pid,
     ppid,
     uid,
-    user: uid === null ? '?' : (snapshot.userNames.get(uid) ?? String(uid)),
+    user: uid === null ? '?' : ownerOf(snapshot, uid).name,
     name,
     // As ps shows a process that has no arguments to read.
     args: process.args || `[${name}]`,

@@ -27,7 +27,7 @@ export interface WatchListener {
 }
 
 const MIN_GAP_MS = 100;
-const FIRST_RATE_MS = 900;
+const FIRST_RATE_MS = 750;
 const ATTENDED_FOR_MS = 10_000;
 const LATE_AFTER_MS = 5000;
 const LOOKUP_PATIENCE_MS = 8000;
@@ -42,6 +42,8 @@ export class NodeWatch {
   private thoroughWanted = false;
   private started = 0;
   private finished = 0;
+  /** The second frame brings the first cgroup counters; a frame requested from this time on gives every rate. */
+  private ratesDueAt = Infinity;
 
   private constructor(
     private readonly name: string,
@@ -104,20 +106,21 @@ export class NodeWatch {
   async settle(): Promise<void> {
     const { session, verdicts } = this;
     await until(() => !session.lookups.busy || session.link.failure !== null, LOOKUP_PATIENCE_MS);
-    await this.frameNumber(3);
+    await this.unlessFailed(() => this.model.requestedAt >= this.ratesDueAt);
     if (verdicts.evidence !== this.around.schedulers.evidenceFor(this.name)) await this.nextFrame();
     if (verdicts.held.length > 0) await this.nextFrame();
     await until(() => !session.lookups.bearOnVerdicts || session.link.failure !== null, LATE_AFTER_MS / 5);
   }
 
   private nextFrame(): Promise<void> {
+    const wanted = this.started + 1;
     this.sampleSoon();
-    return this.frameNumber(this.started + 1);
+    return this.unlessFailed(() => this.finished >= wanted);
   }
 
-  private async frameNumber(wanted: number): Promise<void> {
+  private async unlessFailed(condition: () => boolean): Promise<void> {
     const { link } = this.session;
-    await until(() => this.finished >= wanted || link.failure !== null);
+    await until(() => condition() || link.failure !== null);
     if (link.failure) throw link.failure;
   }
 
@@ -137,6 +140,8 @@ export class NodeWatch {
     this.startLookups(around.probesSudo);
     verdicts.update();
     this.finished = this.started;
+    if (this.finished === 2)
+      this.ratesDueAt = this.model.receivedAt + Math.min(around.intervalMs, FIRST_RATE_MS);
     listener.frame();
     this.announce();
   }
@@ -173,12 +178,13 @@ export class NodeWatch {
     return this.around.clock.monotonic() < this.attendedUntil;
   }
 
-  /** The second frame brings the first cgroup counters, and the third the first rates. */
   private delay(): number {
     const { clock, intervalMs, backgroundIntervalMs } = this.around;
     if (this.finished === 1) return 0;
     const pace = this.isAttended() ? intervalMs : backgroundIntervalMs;
-    const wait = this.finished === 2 ? Math.min(pace, FIRST_RATE_MS) : pace;
-    return Math.max(0, this.model.requestedAt + wait - clock.monotonic());
+    const { requestedAt } = this.model;
+    // Timers can fire a millisecond early.
+    const due = requestedAt < this.ratesDueAt ? this.ratesDueAt + 2 : requestedAt + pace;
+    return Math.max(0, due - clock.monotonic());
   }
 }
