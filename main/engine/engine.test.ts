@@ -62,9 +62,10 @@ it('has every rate once it has settled, though a scheduler answer hurried a fram
   await fleet.settle();
   const snapshots = [...fleet.nodes.values()].map(({ snapshot }) => snapshot!);
   expect(snapshots.map(({ processes }) => processes.get(1)?.cpuPercent)).not.toContain(null);
-  expect(snapshots.map(({ containers }) => containers.get('service:sshd.service')?.cpuPercent)).toEqual(
-    Array(3).fill(expect.any(Number)),
+  const services = snapshots.flatMap(({ containers }) =>
+    [...containers.values()].filter(({ kind }) => kind === 'service'),
   );
+  expect(new Set(services.map(({ cpuPercent }) => typeof cpuPercent))).toEqual(new Set(['number']));
 });
 
 it('takes ~ for the home folder', () => {
