@@ -27,7 +27,11 @@ export const failures = {
     'the server closed the connection during the handshake',
     "Look in the node's sshd log: MaxStartups, a firewall or a ban can do this.",
   ),
-  slowLogin: failure('login', 'the login timed out', "Check the node's LDAP or SSSD, and its home folders."),
+  slowLogin: failure(
+    'network',
+    'the login timed out',
+    "Check the node's LDAP or SSSD, and its home folders.",
+  ),
   changedKey: failure(
     'host-key',
     'host key changed',

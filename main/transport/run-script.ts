@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import type { Connection, Shell } from './transport';
 
-export interface ScriptLimits {
+interface ScriptLimits {
   timeoutMs?: number;
   /** For stdout and stderr together. */
   maxBytes?: number;
 }
 
-export interface ScriptResult {
+interface ScriptResult {
   code: number;
   stdout: string;
   stderr: string;

@@ -12,7 +12,7 @@ const KEPT_STDERR_CHARACTERS = 8192;
 /** A socket's path holds about 100 bytes, and ssh adds 17 to a control path. */
 const MAX_FOLDER_LENGTH = 50;
 
-export interface PromptingProgram extends TetheredProcess {
+interface PromptingProgram extends TetheredProcess {
   /** The end of what it wrote to stderr. */
   said(): string;
 }

@@ -5,6 +5,8 @@ import type { SecretRequest, SecretUse } from './secrets';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const LOGIN_TIMEOUT_MS = 30_000;
+/** An answer may start a push message, which someone has to find their phone for. */
+const APPROVAL_MS = 60_000;
 
 export const PASSWORD_FIELDS = [{ label: 'Password:', echo: false }];
 
@@ -58,10 +60,12 @@ export class Attempt {
   }
 
   /** A bastion's secrets are its own; the nodes share theirs. */
-  askSecret(fields: SecretRequest['fields'], title?: string): Promise<string[]> {
+  async askSecret(request: Omit<SecretRequest, 'title'>, title?: string): Promise<string[]> {
     const { user, isBastion, target } = this.destination;
     title ??= `Log in as ${user} on ${isBastion ? target.address : 'the nodes'}`;
-    return this.waitOnPerson(this.secrets.answer({ title, fields }));
+    const values = await this.waitOnPerson(this.secrets.answer({ ...request, title }));
+    this.startLogin(APPROVAL_MS);
+    return values;
   }
 
   /** Answers a question from OpenSSH, or fails the attempt. */
@@ -101,7 +105,7 @@ export class Attempt {
     if (name !== undefined && !isOwn(name)) title = `Log in as ${user} on ${name}`;
     if (/^Enter (passphrase|PIN) for/.test(prompt)) title = 'Unlock a key';
     const fields = login && label === undefined ? PASSWORD_FIELDS : [{ label: label ?? prompt, echo: false }];
-    const [answer = ''] = await this.askSecret(fields, title);
+    const [answer = ''] = await this.askSecret({ fields }, title);
     return answer;
   }
 

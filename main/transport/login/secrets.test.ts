@@ -48,6 +48,20 @@ test.each([
   expect(ask).toHaveBeenCalledTimes(times);
 });
 
+test('a password is asked for once, even if each node names itself in the question', async () => {
+  const { ask, secrets } = site('', () => true);
+  for (const node of ['n1', 'n2']) {
+    const use = secrets.begin(node);
+    await use.answer({
+      title: 'nodes',
+      note: node,
+      fields: [{ label: `Password for u2001@${node}:`, echo: false }],
+    });
+    use.finish('accepted');
+  }
+  expect(ask).toHaveBeenCalledExactlyOnceWith(expect.objectContaining({ title: 'nodes: n1' }));
+});
+
 test('if the link drops while a password is on trial, the next node tries it', async () => {
   const { secrets, tried, logIn } = site('Password:', () => true);
   const first = secrets.begin('n1');

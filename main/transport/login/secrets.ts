@@ -51,6 +51,8 @@ export interface SecretRequest {
   /** Who asks, such as "u2001 on the nodes". Logins with the same title and labels share an answer. */
   title: string;
   fields: Fields;
+  /** The server's instructions, which may differ from node to node. */
+  note?: string;
 }
 
 /** One login's use of secrets. */
@@ -109,14 +111,22 @@ export class Secrets {
       if (secret.declined || secret.refusedBy.size > 0) this.secrets.delete(key);
   }
 
-  private current({ title, fields }: SecretRequest, login: string): Secret {
-    const labels = fields.map(({ label }) => label.trim().toLowerCase());
+  private current({ title, fields, note }: SecretRequest, login: string): Secret {
+    // Some servers name themselves: "Password for u2001@n01:".
+    const labels = fields.map(({ label }) =>
+      label
+        .trim()
+        .toLowerCase()
+        .replace(/^password for \S+:$/, 'password:'),
+    );
     const key = JSON.stringify([title, labels]);
     let secret = this.secrets.get(key);
     if (!secret || secret.expiredFor(login)) {
       const lasts = (label: string): boolean =>
         /password|passphrase|\bpin\b/.test(label) && !/one.time|otp|token|code/.test(label);
-      const values = this.ask({ kind: 'secret', title, fields }).catch(() => null);
+      const values = this.ask({ kind: 'secret', title: note ? `${title}: ${note}` : title, fields }).catch(
+        () => null,
+      );
       this.secrets.set(key, (secret = new Secret(values, !labels.every(lasts))));
     }
     return secret;

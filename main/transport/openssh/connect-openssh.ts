@@ -14,7 +14,7 @@ import { type Master, MultiplexedConnection, passengerCommand } from './multiple
 
 const READY = 'rackwarden-logged-in';
 
-export interface OpenSshOptions {
+interface OpenSshOptions {
   configFile: string | undefined;
   bastion: MultiplexedConnection | null;
   askpass: Askpass;

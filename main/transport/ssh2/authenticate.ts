@@ -54,7 +54,7 @@ export interface AuthenticationOptions {
   keyring: Keyring;
   /** Whether OpenSSH has a way in that ssh2 lacks, given the methods that the server offers. */
   openSshMayDoBetter(offered: readonly string[]): Promise<boolean>;
-  /** What the server told the user in a round without questions. */
+  /** What the server told the user beside its questions. */
   onNotice(text: string): void;
 }
 
@@ -91,7 +91,7 @@ async function* steps(
       throw attempt.usedSecret ? failures.secretRefused() : noWayIn();
     untried.delete(method);
     const reply = yield method === 'password'
-      ? { type: method, username, password: (await attempt.askSecret(PASSWORD_FIELDS))[0] ?? '' }
+      ? { type: method, username, password: (await attempt.askSecret({ fields: PASSWORD_FIELDS }))[0] ?? '' }
       : {
           type: method,
           username,
@@ -99,7 +99,7 @@ async function* steps(
             options.onNotice(instructions);
             const fields = prompts.map(({ prompt, echo = false }) => ({ label: prompt.trim(), echo }));
             attempt
-              .askSecret(fields)
+              .askSecret({ fields, note: instructions.trim() })
               .then(finish)
               .catch((error: unknown) => attempt.fail(error));
           },

@@ -16,7 +16,7 @@ import { algorithmsFor, HOST_KEY_TYPES } from './algorithms';
 import { type AuthenticationOptions, authHandlerFor } from './authenticate';
 import { ssh2Connection } from './ssh2-connection';
 
-export interface Ssh2Options extends Omit<AuthenticationOptions, 'onNotice'> {
+interface Ssh2Options extends Omit<AuthenticationOptions, 'onNotice'> {
   bastion: Connection | null;
   hostKeys: HostKeys;
   askpass: Askpass;
