@@ -20,30 +20,20 @@ interface Steady extends EngineReading {
 
 const cores = (value: number): string => `${value.toFixed(2)} cores`;
 
-async function timings({ remote }: RunningProbe<EngineProbe>, processes: number): Promise<Row[]> {
-  const time = async (calls: [string, object][]): Promise<number> => {
+async function searches({ remote }: RunningProbe<EngineProbe>): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const query of QUERIES) {
     const rounds: number[] = [];
     for (let round = 0; round < 5; round++) {
       await sleep(2000);
-      let sum = 0;
-      for (const [name, input] of calls) sum += await remote.timeCall(name, input);
-      rounds.push(sum);
+      rounds.push(await remote.timeCall('processes.search', { query }));
     }
-    return median(rounds);
-  };
-  const row = (work: string, taken: number): Row => ({
-    work,
-    figure: `${taken.toFixed(0)} ms`,
-    reach: atMost(taken, 100, ' ms'),
-  });
-  const rows: Row[] = [];
-  for (const query of QUERIES) {
-    rows.push(
-      row(
-        `Search of ${formatCount(processes)} processes for "${query}"`,
-        await time([['processes.search', { query }]]),
-      ),
-    );
+    const taken = median(rounds);
+    rows.push({
+      work: `Search for "${query}"`,
+      figure: `${taken.toFixed(0)} ms`,
+      reach: atMost(taken, 100, ' ms'),
+    });
   }
   return rows;
 }
@@ -66,7 +56,7 @@ async function steady(nodes: number, processesPerNode: number, timed = false): P
     lapses: after.lapses - before.lapses + nodes - after.live,
     cores: (after.cpuSeconds - before.cpuSeconds) / elapsed,
     framesPerSecond: (after.frames - before.frames) / elapsed,
-    timings: timed ? await timings(engine, after.processes) : [],
+    timings: timed ? await searches(engine) : [],
   };
 }
 

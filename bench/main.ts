@@ -1,5 +1,6 @@
 import { cpus, totalmem } from 'node:os';
 import { build } from 'vite';
+import { ensureDisplay } from '../scripts/setup/display';
 import { formatBytes } from '../shared/format';
 import { collector, crowded } from './collector';
 import { fanOut } from './fan-out';
@@ -7,9 +8,10 @@ import { fleet, site } from './fleet';
 import { latency } from './latency';
 import { PROBES_FOLDER } from './probes/rpc';
 import { printRow, type Row } from './report';
+import { soak, window } from './window';
 
-const USUAL = { collector, crowded, 'fan-out': fanOut, latency, fleet };
-const BENCHMARKS: Record<string, () => AsyncGenerator<Row>> = { ...USUAL, site };
+const USUAL = { collector, crowded, 'fan-out': fanOut, latency, fleet, window };
+const BENCHMARKS: Record<string, () => AsyncGenerator<Row>> = { ...USUAL, site, soak };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);
 const unknown = names.find((name) => !(name in BENCHMARKS));
@@ -29,9 +31,11 @@ console.log(
   `${cpus().length} cores (${cpus()[0]?.model}), ${formatBytes(totalmem())}, Node ${process.version}\n`,
 );
 console.log('| Work | Measured | Reach |\n| --- | --- | --- |');
+const closeDisplay = await ensureDisplay();
 for (const name of names) {
   for await (const row of BENCHMARKS[name]?.() ?? []) {
     printRow(row);
     if (row.reach?.holds === false) process.exitCode = 1;
   }
 }
+closeDisplay();

@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from '@playwright/test';
+import { Desktop } from '../e2e/support/desktop';
+import { formatBytes } from '../shared/format';
+import { startProbe } from './probes/rpc';
+import type { SimulatorProbe } from './probes/simulator';
+import { atMost, median, ratioRow, type Row } from './report';
+
+const MINUTE_MS = 60_000;
+const SETTLING = { timeout: 5 * MINUTE_MS };
+
+async function openWindow(
+  nodes: number,
+  processesPerNode: number,
+): Promise<{ desktop: Desktop } & AsyncDisposable> {
+  const simulator = startProbe<SimulatorProbe>('simulator');
+  const { inventory, sshConfig } = await simulator.remote.start(nodes, processesPerNode);
+  const desktop = await Desktop.launch(['-i', inventory, '-F', sshConfig]);
+  await expect
+    .poll(() => desktop.call('fleet.summary', {}), SETTLING)
+    .toMatchObject({ value: { states: { live: nodes } } });
+  await sleep(20_000);
+  return {
+    desktop,
+    [Symbol.asyncDispose]: () => desktop.close().finally(() => simulator[Symbol.asyncDispose]()),
+  };
+}
+
+/** From the click on a node's name to the frame after the one that paints its first process. */
+const openingScript = (index: number): string => `new Promise((resolve) => {
+  const start = performance.now();
+  document.querySelectorAll('[aria-label="Nodes"] tbody tr')[${index}].querySelector('button').click();
+  const look = () => document.querySelector('[aria-label="Processes"] tbody tr td:nth-child(4)')?.textContent
+    ? setTimeout(() => resolve(performance.now() - start)) : requestAnimationFrame(look);
+  requestAnimationFrame(look);
+})`;
+
+/** Goes from the first row to the last in 600 frames, and gives the tasks that took more than 50 ms. */
+const SCROLLING_SCRIPT = `new Promise((resolve) => {
+  let view = document.querySelector('[aria-label="Processes"][role="grid"]');
+  while (getComputedStyle(view).overflowY === 'visible') view = view.parentElement;
+  const tasks = [];
+  new PerformanceObserver((list) => tasks.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: 'longtask' });
+  let frame = 0;
+  const step = () => {
+    view.scrollTop = (view.scrollHeight * ++frame) / 600;
+    if (frame < 600) requestAnimationFrame(step); else setTimeout(() => resolve({ tasks, pixels: view.scrollTop }), 500);
+  };
+  step();
+})`;
+
+export async function* window(): AsyncGenerator<Row> {
+  {
+    await using fleet = await openWindow(1000, 500);
+    const openings: number[] = [];
+    for (let index = 0; index < 9; index++) {
+      await fleet.desktop.goTo('Nodes');
+      await sleep(2000);
+      openings.push(await fleet.desktop.page.evaluate<number>(openingScript(index)));
+    }
+    const figure = `median ${median(openings).toFixed(0)} ms, worst ${Math.max(...openings).toFixed(0)} ms`;
+    yield { work: 'Opening one of 1,000 nodes', figure, reach: atMost(median(openings), 100, ' ms') };
+  }
+  await using crowded = await openWindow(1, 20_000);
+  await crowded.desktop.goTo('Nodes');
+  await expect(crowded.desktop.nodes.rows).toHaveCount(1);
+  await crowded.desktop.page.evaluate(openingScript(0));
+  await sleep(3000);
+  const { tasks, pixels } = await crowded.desktop.page.evaluate<{ tasks: number[]; pixels: number }>(
+    SCROLLING_SCRIPT,
+  );
+  if (pixels < 20_000 * 15) throw new Error(`The table scrolled only ${pixels} pixels`);
+  const longest = tasks.length > 0 ? `, the longest ${Math.max(...tasks)} ms` : '';
+  yield {
+    work: 'Scrolling 20,000 rows',
+    figure: `${tasks.length} tasks over 50 ms${longest}`,
+    reach: atMost(tasks.length, 0),
+  };
+}
+
+/** Each minute it visits the screens that have live charts, and ends on the same one. */
+export async function* soak(): AsyncGenerator<Row> {
+  await using fleet = await openWindow(1000, 500);
+  const { desktop } = fleet;
+  const devtools = await desktop.page.context().newCDPSession(desktop.page);
+  const start = performance.now();
+  const readings: { heap: number; engine: number }[] = [];
+  for (let minute = 1; minute <= 60; minute++) {
+    await desktop.goTo('Overview');
+    await sleep(10_000);
+    await desktop.goTo('Nodes');
+    await expect(desktop.nodes.rows.nth(9)).toBeVisible(SETTLING);
+    await desktop.page.evaluate(openingScript(minute % 10));
+    await sleep(15_000);
+    await desktop.goTo('Dashboard');
+    await sleep(Math.max(0, start + minute * MINUTE_MS - performance.now()));
+    await devtools.send('HeapProfiler.collectGarbage');
+    const { usedSize: heap } = await devtools.send('Runtime.getHeapUsage');
+    const sizes = await desktop.electron.evaluate(({ app }) =>
+      app.getAppMetrics().flatMap(({ type, memory }) => (type === 'Utility' ? memory.workingSetSize : [])),
+    );
+    const engine = 1024 * Math.max(...sizes);
+    readings[minute] = { heap, engine };
+    console.error(`minute ${minute}: window heap ${formatBytes(heap)}, engine ${formatBytes(engine)}`);
+  }
+  const [tenth, last] = [readings[10], readings[60]];
+  yield ratioRow(
+    "The window's heap after an hour, beside its tenth minute",
+    last?.heap ?? NaN,
+    tenth?.heap ?? NaN,
+    1.1,
+    formatBytes,
+  );
+  yield ratioRow(
+    "The engine's resident memory, likewise",
+    last?.engine ?? NaN,
+    tenth?.engine ?? NaN,
+    null,
+    formatBytes,
+  );
+}
