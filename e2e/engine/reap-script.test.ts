@@ -74,7 +74,7 @@ describeLab('the reap script', () => {
       );
       const { ask } = await open(node);
       await ask(`skip ${skipped}`);
-      expect(await ask(`hold ${FOREVER} ${keyOf(node, parent)}+`)).toEqual([
+      expect(await ask(`hold ${FOREVER} ${keyOf(node, parent)}`)).toEqual([
         `sent ${keyOf(node, parent)}`,
         `child ${keyOf(node, own!)}`,
       ]);

@@ -36,6 +36,28 @@ describeLab('reaping under Slurm', () => {
     expect(heard()).toEqual([]);
   });
 
+  test('what one job left behind goes, and what a live job runs stays', async () => {
+    const node = lab.node('n02');
+    const live = await lab.startJob('u2005', 'sleep 1000', '-w n02');
+    const [left, other] = await Promise.all(
+      [9001, 9002].map((job) => {
+        const cgroup = node.createCgroup(`/slurm/uid_2004/job_${job}/step_batch`);
+        return node.daemon('exec sleep 1000', { user: 'u2004', cgroup });
+      }),
+    );
+    await operator.awaitVerdict(node, left!, 'unknown');
+    await operator.awaitVerdict(node, other!, 'unknown');
+    await operator.fleet.schedulers.askNow();
+    await operator.awaitVerdict(node, left!);
+    const reapJob = async (job: string) =>
+      (await operator.call('reap.run', { requestId: `job-${job}`, selection: { kind: 'rogues', job } }))
+        .results;
+    expect(await reapJob(live)).toEqual([]);
+    expect(await reapJob('9001')).toMatchObject([{ pid: left, outcome: 'gone' }]);
+    expect(node.isAlive(other!)).toBe(true);
+    await lab.cancelAll();
+  });
+
   test('a warned owner who gets a job is spared, and no rule reaps what predates the job', async () => {
     const { id, pid, heard } = await rogueWitness('u2002');
     await operator.reap([id], { requestId: 'warned', warnSeconds: 600 });

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { subjectOf } from '../../main/reap/audit-entries';
+import { AuditLog } from '../../main/store/audit-log';
 import { AUDIT_MIGRATIONS } from '../../main/store/audit-schema';
 import { openDatabase } from '../../main/store/database';
 import type { ReapReport } from '../../shared/contract/reap';
@@ -91,7 +93,7 @@ describeLab('reaping', () => {
   test.each([
     ['children', `trap '' TERM; while :; do sleep 1000 & sleep 0.1; done`],
     ['orphans', `trap '' TERM; while :; do (sleep 1000 &); sleep 0.1; done`],
-    ['a chain of copies', `trap '' TERM; link() { sleep 0.1; link & exec sleep 1000; }; link`],
+    ['a chain of copies', `trap '' TERM; link() { sleep 0.4; link & exec sleep 1000; }; link`],
     ['a successor on TERM', `trap 'setsid bash -c "$BASH_EXECUTION_STRING" & exit' TERM; sleep 1000 & wait`],
   ])('a rogue that keeps forking %s still goes', async (_kind, script) => {
     await operator.setPolicy({ ...POLICY, minAge: '1s' });
@@ -159,6 +161,38 @@ describeLab('reaping', () => {
     await waitFor('USR1', () => heard().includes('USR1'));
     expect(heard().filter((name) => name === 'USR1')).toHaveLength(1);
     expect(await operator.story(id)).toEqual(['intent USR1', 'outcome applied']);
+  });
+
+  test('the next command records what a crash left open, and its id signals nothing more', async () => {
+    const [ended, living] = await Promise.all([rogueWitness(), rogueWitness()]);
+    await node.run(`kill -KILL ${ended.pid}`);
+    const home = join(lab.dir, 'crashed');
+    const log = new AuditLog(home);
+    const heading = { at: 0, cluster: 'lab', requestId: 'crashed', operator: 'root' };
+    log.begin({ id: 'crashed', clusterId: 'another', operator: 'root', action: 'terminate', deadline: null });
+    log.append(
+      [ended, living].map(({ id }) => ({
+        ...heading,
+        ...subjectOf(id, null),
+        event: 'intent',
+        action: 'TERM',
+      })),
+    );
+
+    await (await openOperator(lab, { home, lifetime: 'once' })).close();
+    expect(log.entriesOfRequest('crashed').map(({ outcome }) => outcome)).toEqual([
+      null,
+      null,
+      'gone',
+      'unconfirmed',
+    ]);
+    const next = await openOperator(lab, { home, lifetime: 'once' });
+    onTestFinished(next.close);
+    expect(await next.reap([living.id], { requestId: 'crashed' })).toMatchObject({
+      repeated: true,
+      results: { length: 2 },
+    });
+    expect(living.heard()).toEqual([]);
   });
 
   test('a target that is cleared during the grace period is not killed', async () => {

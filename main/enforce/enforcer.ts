@@ -15,6 +15,8 @@ import { RogueTracker } from './rogue-tracker';
 import { Warnings } from './warnings';
 
 const TICK_MS = 1000;
+/** A fault that comes with each attempt, such as a full disk, is one problem and not one a second. */
+const PROBLEM_LINGERS_MS = 30_000;
 
 /** Everything that acts on a cluster. Of the standing engines on one data folder, the lock's holder acts alone. */
 export class Enforcer {
@@ -26,6 +28,7 @@ export class Enforcer {
   private readonly automation: Automation;
   private lock: Lock | null = null;
   private timer: NodeJS.Timeout | undefined;
+  private readonly failedAt = new Map<string, number>();
   private fleetSettled = false;
   private closing: Promise<void> | null = null;
 
@@ -128,8 +131,10 @@ export class Enforcer {
   private async guarded(key: 'recovery' | 'enforcement', work: () => Promise<void>): Promise<void> {
     try {
       await work();
-      this.context.notify(key, null);
+      const quietMs = this.context.clock.monotonic() - (this.failedAt.get(key) ?? -Infinity);
+      if (quietMs > PROBLEM_LINGERS_MS) this.context.notify(key, null);
     } catch (error) {
+      this.failedAt.set(key, this.context.clock.monotonic());
       const subject =
         key === 'recovery' ? 'Interrupted reaps cannot be looked into' : 'Automatic action is held up';
       if (!this.desk.reaper.closed.aborted) this.context.notify(key, `${subject}: ${messageOf(error)}`);

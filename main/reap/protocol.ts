@@ -9,7 +9,7 @@
  * signal NAME UNTIL TARGET…   sent | gone | reused | denied | late, and `child` for each child of a target
  * renice NICE UNTIL TARGET…   sent | gone | denied | late
  * hold UNTIL TARGET…          sent | gone | reused | denied | late. They stay stopped, and so do the descendants
- *                             of a TARGET that ends in `+`, if they share its owner and cgroup: each is a `child`
+ *                             that share their owner and cgroup: each of those is a `child`
  * skip PID…                   `hold` does not descend into these
  * release                     continues what `hold` stopped, as does any end of the script
  * tell UID TEXT               `told REACHED FOUND`: writes to the user's terminals; TEXT is for `printf %b`

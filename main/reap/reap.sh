@@ -164,13 +164,25 @@ do_renice() {
   done
 }
 
-do_hold() {
-  until=$1 generation='' followed=' ' status=sent
-  shift
-  for target; do
-    generation="$generation ${target%+}"
-    case $target in *+) followed="$followed${target%+} " ;; esac
+# Sets kin to the descendants that share their parent's place and have not been met yet.
+kin_of() {
+  kin=''
+  while [ $# -gt 0 ]; do
+    locate "${1%:*}"
+    parent_place=$place
+    children_of "${1%:*}"
+    shift
+    for child in $children; do
+      case " $skipped " in *" ${child%:*} "*) continue ;; esac
+      locate "${child%:*}"
+      [ "$place" = "$parent_place" ] || continue
+      kin="$kin $child" skipped="$skipped ${child%:*}"
+      set -- "$@" "$child"
+    done
   done
+}
+
+do_hold() {
   # A link that stalls gives no end of input.
   [ -n "$watchdog" ] || {
     (
@@ -180,22 +192,18 @@ do_hold() {
     ) </dev/null >/dev/null &
     watchdog=$!
   }
-  while [ -n "$generation" ]; do
-    freeze "$until" $generation
-    held="$held $stopped" stopped='' generation=''
-    for target in $targets; do
-      answer "$status" "$target"
-      case $status$followed in child* | *" $target "*) ;; *) continue ;; esac
-      locate "${target%:*}"
-      parent_place=$place
-      children_of "${target%:*}"
-      for child in $children; do
-        case " $skipped " in *" ${child%:*} "*) continue ;; esac
-        locate "${child%:*}"
-        [ "$place" = "$parent_place" ] && generation="$generation $child"
-      done
-    done
+  until=$1 status=sent passes=0
+  shift
+  kin=$*
+  pids_of $kin
+  skipped="$skipped $pids"
+  # The last of them may fork while sudo starts. One that always does so cannot be caught.
+  while [ -n "$kin" ] && [ $((passes += 1)) -le 10 ]; do
+    freeze "$until" $kin
+    held="$held $stopped" stopped=''
+    for target in $targets; do answer "$status" "$target"; done
     status=child
+    kin_of $targets
   done
 }
 

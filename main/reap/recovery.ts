@@ -19,23 +19,18 @@ export async function investigate(
   request: StoredRequest,
   looseEnds: readonly AuditEntry[],
 ): Promise<NewAuditEntry[]> {
-  const refreshed = new Map<string, FleetNode>();
-  const hosts = new Set(looseEnds.map(({ host }) => host ?? ''));
-  await Promise.allSettled(
-    [...hosts].map(async (host) => {
-      const node = fleet.nodes.get(host);
-      if (node?.state !== 'live') return;
-      await node.refresh();
-      refreshed.set(host, node);
-    }),
-  );
-  return looseEnds.flatMap((intent): NewAuditEntry[] => {
-    const id = intent.processId ?? '';
-    const facts = refreshed.get(intent.host ?? '')?.snapshot?.facts;
+  const nodeOf = ({ host, processId }: AuditEntry): FleetNode | undefined => {
+    const node = fleet.nodes.get(host ?? '');
     // Another cluster may have a node of the same name.
-    const isSameNode = request.clusterId === cluster.id || facts?.bootId === parseProcessId(id)?.bootId;
-    if (!facts || !isSameNode) return [];
-    const process = fleet.find(id)?.process;
+    const isSameBoot = node?.snapshot?.facts.bootId === parseProcessId(processId ?? '')?.bootId;
+    return node?.state === 'live' && (isSameBoot || request.clusterId === cluster.id) ? node : undefined;
+  };
+  const refreshed = new Set<FleetNode | undefined>();
+  const nodes = [...new Set(looseEnds.map(nodeOf))].filter((node) => node !== undefined);
+  await Promise.allSettled(nodes.map((node) => node.refresh().then(() => refreshed.add(node))));
+  return looseEnds.flatMap((intent): NewAuditEntry[] => {
+    if (!refreshed.has(nodeOf(intent))) return [];
+    const process = fleet.find(intent.processId ?? '')?.process;
     const runs = process !== undefined && !hasEnded(process);
     const found = runs ? `still there, in state ${process.state}; nothing was sent again` : 'gone';
     return [

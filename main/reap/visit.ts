@@ -86,7 +86,7 @@ export class Visit {
     await channel.ask(`skip ${settled.map(({ pid }) => pid).join(' ')}`);
     for (const batch of batchesOf(due.map(({ member }) => member))) {
       ledger.intend('STOP', batch);
-      const answers = await channel.ask(`hold ${this.until} ${batch.map(({ key }) => `${key}+`).join(' ')}`);
+      const answers = await this.askAbout(`hold ${this.until}`, batch);
       this.absorb('STOP', answers);
       const children = answers.filter(({ status }) => status === 'child').map(({ key }) => family.adopt(key));
       ledger.intend('STOP', children, 'stopped with its parent until it has been judged');

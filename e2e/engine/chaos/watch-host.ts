@@ -1,13 +1,12 @@
 import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, mkdirSync, rmSync, statfsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { ServiceEvent } from '../../../main/enforce/events';
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { waitFor, type Lab } from '../../lab';
-
-const CLI = resolve('dist/cli/rackwarden.js');
+import { builtCli } from '../../support/command-line';
 
 export type WatchHost = Awaited<ReturnType<typeof startWatchHost>>;
 
@@ -41,7 +40,7 @@ export async function startWatchHost(lab: Lab, args: string[]) {
     events,
     stop,
     async start() {
-      const command = [...inside, ...faketime, process.execPath, CLI, 'watch', '--json', ...args];
+      const command = [...inside, ...faketime, ...builtCli, 'watch', '--json', ...args];
       watch = spawn('nsenter', command, { stdio: ['ignore', 'pipe', 'inherit'] });
       const from = events.length;
       createInterface({ input: watch.stdout! }).on('line', (line) => events.push(JSON.parse(line)));
@@ -58,7 +57,7 @@ export async function startWatchHost(lab: Lab, args: string[]) {
     },
     freeDisk: () => rmSync(filler),
     audit(): AuditEntry[] {
-      const command = [...inside, process.execPath, CLI, 'audit', '--json'];
+      const command = [...inside, ...builtCli, 'audit', '--json'];
       return JSON.parse(execFileSync('nsenter', command, { encoding: 'utf8', maxBuffer: 2 ** 28 })).entries;
     },
     async close() {
