@@ -28,7 +28,12 @@ describeLab('verdicts on real nodes', () => {
   async function open(lifetime: 'once' | 'standing', home = 'home') {
     const opened = createEngine({ home: join(lab.dir, home), lifetime });
     const targets = { kind: 'inventory' as const, file: lab.inventory };
-    const context = await opened.open({ targets, sshConfig: lab.sshConfig, policyFile, intervalSeconds: 0.3 });
+    const context = await opened.open({
+      targets,
+      sshConfig: lab.sshConfig,
+      policyFile,
+      intervalSeconds: 0.3,
+    });
     await context.fleet.settle();
     return { engine: opened, fleet: context.fleet };
   }
@@ -72,10 +77,15 @@ describeLab('verdicts on real nodes', () => {
     ];
     const pids = await Promise.all(
       cases.map(([user, path]) =>
-        node.daemon('exec -a /usr/bin/java sleep 7001', { user, cgroup: path ? node.createCgroup(path) : undefined }),
+        node.daemon('exec -a /usr/bin/java sleep 7001', {
+          user,
+          cgroup: path ? node.createCgroup(path) : undefined,
+        }),
       ),
     );
-    await expect.poll(() => pids.map((pid) => verdictOf('n01', pid)), patiently).toEqual(cases.map(([, , verdict]) => verdict));
+    await expect
+      .poll(() => pids.map((pid) => verdictOf('n01', pid)), patiently)
+      .toEqual(cases.map(([, , verdict]) => verdict));
     expect(await call('processes.users', { host: 'n01' })).toContainEqual(
       expect.objectContaining({ user: 'research_beta', javaCounts: expect.objectContaining({ rogue: 1 }) }),
     );
@@ -103,12 +113,16 @@ describeLab('verdicts on real nodes', () => {
   });
 
   it("traces a rogue to its ssh login, snoozes it, and exempts it with the file's comments kept", async () => {
-    const login = spawn('ssh', ['-F', lab.sshConfig, '-tt', 'u2003@n01', 'exec sleep 7003'], { stdio: 'pipe' });
+    const login = spawn('ssh', ['-F', lab.sshConfig, '-tt', 'u2003@n01', 'exec sleep 7003'], {
+      stdio: 'pipe',
+    });
     onTestFinished(() => void login.kill());
     const inbox = () => call('rogues.inbox', { query: 'user:u2003' });
     await expect
       .poll(async () => (await inbox()).rows, patiently)
-      .toMatchObject([{ command: 'sleep', processCount: 2, top: { origin: { label: 'ssh login from 127.0.0.1' } } }]);
+      .toMatchObject([
+        { command: 'sleep', processCount: 2, top: { origin: { label: 'ssh login from 127.0.0.1' } } },
+      ]);
 
     const { id } = await call('rogues.snooze', { user: 'u2003', command: 'sleep', seconds: 600 });
     expect(await inbox()).toMatchObject({ total: 0, snoozedTrees: 1 });
@@ -116,11 +130,20 @@ describeLab('verdicts on real nodes', () => {
 
     const edit = { kind: 'exempt-user' as const, user: 'u2003' };
     const { revision, changes } = await call('policy.preview', { edit });
-    expect(changes).toContainEqual({ user: 'u2003', command: 'sleep', from: 'rogue', to: 'exempt', processCount: 1, hosts: 'n01' });
+    expect(changes).toContainEqual({
+      user: 'u2003',
+      command: 'sleep',
+      from: 'rogue',
+      to: 'exempt',
+      processCount: 1,
+      hosts: 'n01',
+    });
     expect((await inbox()).total).toBe(1);
     await call('policy.apply', { edit, revision });
     expect(readFileSync(policyFile, 'utf8')).toBe(`${POLICY}exempt:\n  users:\n    - u2003\n`);
     await waitFor('the exemption', async () => (await inbox()).total === 0);
-    await expect(call('policy.apply', { edit: { ...edit, user: 'u2004' }, revision })).rejects.toThrow('has changed since the preview');
+    await expect(call('policy.apply', { edit: { ...edit, user: 'u2004' }, revision })).rejects.toThrow(
+      'has changed since the preview',
+    );
   });
 });

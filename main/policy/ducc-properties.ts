@@ -32,7 +32,7 @@ export function parseDuccProperties(text: string, file: string): DuccSettings {
     try {
       if (pair.value.includes('${'))
         throw new InputError('${…} is not expanded here; write the value itself');
-      return parse(pair.value.trim());
+      return parse(pair.value.trim().replace(/^(["'])(.*)\1$/, '$2'));
     } catch (error) {
       throw error instanceof InputError ? fault(pair, error.message) : error;
     }

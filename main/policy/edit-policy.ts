@@ -90,8 +90,8 @@ export function editPolicy(original: string, file: string, edit: PolicyEdit, not
     const advice = 'to add to it, use a YAML policy that names it with "ducc: FILE"';
     throw InputError.inFile(file, null, `is DUCC's own file, which Rackwarden does not edit; ${advice}`);
   }
-  const source = original.replaceAll('\r\n', '\n');
-  const document = new PolicyDocument(source, file);
+  const document = new PolicyDocument(original, file);
+  const source = document.text;
   const change = changeOf(edit);
   const before = document.toValue();
   const expected = changed(before, change);

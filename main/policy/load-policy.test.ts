@@ -54,6 +54,7 @@ test.each([
   ['exempt: {self: No}', 'exempt: {self: false}'],
   ['containers: Rogue\nscheduler: NONE', 'containers: rogue\nscheduler: none'],
   ['minUid: "500"', 'minUid: 500'],
+  ['# ours\rminUid:\u00A0500\r', 'minUid: 500'],
   ['reservations: {user: [a, b]}', 'reservations: [{user: a}, {user: b}]'],
   [
     'reservations: [&r {user: a, hosts: n1}, {<<: *r, user: b}]',
@@ -137,7 +138,7 @@ describe('DUCC', () => {
       'ducc.agent.node.metrics.sys.gid.max: 600',
       'ducc.agent.rogue.process.user.exclusion.filter=backup, \\',
       '    mirror',
-      'ducc.agent.rogue.process.exclusion.filter = sshd:,-bash',
+      'ducc.agent.rogue.process.exclusion.filter = "sshd:,-bash"',
     ].join('\r\n'),
   );
 

@@ -25,16 +25,19 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
 
 /** A policy file as YAML, which can name the line of any value. */
 export class PolicyDocument {
+  readonly text: string;
   readonly yaml: Document.Parsed;
   private readonly lines = new LineCounter();
 
   constructor(
-    readonly text: string,
+    original: string,
     readonly file: string,
   ) {
+    // Unchanged, a file with bare CRs would be one long comment, and a pasted no-break space would join a key.
+    this.text = original.replaceAll(/\r\n?/g, '\n').replaceAll('\u00A0', ' ');
     this.checkNesting();
     // The library's own check for repeated keys takes quadratic time.
-    this.yaml = parseDocument(text, {
+    this.yaml = parseDocument(this.text, {
       lineCounter: this.lines,
       prettyErrors: false,
       merge: true,

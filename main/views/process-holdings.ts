@@ -1,5 +1,4 @@
 import type { Holdings } from '../../shared/node';
-export { holdingsOf } from '../fleet/node-views';
 
 export function sumHoldings(parts: readonly Holdings[]): Holdings {
   const sum = (key: keyof Holdings): number => parts.reduce((total, part) => total + part[key], 0);

@@ -29,8 +29,7 @@ export function parseLogins(text: string): Logins {
   const logins = new Map<string, { service: string | null; from: string | null }>();
   for (const line of text.split('\n')) {
     const [, session] = /^session (\w+) (?!pts\/)/.exec(line) ?? [];
-    const [, terminal, from] =
-      /^\S+ +(pts\/\d+) .* \(([\w.:%-]{1,255})\)$/.exec(line.slice(0, 500)) ?? [];
+    const [, terminal, from] = /^\S+ +(pts\/\d+) .* \(([\w.:%-]{1,255})\)$/.exec(line.slice(0, 500)) ?? [];
     if (session !== undefined) {
       const property = (name: string): string | null =>
         new RegExp(` ${name}=(\\S{1,255})`).exec(line)?.[1] ?? null;
