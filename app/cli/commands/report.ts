@@ -20,11 +20,16 @@ interface ReportOptions extends TargetOptions, FormatOptions {
 type ClusterReport = WasteReport & { cluster: string };
 type Row = Waste & { cluster: string; by: 'user' | 'node'; name: string };
 
+/** A little is not nothing. */
+function formatHours(hours: number): string {
+  return hours > 0 && hours < 0.05 ? '<0.1' : formatDecimal(hours);
+}
+
 const FIGURES: Column<Waste>[] = [
   { heading: 'ROGUES', text: (row) => formatCount(row.rogues), alignRight: true },
-  { heading: 'CORE-HOURS', text: (row) => formatDecimal(row.coreHours), alignRight: true },
-  { heading: 'GIB-HOURS', text: (row) => formatDecimal(row.memoryGibHours), alignRight: true },
-  { heading: 'GPU-HOURS', text: (row) => formatDecimal(row.gpuHours), alignRight: true },
+  { heading: 'CORE-HOURS', text: (row) => formatHours(row.coreHours), alignRight: true },
+  { heading: 'GIB-HOURS', text: (row) => formatHours(row.memoryGibHours), alignRight: true },
+  { heading: 'GPU-HOURS', text: (row) => formatHours(row.gpuHours), alignRight: true },
 ];
 
 function rowsOf({ cluster, users, nodes }: ClusterReport): Row[] {
@@ -45,7 +50,7 @@ function reportLines(report: ClusterReport): string[] {
   };
   return [
     `${cluster}, ${formatDateTime(since)} to ${formatDateTime(until)}, watched for ${formatDuration(watchedSeconds)}`,
-    `${plural(total.rogues, 'rogue')} held ${formatDecimal(total.coreHours)} core-hours`,
+    `${plural(total.rogues, 'rogue')} held ${formatHours(total.coreHours)} core-hours`,
     ...(total.rogues === 0 ? [] : [...table('user'), ...table('node')]),
   ];
 }
