@@ -1,6 +1,7 @@
 import type { Fleet, FleetNode } from '../../main/fleet/fleet';
 import { foldHostList } from '../../main/inventory/hostlist';
 import { ConnectionError } from '../../main/transport/transport';
+import { groupBy } from '../../shared/group-by';
 
 function gapOn(node: FleetNode): string | null {
   const { state, failure, snapshot } = node;
@@ -12,16 +13,14 @@ function gapOn(node: FleetNode): string | null {
 
 /** The nodes and schedulers that could not be read in full, with like causes folded into one message. */
 export function gapsOf(fleet: Fleet, head: string | undefined): string[] {
-  const hostsByGap = new Map<string, string[]>();
-  for (const [name, node] of fleet.nodes) {
-    const gap = gapOn(node);
-    if (gap !== null && !hostsByGap.get(gap)?.push(name)) hostsByGap.set(gap, [name]);
-  }
+  const nodeGaps = [...groupBy(fleet.nodes.values(), gapOn)].flatMap(([gap, nodes]) =>
+    gap === null ? [] : [`${foldHostList(nodes.map(({ host }) => host.name))}: ${gap}`],
+  );
   const views = fleet.schedulers.views();
   const schedulerGaps = views
     .filter(({ status }) => status.state !== 'complete')
     .map(({ status }) => [status.label, status.state, status.cause].filter(Boolean).join(': '));
   if (head !== undefined && views.every(({ nodes }) => nodes.length === 0))
     schedulerGaps.push(`no scheduler on ${head} gave a list of nodes`);
-  return [...[...hostsByGap].map(([gap, hosts]) => `${foldHostList(hosts)}: ${gap}`), ...schedulerGaps];
+  return [...nodeGaps, ...schedulerGaps];
 }

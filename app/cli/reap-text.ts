@@ -1,5 +1,6 @@
 import type { AuditEntry, ReapAction, ReapPlan, ReapResult } from '../../shared/contract/reap';
 import { formatCount, formatDuration, NOT_MEASURED, plural } from '../../shared/format';
+import { groupBy } from '../../shared/group-by';
 import { PROCESS_TABLE } from './process-columns';
 import { tableLines, type Column } from './table';
 
@@ -59,9 +60,8 @@ export function planLines({ targets, skipped }: ReapPlan): string[] {
 
 /** "3 gone, 1 spared" */
 export function tally(results: readonly ReapResult[]): string {
-  const counts = new Map<string, number>();
-  for (const { outcome } of results) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
-  return (
-    [...counts].map(([outcome, count]) => `${formatCount(count)} ${outcome}`).join(', ') || 'No rogue matches'
+  const counts = [...groupBy(results, ({ outcome }) => outcome)].map(
+    ([outcome, alike]) => `${formatCount(alike.length)} ${outcome}`,
   );
+  return counts.join(', ') || 'No rogue matches';
 }

@@ -45,7 +45,7 @@ export function addTargetOptions(command: Command): Command {
 function targetsIn(options: TargetOptions): ClusterSpec['targets'][] {
   const chosen: ClusterSpec['targets'][] = [];
   if (options.inventory !== undefined) chosen.push({ kind: 'inventory', file: resolve(options.inventory) });
-  if (options.hosts) chosen.push({ kind: 'hosts', list: options.hosts.join('\n') });
+  if (options.hosts) chosen.push({ kind: 'hosts', list: options.hosts.join(' ') });
   if (options.head !== undefined) chosen.push({ kind: 'scheduler', head: options.head });
   if (options.local) chosen.push({ kind: 'local' });
   if (options.demo) chosen.push({ kind: 'demo', nodes: options.demoNodes });
