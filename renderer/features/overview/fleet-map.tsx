@@ -15,7 +15,6 @@ import { useMapKeys } from './map-keys';
 import { fitMap, type Grouping, groupNodes, type MapGroup } from './map-layout';
 import { type Colouring, describeNode, LEGENDS, markOf, shadeOf } from './map-shades';
 
-const SELECTED_ID = 'map-selection';
 const NAMED_FROM_PX = 60;
 const MARKED_FROM_PX = 16;
 
@@ -33,42 +32,45 @@ interface CellProps {
   node: MapNode;
   colouring: Colouring;
   size: number;
-  selected: boolean;
+  /** The map is one stop for Tab; the arrow keys move within it. */
+  tabStop: boolean;
 }
 
-const Cell = memo(function Cell({ node, colouring, size, selected }: CellProps): ReactElement {
+function openNode(name: string): void {
+  select(name);
+  navigate('nodes', name);
+}
+
+const Cell = memo(function Cell({ node, colouring, size, tabStop }: CellProps): ReactElement {
   return (
-    <div
-      role="option"
-      id={selected ? SELECTED_ID : undefined}
-      className="map-cell"
+    <button type="button" className="map-cell" tabIndex={tabStop ? 0 : -1}
       aria-label={`${node.name}: ${describeNode(node)}`}
-      aria-selected={selected}
+      onClick={() => openNode(node.name)}
+      onFocus={() => select(node.name)}
       data-node={node.name}
       data-rogues={Boolean(node.rogues)}
       data-shade={shadeOf(node, colouring)}
     >
       {size >= MARKED_FROM_PX && markOf(node, colouring)}
       {size >= NAMED_FROM_PX && <span className="truncate">{node.name}</span>}
-    </div>
+    </button>
   );
 });
 
 interface GroupProps extends Pick<CellProps, 'colouring' | 'size'> {
   group: MapGroup;
   columns: number | undefined;
-  selected: string | null;
+  tabStop: string | null;
 }
 
 const Group = memo(function Group({
   group: { name, nodes },
   columns,
-  selected,
+  tabStop,
   ...look
 }: GroupProps): ReactElement {
   return (
-    <div
-      role="group"
+    <fieldset
       className="map-group"
       aria-label={name}
       style={{ '--columns': columns } as CSSProperties}
@@ -77,9 +79,9 @@ const Group = memo(function Group({
         {name}
       </span>
       {nodes.map((node) => (
-        <Cell key={node.name} node={node} selected={node.name === selected} {...look} />
+        <Cell key={node.name} node={node} tabStop={node.name === tabStop} {...look} />
       ))}
-    </div>
+    </fieldset>
   );
 });
 
@@ -99,8 +101,6 @@ export function FleetMap({ nodes, grouping, colouring }: FleetMapProps): ReactEl
   const map = useRef<HTMLDivElement>(null);
   const size = useSize(map);
   const selected = useSelection();
-  // A node may be drawn in several groups.
-  const [preferredGroup, setPreferredGroup] = useState<string | null>(null);
   const [pointed, setPointed] = useState<string | null>(null);
   const groups = useMemo(() => groupNodes(nodes, grouping), [nodes, grouping]);
   const layout = useMemo(
@@ -113,24 +113,10 @@ export function FleetMap({ nodes, grouping, colouring }: FleetMapProps): ReactEl
       ),
     [groups, size],
   );
-  const holding = groups.filter((group) => group.nodes.some(({ name }) => name === selected));
-  const selectedGroup = holding.find(({ name }) => name === preferredGroup) ?? holding[0];
+  const tabStop = nodes.find(({ name }) => name === selected) ?? groups[0]?.nodes[0];
+  const tabGroup = groups.find((group) => tabStop && group.nodes.includes(tabStop));
   const described = nodes.find(({ name }) => name === (pointed ?? selected));
-
-  function open(name: string | null): void {
-    if (name === null) return;
-    select(name);
-    navigate('nodes', name);
-  }
-  useMapKeys(
-    map,
-    (target) => {
-      select(nodeUnder({ target }));
-      setPreferredGroup(target.parentElement?.ariaLabel ?? null);
-      setPointed(null);
-    },
-    () => open(selected),
-  );
+  useMapKeys(map);
 
   const sizes = layout && {
     '--cell': `${layout.cell}px`,
@@ -141,13 +127,9 @@ export function FleetMap({ nodes, grouping, colouring }: FleetMapProps): ReactEl
     <>
       <div
         ref={map}
-        role="listbox"
-        tabIndex={0}
-        className="map grow"
-        aria-label="Nodes"
-        aria-activedescendant={layout && selectedGroup ? SELECTED_ID : undefined}
+className="map grow"
         style={(sizes ?? undefined) as CSSProperties | undefined}
-        onPointerUp={(event) => event.button === 0 && open(nodeUnder(event))}
+onFocus={() => setPointed(null)}
         onPointerMove={(event) => setPointed(nodeUnder(event) ?? pointed)}
         onPointerLeave={() => setPointed(null)}
       >
@@ -157,7 +139,7 @@ export function FleetMap({ nodes, grouping, colouring }: FleetMapProps): ReactEl
               key={group.name}
               group={group}
               columns={layout.columns[index]}
-              selected={group === selectedGroup ? selected : null}
+              tabStop={group === tabGroup ? (tabStop?.name ?? null) : null}
               colouring={colouring}
               size={layout.cell}
             />

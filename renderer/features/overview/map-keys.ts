@@ -1,5 +1,5 @@
 import type { RefObject } from 'react';
-import { type Command, useCommands } from '../../state/commands';
+import { useCommands } from '../../state/commands';
 
 type Move = (cells: HTMLElement[], current: HTMLElement) => HTMLElement | undefined;
 
@@ -34,32 +34,15 @@ const MOVES: [title: string, keys: string[], move: Move][] = [
   ['Next node with rogues', ['n'], nextWithRogues],
 ];
 
-export function useMapKeys(
-  map: RefObject<HTMLElement | null>,
-  onSelect: (cell: HTMLElement) => void,
-  onOpen: () => void,
-): void {
+export function useMapKeys(map: RefObject<HTMLElement | null>): void {
   function go(move: Move): void {
-    const cells = [...(map.current?.querySelectorAll<HTMLElement>('[role=option]') ?? [])];
-    const current = cells.find((cell) => cell.ariaSelected === 'true');
-    const last = cells.at(-1);
-    const next = current
-      ? move(cells, current)
-      : move === nextWithRogues && last
-        ? move(cells, last)
-        : cells[0];
-    map.current?.focus({ preventScroll: true });
-    next?.scrollIntoView({ block: 'nearest' });
-    if (next) onSelect(next);
+    const cells = [...(map.current?.querySelectorAll('button') ?? [])];
+    const focused = cells.find((cell) => cell === document.activeElement);
+    const start = focused ?? cells.find(({ tabIndex }) => tabIndex === 0);
+    if (start === undefined) return;
+    // The first key only enters the map, unless it seeks something that is elsewhere.
+    const stays = !focused && (move !== nextWithRogues || start.dataset.rogues === 'true');
+    (stays ? start : move(cells, start))?.focus();
   }
-  useCommands('Fleet map', [
-    ...MOVES.map(([title, keys, move]): Command => ({
-      id: `map.${title}`,
-      title,
-      keys,
-      keyOnly: true,
-      run: () => go(move),
-    })),
-    { id: 'map.open', title: 'Open the node', keys: ['Enter'], keyOnly: true, run: onOpen },
-  ]);
+  useCommands('Fleet map', MOVES.map(([title, keys, move]) => ({ id: `map.${title}`, title, keys, keyOnly: true, run: () => go(move) })));
 }
