@@ -1,9 +1,10 @@
 import type { QueueView } from '../../shared/contract/dashboard';
+import { groupBy } from '../../shared/group-by';
 import type { Job, SchedulerView } from '../../shared/scheduler';
 import type { Figures, SeriesKind } from '../../shared/series';
 import type { Fleet } from '../fleet/fleet';
 import { clusterFigures, measureLiveJobs, queueViews } from '../views/dashboard-cluster';
-import { groupBy, sumKnown } from '../views/dashboard-sums';
+import { sumKnown } from '../views/dashboard-sums';
 import { answeringSchedulers, type MeasuredJob } from '../views/job-usage';
 import { rogueTreesOf } from '../views/rogue-trees';
 import type { Sample } from './track';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Waste, WasteReport } from '../../shared/contract/history';
+import { groupBy } from '../../shared/group-by';
 import { HistoryFile, historyPath, type Sql } from '../store/history-file';
 import { finestStepSince, stretchesOver } from '../store/history-tiers';
-import { groupBy } from '../views/dashboard-sums';
 
 /** What one rogue held in one stretch of the record. */
 interface Share extends Omit<Waste, 'rogues'> {

@@ -19,21 +19,25 @@ export function startRecording(context: FeatureContext, file: HistoryFile): Reco
   const { fleet, clock } = context;
   const recorder = new Recorder(fleet, clock);
   let nextWriteAt = 0;
-  const write = (all: boolean): void => {
+  const attempt = (key: string, work: () => void): boolean => {
     try {
-      recorder.write(file, { all });
-      nextWriteAt = clock.monotonic() + WRITE_EVERY_MS - TICK_MS / 2;
-      context.notify('history', null);
+      work();
+      context.notify(key, null);
+      return true;
     } catch (error) {
-      nextWriteAt = clock.monotonic() + RETRY_AFTER_MS;
-      context.notify('history', `History is not being saved to ${file.path}: ${messageOf(error)}`);
+      context.notify(key, `History is not being saved to ${file.path}: ${messageOf(error)}`);
+      return false;
     }
+  };
+  const write = (all: boolean): void => {
+    const written = attempt('history', () => recorder.write(file, { all }));
+    nextWriteAt = clock.monotonic() + (written ? WRITE_EVERY_MS - TICK_MS / 2 : RETRY_AFTER_MS);
   };
   const noteFrame = (node: FleetNode): void => recorder.noteFrame(node);
   const forget = (node: FleetNode): void => recorder.forget(node);
   fleet.events.on('judged', noteFrame).on('removed', forget);
   const timer = setInterval(() => {
-    recorder.tick();
+    attempt('history-sampling', () => recorder.tick());
     if (clock.monotonic() >= nextWriteAt) write(false);
   }, TICK_MS);
   return {

@@ -1,11 +1,12 @@
 import type { ClusterView, QueueView } from '../../shared/contract/dashboard';
+import { groupBy } from '../../shared/group-by';
 import type { NodeReport, SchedulerView } from '../../shared/scheduler';
 import type { Figures } from '../../shared/series';
 import type { Fleet } from '../fleet/fleet';
 import { holdingsOf } from '../fleet/node-views';
 import type { NodeSnapshot } from '../model/snapshot';
 import { rackOf } from './dashboard-map';
-import { coresOf, groupBy, sumKnown } from './dashboard-sums';
+import { coresOf, sumKnown } from './dashboard-sums';
 import { answeringSchedulers, measureJobs, type MeasuredJob } from './job-usage';
 import { sumHoldings } from './process-holdings';
 

@@ -20,12 +20,3 @@ export function percentOf(part: number | null | undefined, whole: number | null 
     ? null
     : Math.min(100, Math.round((100 * part) / whole));
 }
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -1,9 +1,10 @@
 import type { UserDetail, UserRow } from '../../shared/contract/dashboard';
 import type { UserSummary } from '../../shared/contract/processes';
+import { groupBy } from '../../shared/group-by';
 import type { Job } from '../../shared/scheduler';
 import { emptyCounts } from '../../shared/verdict';
 import type { Fleet, FleetNode } from '../fleet/fleet';
-import { groupBy, sumKnown } from './dashboard-sums';
+import { sumKnown } from './dashboard-sums';
 import { allJobs } from './job-usage';
 import { sumHoldings } from './process-holdings';
 import { userSummariesOf } from './process-users';

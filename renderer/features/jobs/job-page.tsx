@@ -7,6 +7,7 @@ import {
   formatDecimal,
   formatDuration,
   plural,
+  printable,
 } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
 import { navigate } from '../../state/navigation';
@@ -93,7 +94,7 @@ export function JobPage({ id }: { id: string }): ReactElement {
   return (
     <Page
       title={`Job ${job?.id ?? id}`}
-      subtitle={job && <span className="truncate">{`${job.name}, of ${job.user}`}</span>}
+      subtitle={job && <span className="truncate">{printable(job.name)}</span>}
       parent={{ title: 'Jobs', open: () => navigate('jobs') }}
       actions={
         <>

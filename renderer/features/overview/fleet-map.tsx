@@ -43,7 +43,10 @@ function openNode(name: string): void {
 
 const Cell = memo(function Cell({ node, colouring, size, tabStop }: CellProps): ReactElement {
   return (
-    <button type="button" className="map-cell" tabIndex={tabStop ? 0 : -1}
+    <button
+      type="button"
+      className="map-cell"
+      tabIndex={tabStop ? 0 : -1}
       aria-label={`${node.name}: ${describeNode(node)}`}
       onClick={() => openNode(node.name)}
       onFocus={() => select(node.name)}
@@ -70,11 +73,7 @@ const Group = memo(function Group({
   ...look
 }: GroupProps): ReactElement {
   return (
-    <fieldset
-      className="map-group"
-      aria-label={name}
-      style={{ '--columns': columns } as CSSProperties}
-    >
+    <fieldset className="map-group" aria-label={name} style={{ '--columns': columns } as CSSProperties}>
       <span aria-hidden className="truncate" title={name} data-rogues={nodes.some(({ rogues }) => rogues)}>
         {name}
       </span>
@@ -127,9 +126,9 @@ export function FleetMap({ nodes, grouping, colouring }: FleetMapProps): ReactEl
     <>
       <div
         ref={map}
-className="map grow"
+        className="map grow"
         style={(sizes ?? undefined) as CSSProperties | undefined}
-onFocus={() => setPointed(null)}
+        onFocus={() => setPointed(null)}
         onPointerMove={(event) => setPointed(nodeUnder(event) ?? pointed)}
         onPointerLeave={() => setPointed(null)}
       >
@@ -152,9 +151,7 @@ onFocus={() => setPointed(null)}
               <strong>{described.name}</strong> {describeNode(described)}
             </>
           ) : (
-            <span className="muted">
-              Point at a node, or use the arrow keys; n finds the next one with rogues.
-            </span>
+            <span className="muted">Arrow keys move; n finds rogues</span>
           )}
         </p>
         <ul className="row muted" aria-label="Legend">

@@ -22,7 +22,8 @@ const NAMES_OF: Record<Grouping, (node: MapNode) => string[]> = {
   group: ({ groups }) => groups,
 };
 
-const CELL_SIZES = [112, 88, 72, 60, 44, 36, 32, 28, 24, 21, 18, 16, 14, 12, 10, 8, 7];
+/** From 112 pixels down to 7. */
+const CELL_SIZES = Array.from({ length: 106 }, (_, index) => 112 - index);
 /** The room that a group's name takes; the style sheet agrees. */
 const LABEL = { width: 52, height: 18 };
 

@@ -2,7 +2,7 @@ import { CircleCheck, Info, OctagonAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { FleetSummary } from '../../../shared/contract/fleet';
 import { describeCoverage, isAllClear } from '../../../shared/coverage';
-import { formatBytes, formatCount, formatDecimal, formatPercent } from '../../../shared/format';
+import { formatBytes, formatCount, formatDecimal } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
 import { useTime } from '../../state/time';
 import { Page } from '../../ui/panel';
@@ -39,8 +39,6 @@ function Coverage({ summary }: { summary: FleetSummary }): ReactElement {
 function Holdings({ nodeCount }: { nodeCount: number | null }): ReactElement {
   const figure = useClusterFigures();
   const rogues = figure('rogues');
-  const shareOf = (part: number | null, whole: number | null): string =>
-    `${formatPercent(part !== null && whole ? (100 * part) / whole : null)} of the cluster`;
   return (
     <StatRow>
       <Stat
@@ -52,12 +50,12 @@ function Holdings({ nodeCount }: { nodeCount: number | null }): ReactElement {
       <Stat
         label="Cores held"
         value={formatDecimal(figure('rogueCores'))}
-        hint={shareOf(figure('rogueCores'), figure('totalCores'))}
+        hint={`of ${formatCount(figure('totalCores'))}`}
       />
       <Stat
         label="Memory held"
         value={formatBytes(figure('rogueBytes'))}
-        hint={shareOf(figure('rogueBytes'), figure('totalBytes'))}
+        hint={`of ${formatBytes(figure('totalBytes'))}`}
       />
       <Stat label="GPUs held" value={formatCount(figure('rogueGpus'))} hint="with a rogue on them" />
       <Stat

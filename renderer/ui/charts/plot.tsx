@@ -4,7 +4,7 @@ import { type ChartUnit, FORMATS, timeTicks, valueTicks } from './axes';
 import { type ChartLine, type ChartPoint, thinned } from './lines';
 
 /** Pixels around the area that holds the lines. */
-export const PLOT_INSET = { left: 54, right: 8, top: 8, bottom: 20 };
+export const PLOT_INSET = { left: 54, right: 8, top: 8, bottom: 22 };
 
 interface PlotProps {
   lines: readonly ChartLine[];
@@ -26,7 +26,15 @@ export const Plot = memo(function Plot({ lines, unit, from, to }: PlotProps): Re
   const highest = Math.max(0, ...drawn.flatMap(({ data }) => data.map(({ value }) => value ?? 0)));
   const values = valueTicks(highest, unit);
   const times = timeTicks(from, to, 6);
-  const axis = { type: 'number', axisLine: false, tickLine: false, allowDataOverflow: true } as const;
+  const axis = {
+    type: 'number',
+    axisLine: false,
+    tickLine: false,
+    allowDataOverflow: true,
+    stroke: 'var(--text-muted)',
+    interval: 0,
+    tickSize: 3,
+  } as const;
   return (
     <AreaChart
       responsive
@@ -41,18 +49,15 @@ export const Plot = memo(function Plot({ lines, unit, from, to }: PlotProps): Re
         domain={[from, to]}
         ticks={times.ticks}
         tickFormatter={times.format}
-        interval={0}
         height={PLOT_INSET.bottom}
-        tickSize={3}
+        tickMargin={6}
       />
       <YAxis
         {...axis}
         domain={[0, values.at(-1) ?? 1]}
         ticks={values}
         tickFormatter={(value: number) => (value === 0 ? '0' : FORMATS[unit](value).replace(/\.0\b/, ''))}
-        interval={0}
         width={PLOT_INSET.left}
-        tickSize={3}
       />
       {drawn.map(({ line, data }, index) => (
         <Area

@@ -78,7 +78,11 @@ export function TimeChart(props: TimeChartProps): ReactElement {
   }
   const measured = lines.some(({ points }) => points.some(({ value }) => value !== null));
   return (
-    <figure className="chart" aria-label={label} style={{ gridTemplateRows: `${height}px auto` }}>
+    <figure
+      className="chart"
+      aria-label={label}
+      style={{ gridTemplateRows: `${height}px minmax(21px, auto)` }}
+    >
       {measured ? (
         <>
           <Plot lines={lines} unit={unit} from={from} to={to} />
