@@ -54,7 +54,7 @@ describeLab('the command line, on real nodes', () => {
   });
   afterAll(() => lab.close());
 
-  it('scan exits with 0 when all is clear, and states its coverage', async () => {
+  it.concurrent('scan exits with 0 when all is clear, and states its coverage', async () => {
     expect(await rackwarden('scan', ...on('n01'))).toEqual({
       code: 0,
       stdout: 'No rogues on 1 of 1 node; processes of admin are exempt\n',
@@ -62,7 +62,7 @@ describeLab('the command line, on real nodes', () => {
     });
   });
 
-  it('scan exits with 1 for a rogue although a node is down, and gives JSON to the contract', async () => {
+  it.concurrent('scan exits with 1 for a rogue although a node is down, and gives JSON to the contract', async () => {
     const { code, schema, nodes, stderr } = await json('scan', ...on(`n02,${deadNode}`));
     expect([code, schema, stderr]).toEqual([1, 1, expect.stringContaining('127.0.0.1: offline')]);
     expect(nodes).toMatchObject([
@@ -87,7 +87,7 @@ describeLab('the command line, on real nodes', () => {
     ]);
   });
 
-  it('scan exits with 3 for a node that is down, an unknown process or a head with no scheduler', async () => {
+  it.concurrent('scan exits with 3 for a node that is down, an unknown process or a head with no scheduler', async () => {
     const [down, unknown, headless] = await Promise.all([
       rackwarden('scan', ...on(`n01,${deadNode}`)),
       rackwarden('scan', '-w', 'n02', '-F', lab.sshConfig, '--policy', lab.write('auto.yaml', 'minAge: 0s')),

@@ -3,7 +3,7 @@ import { formatCount } from '../../shared/format';
 
 export const MAX_HOSTS = 100_000;
 /** Repeats count too: a host in twenty groups is mentioned twenty times. */
-export const MAX_MENTIONS = 2_000_000;
+const MAX_MENTIONS = 2_000_000;
 export const MAX_NAME_LENGTH = 255;
 /** Of an inventory with all that it imports. */
 export const MAX_INVENTORY_BYTES = 16 * 1024 * 1024;
