@@ -2,8 +2,8 @@ import { QueryClient } from '@tanstack/react-query';
 
 export const queryClient = new QueryClient({
   defaultOptions: {
-    // The engine is local, so the browser's idea of being online says nothing; the next poll is the retry.
-    queries: { networkMode: 'always', retry: false, gcTime: 5_000 },
+    // The engine is local, so the browser's idea of being online says nothing.
+    queries: { networkMode: 'always', gcTime: 5_000 },
   },
 });
 

@@ -1,6 +1,7 @@
 import { hashKey, keepPreviousData, useQuery as useCachedQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
 import { call } from './bridge';
+import { queryClient } from './query-client';
 import type { Input, Output, RouteName } from './routes';
 
 const DEFAULT_INTERVAL_MS = 1000;
@@ -25,17 +26,20 @@ interface QueryOptions {
 
 const useOverdue = create<readonly string[]>(() => []);
 
-async function ask<Name extends RouteName>(
-  name: Name,
-  input: Input<Name>,
-  key: string,
-): Promise<Output<Name>> {
+/** A failure is cached like any reply, beside the last good value, so that it does not blink at each poll. */
+interface Answer<Data> {
+  data: Data | undefined;
+  error: string | null;
+}
+
+async function ask<Name extends RouteName>(name: Name, input: Input<Name>): Promise<Answer<Output<Name>>> {
+  const key = hashKey([name, input]);
   const timer = setTimeout(() => useOverdue.setState((keys) => [...keys, key], true), OVERDUE_MS);
   const reply = await call(name, input);
   clearTimeout(timer);
   useOverdue.setState((keys) => keys.filter((overdue) => overdue !== key), true);
-  if (!reply.ok) throw new Error(reply.message);
-  return reply.value;
+  if (reply.ok) return { data: reply.value, error: null };
+  return { data: queryClient.getQueryData<Answer<Output<Name>>>([name, input])?.data, error: reply.message };
 }
 
 /** Polls a route while the component is shown. Views that ask the same share one request in flight. */
@@ -46,18 +50,23 @@ export function useQuery<Name extends RouteName>(
 ): Query<Output<Name>> {
   const queryKey = [name, input];
   const key = hashKey(queryKey);
-  const { data, error, isPlaceholderData, refetch } = useCachedQuery<{ value: Output<Name> }>({
+  const {
+    data: answer,
+    isPlaceholderData,
+    refetch,
+  } = useCachedQuery<Answer<Output<Name>>>({
     queryKey,
-    queryFn: async () => ({ value: await ask(name, input, key) }),
+    queryFn: () => ask(name, input),
     refetchInterval: intervalMs,
     ...(intervalMs === false && { staleTime: 'static', gcTime: 0 }),
     placeholderData: keepPreviousData,
     enabled,
   });
   const overdue = useOverdue((keys) => keys.includes(key));
+  const { data, error = null } = answer ?? {};
   return {
-    data: data?.value,
-    error: error?.message ?? null,
+    data,
+    error,
     stale: data !== undefined && (error !== null || overdue),
     superseded: isPlaceholderData,
     askAgain: () => refetch({ cancelRefetch: false }),

@@ -79,6 +79,8 @@ export function Banners({
   session: Session;
   summary: Query<FleetSummary>;
 }): ReactElement {
+  // The breaker has a banner of its own, which consoles other than the enforcer show too.
+  const notices = session.notices.filter(({ key }) => key !== 'breaker');
   const failing = summary.data?.schedulers.filter(({ state }) => state !== 'complete' && state !== 'pending');
   return (
     <div className="banners stack tight" aria-live="polite">
@@ -89,7 +91,7 @@ export function Banners({
         </Callout>
       )}
       <CrashBanner />
-      {session.notices.map(({ key, message }) => (
+      {notices.map(({ key, message }) => (
         <Callout key={key}>{message}</Callout>
       ))}
       {failing?.map(({ label, state, cause }) => (

@@ -72,7 +72,8 @@ export function AuditScreen(): ReactElement {
         rowId={({ sequence }) => String(sequence)}
         primary
         ordered
-        arrangement={JSON.stringify([filter, cursors, page.superseded])}
+        listing={JSON.stringify([filter, cursors])}
+        arrangement={String(page.superseded)}
         selection={{ id: selectedId, onSelect: select }}
         allRows={() => everyEntry(filter)}
         toolbar={

@@ -92,6 +92,7 @@ export function InboxTable({
         primary
         ordered={openKey !== null}
         sorting={sorting}
+        listing={query}
         arrangement={arrangement}
         selection={{ id: selectedId, onSelect: select }}
         marks={marks}

@@ -47,7 +47,7 @@ export function useInbox(query: string, openKey: string | null): InboxModel {
     rows,
     // Each order runs one way, so choosing it again goes back to the ranking.
     sorting: { sort, onSort: (next) => setSort(next.column === sort?.column ? null : next) },
-    arrangement: JSON.stringify([query, openKey, inbox.superseded, trees === undefined]),
+    arrangement: JSON.stringify([openKey, inbox.superseded, trees === undefined]),
     showMore: total > limit && limit < MOST_ROWS ? () => setLimit(Math.min(MOST_ROWS, 2 * limit)) : null,
   };
 }

@@ -74,7 +74,8 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
       page={rows}
       onScroll={onScroll}
       reveal={rows.data && located.data?.located}
-      choices={[choice, collapsed]}
+      listing={JSON.stringify(choice)}
+      arrangement={collapsed.join()}
       columns={useMemo(() => treeColumns(layout, toggle), [layout, toggle])}
       obstacleOn={useCallback(() => obstacle, [obstacle])}
       sorting={{ sort, onSort: setSort }}

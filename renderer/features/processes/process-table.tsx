@@ -34,22 +34,21 @@ function reap({ id, name, host, verdict }: ProcessView): void {
 
 type Passed<Row> = Pick<
   DataTableProps<Row>,
-  'columns' | 'sorting' | 'ordered' | 'onOpen' | 'allRows' | 'footer' | 'empty'
+  'columns' | 'listing' | 'arrangement' | 'sorting' | 'ordered' | 'onOpen' | 'allRows' | 'footer' | 'empty'
 >;
 
 interface ProcessTableProps<Row> extends Passed<Row> {
   page: Query<Page<Row> | null>;
   onScroll: (firstVisible: number) => void;
   reveal?: number | null;
-  /** Whatever the admin chose that decides which rows come. */
-  choices: unknown[];
+
   obstacleOn: (host: string) => Obstacle | null;
   toolbar: ReactNode;
 }
 
 /** Processes paged in the engine, with all that can be done to them. The node screen and the search share it. */
 export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<Row>): ReactElement {
-  const { page, onScroll, reveal, choices, obstacleOn, columns, toolbar, empty, ...passed } = props;
+  const { page, onScroll, reveal, arrangement, obstacleOn, columns, toolbar, empty, ...passed } = props;
   const rows = useReapedRows(page.data?.rows ?? NO_ROWS);
   const withReap = useMemo<Column<Row>[]>(
     () => [
@@ -104,7 +103,7 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
         }
         primary
         window={{ offset: page.data?.offset ?? 0, total: page.data?.total ?? 0, onScroll, reveal }}
-        arrangement={JSON.stringify([choices, page.superseded])}
+        arrangement={JSON.stringify([arrangement, page.superseded])}
         selection={{ id: selectedId, onSelect: select }}
         marks={marks}
         toolbar={

@@ -70,7 +70,7 @@ export function SearchScreen({ subject }: ScreenProps): ReactElement {
       <ProcessTable
         page={found}
         onScroll={onScroll}
-        choices={[choice]}
+        listing={query}
         columns={COLUMNS}
         obstacleOn={obstacleOn}
         sorting={{ sort, onSort: setSort }}

@@ -3,7 +3,7 @@ import type { CellValue, Column, Sort } from './column';
 const { compare: compareText } = new Intl.Collator('en', { numeric: true });
 
 /** What was not measured comes last, whichever way the column runs. */
-export function compareValues(a: CellValue, b: CellValue, descending: boolean): number {
+function compareValues(a: CellValue, b: CellValue, descending: boolean): number {
   if (a === null || b === null) return Number(a === null) - Number(b === null);
   const order = typeof a === 'number' && typeof b === 'number' ? a - b : compareText(String(a), String(b));
   return descending ? -order : order;

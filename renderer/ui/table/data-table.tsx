@@ -26,6 +26,8 @@ export interface DataTableProps<Row> extends RowBehaviour<Row> {
   footer?: ReactNode;
   /** Change it when the user's own choice rearranges `rows`, so that the pointer does not hold the old order. */
   arrangement?: string;
+  /** Change it when the user asks for another list altogether, which starts at its top. */
+  listing?: string;
   /** As tall as its rows, up to this many. Otherwise the table fills its column. */
   maxRows?: number;
   /** Every row for an export, where `rows` is only a page. */
@@ -84,7 +86,8 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
           {...props}
           rows={arranged}
           columns={shownColumns}
-          arrangement={JSON.stringify([props.arrangement, filter, sort])}
+          arrangement={props.arrangement ?? ''}
+          listing={JSON.stringify([props.listing, filter, sort])}
           keyboard={keyboard}
           sort={sort}
           onSort={sorting?.onSort ?? setOwnSort}

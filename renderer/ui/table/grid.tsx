@@ -44,6 +44,7 @@ interface GridProps<Row> extends RowBehaviour<Row> {
   rows: readonly Row[];
   columns: readonly Column<Row>[];
   arrangement: string;
+  listing: string;
   keyboard: boolean;
   sort: Sort | null;
   onSort: (sort: Sort) => void;
@@ -64,7 +65,7 @@ function layoutOf<Row>(columns: readonly Column<Row>[], markable: boolean): CSSP
 }
 
 function isOnControl({ target }: MouseEvent): boolean {
-  return target instanceof Element && target.closest('button, input') !== null;
+  return target instanceof Element && target.closest('button, input, [data-controls]') !== null;
 }
 
 export function Grid<Row>(props: GridProps<Row>): ReactElement {
@@ -74,7 +75,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
   const [holding, setHolding] = useState(false);
   const { rows, gone } = useHeldRows(props.rows, rowId, {
     holding,
-    arrangement: `${props.window?.offset} ${props.arrangement}`,
+    arrangement: `${offset} ${props.listing} ${props.arrangement}`,
     admitNew: !props.ordered,
   });
   const offset = props.window?.offset ?? 0;
@@ -91,11 +92,12 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
   });
   const selectedIndex = (): number => rows.findIndex((row) => rowId(row) === selectedId);
 
+  useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [props.listing]);
   const revealSelection = useEffectEvent(() => {
     const index = selectedIndex();
     if (index >= 0) virtualizer.scrollToIndex(offset + index);
   });
-  const populated = rows.length > 0;
+  const populated = count > 0;
   useEffect(() => revealSelection(), [selectedId, populated]);
   const reveal = props.window?.reveal ?? null;
   useEffect(() => {

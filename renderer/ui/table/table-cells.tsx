@@ -14,7 +14,7 @@ function Cells<Row>({ row, columns, gone }: CellsProps<Row>): ReactNode {
     const text =
       typeof content === 'string' || typeof content === 'number' ? printable(String(content)) : null;
     return (
-      <td key={id} data-numeric={numeric}>
+      <td key={id} data-numeric={numeric} data-controls={value ? undefined : true}>
         {text !== null ? (
           <span className={mono ? 'truncate mono' : 'truncate'} title={numeric ? undefined : text}>
             {text}
