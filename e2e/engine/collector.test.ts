@@ -102,6 +102,26 @@ describeLab('the collector', () => {
     expect(watched.node('mawk').snapshot).toBe(snapshot);
   });
 
+  it('sees a long sleeper get a new parent, and wake', async () => {
+    const node = lab.node('mawk');
+    const parent = await node.daemon(`perl -e '$SIG{USR1} = sub { 1 while 1 }; sleep 9003' & wait`, {
+      user: 'u2004',
+    });
+    const { pid } = await waitFor('the child', () => node.processes().find(({ ppid }) => ppid === parent));
+    const framesPass = async (count: number) => {
+      const { frame } = watched.node('mawk').snapshot!;
+      await waitFor('frames', () => watched.node('mawk').snapshot!.frame >= frame + count);
+    };
+    await framesPass(5);
+    await node.run(`kill ${parent}`);
+    await framesPass(2);
+    expect(watched.viewOf('mawk', pid)?.ppid).toBe(1);
+    await framesPass(3);
+    await node.run(`kill -USR1 ${pid}`);
+    await expect.poll(() => watched.viewOf('mawk', pid)?.cpuPercent).toBeGreaterThan(0);
+    await node.run(`kill ${pid}`);
+  });
+
   it('sees a process change its owner and its cgroup under one identity', async () => {
     const node = lab.node('mawk');
     const pid = await node.daemon(`exec perl -e '$SIG{USR1} = sub { $< = 2005 }; sleep 9000 while 1'`);

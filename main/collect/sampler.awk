@@ -32,7 +32,8 @@ function sample_file(handle,    text, values, keys, count, i) {
 }
 
 function forget(pid) {
-  if (pid in shape) { emit("x " pid); known-- }
+  if (pid in shape) { emit("x " pid); ended[pid] = ++ended_count }
+  delete asleep[pid]; delete restless[pid]; delete parent[pid]; delete threads[pid]
   delete last[pid]; delete shape[pid]; delete counters[pid]; delete identity[pid]; delete details[pid]
 }
 
@@ -52,42 +53,76 @@ function inspect(pid,    status, uid, gid, swap, groups, lines, count, i, cgroup
   if (line != details[pid]) emit("d " pid " " (details[pid] = line))
 }
 
-function changed(pid, text,    name, now_counters, now_shape) {
+function changed(pid, text,    name, now_counters, now_shape, identity_was) {
   name = escaped(split_stat(text))
   now_counters = stat[1] " " stat[10] " " stat[12] " " stat[13] " " stat[21] " " stat[22]
   now_shape = stat[2] " " stat[4] " " stat[5] " " stat[7] " " stat[17] " " stat[18] " " stat[20] " " name
-  if (!(pid in shape)) { known++; found++ }
+  parent[pid] = stat[2]
+  threads[pid] = stat[18]
+  if (stat[1] == "Z") ended[pid] = ++ended_count
   if (now_shape != shape[pid]) emit("p " pid " " now_counters " " now_shape)
   else if (now_counters != counters[pid]) emit("u " pid " " now_counters)
   shape[pid] = now_shape
   counters[pid] = now_counters
-  if (identity[pid] != stat[20] " " name) {
+  if ((identity_was = identity[pid]) != stat[20] " " name) {
     identity[pid] = stat[20] " " name
+    # Whatever had this PID before has ended.
+    if (identity_was != "") ended[pid] = ++ended_count
     delete details[pid]
     inspect(pid)
-    if (!(pid in shape)) found--
   }
 }
 
-# The loop that costs: per idle process it does one read and one comparison.
-function sample_processes(listing,    i, pid, file, line, listed) {
+function sample_process(pid,    file, line, is_read) {
+  is_read = (getline line < (file = pid "/stat")) > 0
+  close(file)
+  if (is_read && line == last[pid]) return 0
+  # A short line was cut by a newline in the name.
+  if (length(line) < 60) { line = whole_file(file); delete last[pid] }
+  else last[pid] = line
+  if (line == "") forget(pid)
+  else changed(pid, line)
+  return 1
+}
+
+# schedstat costs a third less than stat, and stands still exactly as long as its thread does not run.
+function doze(pid,    file, line) {
+  getline line < (file = pid "/schedstat")
+  close(file)
+  if (line !~ /^[1-9]/) restless[pid] = 1
+  else if (!sample_process(pid)) asleep[pid] = line
+}
+
+# The loop that costs: one read and one comparison for each idle process. Others can change a sleeper's
+# memory or niceness, so each sample also reads the stat of a share of them.
+function sample_processes(listing,    i, pid, file, line, turn, listed) {
   if (listing != last_listing) pid_count = split(last_listing = listing, pids, " ")
-  found = 0
+  turn = sampled % TURNS + 1
   for (i = 1; i <= pid_count; i++) {
-    file = (pid = pids[i]) "/stat"
-    if ((getline line < file) > 0 && line == last[pid]) { close(file); found++; continue }
-    close(file)
-    # A short line was cut by a newline in the name, and one that was not read is the previous process's.
-    if (length(line) < 60 || index(line, pid " (") != 1) { line = whole_file(file); delete last[pid] }
-    else last[pid] = line
-    if (line == "") { forget(pid); continue }
-    if (pid in shape) found++
-    changed(pid, line)
-    line = ""
+    pid = pids[i]
+    if (i == turn) { turn += TURNS; if (sample_process(pid)) delete asleep[pid]; delete restless[pid] }
+    else if (pid in asleep) {
+      if ((getline line < (file = pid "/schedstat")) > 0 && line == asleep[pid]) { close(file); continue }
+      close(file)
+      delete asleep[pid]
+      restless[pid] = 1
+      sample_process(pid)
+    } else if (!sample_process(pid) && !(pid in restless) && threads[pid] == 1 && sampled > SETTLING) doze(pid)
   }
-  if (found == known) return
-  for (i = 1; i <= pid_count; i++) listed[pids[i]] = 1
-  forget_unlisted(listed)
+  if (listing != swept_listing) {
+    for (i = 1; i <= pid_count; i++) listed[pids[i]] = 1
+    forget_unlisted(listed)
+    swept_listing = listing
+  }
+  if (ended_count) sample_orphans()
+}
+
+# A process gets a new parent without running.
+function sample_orphans(    pid, orphans) {
+  for (pid in asleep) if (parent[pid] in ended) orphans[pid] = 1
+  split("", ended)
+  ended_count = 0
+  for (pid in orphans) { delete asleep[pid]; sample_process(pid) }
 }
 
 function forget_unlisted(listed,    pid, gone) {
@@ -104,6 +139,7 @@ function sample_with_ps(    command, line, field, listed) {
   }
   close(command)
   forget_unlisted(listed)
+  split("", ended)
 }
 
 function clock(    text) {
@@ -116,21 +152,21 @@ function clock(    text) {
 function sample(request,    divide, word, count, full, handle, i) {
   divide = index(request, "/")
   count = split(substr(request, 1, divide - 1), word, " ")
-  full = word[3] == "full" || !sampled++
+  full = word[3] == "full" || !sampled
   if (full) {
     split("", last); split("", shape); split("", counters); split("", identity); split("", details)
-    split("", file_text); split("", file_values)
-    known = 0
+    split("", asleep); split("", restless); split("", parent); split("", threads); split("", file_text); split("", file_values)
   }
   emit(marker " begin " word[2] " " (full ? "full" : "delta") " " clock())
   for (handle in path) if (fast[handle] || word[4] == "slow" || !(handle in file_text)) sample_file(handle)
   if (has_proc) {
+    for (i = 5; i <= count; i++) if (word[i] in asleep && sample_process(word[i])) delete asleep[word[i]]
     sample_processes(substr(request, divide + 1))
     for (i = 5; i <= count; i++) if (word[i] in shape) inspect(word[i])
   } else sample_with_ps()
   emit(marker " end " word[2])
   flush()
-  sampled = 1
+  sampled++
 }
 
 function unwatch(handle) {
@@ -148,6 +184,9 @@ function serve(request,    word) {
 }
 
 BEGIN {
+  TURNS = 30
+  # A one-shot scan is over before dozing pays.
+  SETTLING = 3
   marker = ENVIRON["marker"]
   has_proc = ENVIRON["source"] == "proc"
 }

@@ -1,4 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -16,13 +17,12 @@ const AWKS = [['mawk', '-W', 'interactive'], ['gawk'], ['busybox', 'awk']];
 
 const processes = fc.uniqueArray(
   fc.record({
-    pid: fc.integer({ min: 1, max: 6 }),
+    pid: fc.integer({ min: 2, max: 5 }),
     start: fc.constantFrom(5, 5, 5, 9),
     name: fc.oneof(
       fc.constant('same'),
       fc.string({ unit: fc.constantFrom(...'() \n\\n0S1é&'.split('')), maxLength: 15 }),
     ),
-    ppid: fc.constantFrom(0, 1),
     ticks: fc.constantFrom(0, 0, 700),
     state: fc.constantFrom('S', 'S', 'R'),
     // Listed, but gone by the time that it is read.
@@ -32,18 +32,31 @@ const processes = fc.uniqueArray(
 );
 type World = typeof processes extends fc.Arbitrary<infer Value> ? Value : never;
 
+/** Processes come and go, but PID 2 never comes back: no kernel gives a living process a parent that is younger. */
+const histories = fc.array(processes, { minLength: 2, maxLength: 5 }).map((worlds) => {
+  const lost = worlds.findIndex((world) => parentIn(world, 3) === 1);
+  return worlds.map((world, index) => world.filter(({ pid }) => pid !== 2 || lost < 0 || index < lost));
+});
+
+/** PID 2 is the parent of all above it for as long as it lives. */
+const parentIn = (world: World, pid: number) =>
+  pid > 2 && world.some((p) => p.pid === 2 && !p.vanishes) ? 2 : 1;
+
 function layOut(proc: string, world: World) {
   for (const entry of readdirSync(proc)) rmSync(join(proc, entry), { recursive: true });
   writeFileSync(join(proc, 'uptime'), '10.00 1.00\n');
-  for (const { pid, start, name, ppid, ticks, state, vanishes } of world) {
+  for (const { pid, start, name, ticks, state, vanishes } of world) {
     if (vanishes) continue;
     mkdirSync(join(proc, `${pid}`));
-    const rest = `${state} ${ppid} 1 1 0 -1 0 0 0 3 0 ${ticks} 0 0 0 20 0 1 0 ${start} 8192 2${' 0'.repeat(28)}`;
+    const rest = `${state} ${parentIn(world, pid)} 1 1 0 -1 0 0 0 3 0 ${ticks} 0 0 0 20 0 1 0 ${start} 8192 2${' 0'.repeat(28)}`;
     writeFileSync(join(proc, `${pid}/stat`), `${pid} (${name}) ${rest}\n`);
     writeFileSync(
       join(proc, `${pid}/status`),
       `Name:\tx\nUid:\t${2000 + start}\t0\t0\t0\nGid:\t7\t7\t7\t7\nGroups:\t8 9 \n`,
     );
+    // It moves whenever the process itself does something, but not when it only gets a new parent.
+    const ran = createHash('md5').update([start, name, ticks, state].join()).digest().readUInt32BE();
+    writeFileSync(join(proc, `${pid}/schedstat`), `1${ran} 0 1\n`);
     writeFileSync(join(proc, `${pid}/cgroup`), `0::/at ${start}\n`);
   }
 }
@@ -78,7 +91,7 @@ it.for(AWKS)(
       return described(table);
     };
 
-    const property = fc.asyncProperty(fc.array(processes, { minLength: 2, maxLength: 5 }), async (worlds) => {
+    const property = fc.asyncProperty(histories, async (worlds) => {
       const table = new ProcessTable(FACTS);
       for (const [index, world] of worlds.entries()) {
         layOut(proc, world);
@@ -89,7 +102,7 @@ it.for(AWKS)(
             p.pid,
             p.start,
             p.name,
-            p.ppid,
+            parentIn(world, p.pid),
             p.ticks / 100,
             p.state,
             2000 + p.start,
@@ -97,6 +110,8 @@ it.for(AWKS)(
             `/at ${p.start}`,
           ]);
         expect(await sample(table, index === 0 ? 'full' : 'delta', world)).toEqual(truth);
+        // Lets the idle ones doze off.
+        expect(await sample(table, 'delta', world)).toEqual(truth);
       }
       expect(await sample(new ProcessTable(FACTS), 'full', worlds.at(-1)!)).toEqual(described(table));
     });

@@ -15,9 +15,10 @@ const ANSWER_TIMEOUT_MS = 30_000;
 const YOUNG_SECONDS = 6;
 const SLOW_FILES_EVERY_MS = 30_000;
 const SLOW_FILES_ATTENDED_MS = 4000;
-/** Every process's owner, cgroup and arguments are read again once in this many frames, a share at a time. */
-const SWEEP_FRAMES = 150;
+/** Each 15th frame reads a tenth of the owners and cgroups again, and a thirtieth of the arguments. */
 const SWEEP_STEP = 15;
+const OWNER_SHARES = 10;
+const ARGUMENT_SHARES = 30;
 
 async function answered<Value>(link: Link, answer: Promise<Value>, silence: string): Promise<Value> {
   const timer = setTimeout(() => link.close(new Error(silence)), ANSWER_TIMEOUT_MS);
@@ -105,12 +106,12 @@ export class NodeSession {
 
   private sweep(): Process[] {
     if (++this.samples % SWEEP_STEP !== 0) return [];
-    const shares = SWEEP_FRAMES / SWEEP_STEP;
-    const share = (this.samples / SWEEP_STEP) % shares;
-    const due = [...this.model.processes.values()].filter(
-      ({ pid, kernelThread }) => !kernelThread && pid % shares === share,
-    );
-    this.rereadArguments(due);
-    return due;
+    const step = this.samples / SWEEP_STEP;
+    const share = (shares: number): Process[] =>
+      [...this.model.processes.values()].filter(
+        ({ pid, kernelThread }) => !kernelThread && pid % shares === step % shares,
+      );
+    this.rereadArguments(share(ARGUMENT_SHARES));
+    return share(OWNER_SHARES);
   }
 }
