@@ -162,7 +162,7 @@ describeLab('enforcement', () => {
         n02.daemon(`cp /usr/bin/sleep /tmp/${name}; exec /tmp/${name} 1000`),
       ),
     );
-    onTestFinished(async () => void (await n02.run(`kill ${daemons.join(' ')}`)));
+    onTestFinished(() => n02.run(`kill ${daemons.join(' ')}`).then(() => {}));
     const operator = await open({});
     await waitFor('the suggestion', () => operator.fleet.nodes.get('n02')!.summary().suggestedLoginNode);
     const witness = await startWitness(n02, 'u2001');

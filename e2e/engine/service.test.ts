@@ -78,10 +78,11 @@ describeLab('the service commands', () => {
       /^0 RACKWARDEN OK - no rogues on 1 of 1 node; admin is exempt \| rogues=0;0;;0 /,
     );
     await startWitness(lab.node('n01'), 'u2001');
+    const closedPort = await reservePort();
     const results = await Promise.all([
       check(...given),
       check(...given, '-c', '0'),
-      check('-w', `127.0.0.1:${await reservePort()}`, '-F', lab.sshConfig),
+      check('-w', `127.0.0.1:${closedPort}`, '-F', lab.sshConfig),
       check(...given, '-c', 'many'),
       check('-i', join(lab.dir, 'absent')),
     ]);

@@ -134,8 +134,6 @@ export class Automation {
     if (wanted.length === 0) return;
     const ids = wanted.flatMap(({ node, tree }) => tree.members.map((member) => node.idOf(member)));
     const action: ReapAction = { kind: 'terminate', graceSeconds: fleet.policy.enforcement.grace / 1000 };
-    const hadTerm = (id: string): boolean =>
-      desk.audit.entriesOfProcess(id).some((entry) => entry.event === 'intent' && entry.action === 'TERM');
     const order: Order = {
       id: randomUUID(),
       operator: operatorOf(rule),
@@ -144,7 +142,7 @@ export class Automation {
       targets: () => targetsOfIds(fleet, ids),
       mandate: restraints.mandate,
       takesDescendants: true,
-      procedure: procedureFor(action, hadTerm),
+      procedure: procedureFor(action, (id) => desk.hadTerm(id)),
     };
     for (const { node } of wanted) this.busy.add(node);
     try {

@@ -79,6 +79,13 @@ export class Desk {
     return report;
   }
 
+  /** An intent counts even if its request was cut short, since the signal may have gone out. */
+  hadTerm(id: string): boolean {
+    return this.audit
+      .entriesOfProcess(id)
+      .some(({ event, action }) => event === 'intent' && action === 'TERM');
+  }
+
   snoozedOn(node: FleetNode): ReadonlySet<Process> {
     const active = this.snoozes.active();
     if (active.length === 0) return new Set();

@@ -187,7 +187,7 @@ export class Warnings {
       targets: () => targetsOfIds(this.desk.context.fleet, warned.keys()),
       mandate,
       takesDescendants: takesDescendants(action),
-      procedure: procedureFor(action),
+      procedure: procedureFor(action, (processId) => automatic && this.desk.hadTerm(processId)),
     });
     this.desk.state.take('warning', group.map(keyOf));
   }

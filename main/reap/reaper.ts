@@ -91,12 +91,12 @@ export class Reaper {
       recorded = this.tryToWrite(() => this.audit.append(outcomes)) && recorded;
       return outcomes;
     };
-    const outcomes = await Promise.all([
-      ...[...idsByNode].map(([node, ids]) => execution.on(node, ids).then(record)),
-      record(refused.map((finding) => ledger.outcomeOf(finding))),
-    ]);
+    const refusals = record(refused.map((finding) => ledger.outcomeOf(finding)));
+    const outcomes = await Promise.all(
+      [...idsByNode].map(([node, ids]) => execution.on(node, ids).then(record)),
+    );
     if (recorded) this.tryToWrite(() => this.audit.finish(order.id));
-    return this.reportOf(request, outcomes.flat(), false);
+    return this.reportOf(request, [...outcomes.flat(), ...refusals], false);
   }
 
   /** Gives the request's outcomes, with `unconfirmed` for those that cannot be found out yet. */

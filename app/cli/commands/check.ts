@@ -16,7 +16,7 @@ interface CheckOptions extends TargetOptions {
   timeout: number;
 }
 
-/** Nagios keeps only the first 4 KiB of a plugin's output. */
+/** A monitor keeps only the first few KiB of a plugin's output. */
 const MAX_DETAILS = 20;
 
 async function report({ fleet, call }: Cluster, options: CheckOptions): Promise<void> {
