@@ -73,12 +73,13 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
   const scroller = useRef<HTMLTableElement>(null);
   const selectedRowId = useId();
   const [holding, setHolding] = useState(false);
+  const offset = props.window?.offset ?? 0;
   const { rows, gone } = useHeldRows(props.rows, rowId, {
     holding,
     arrangement: `${offset} ${props.listing} ${props.arrangement}`,
     admitNew: !props.ordered,
   });
-  const offset = props.window?.offset ?? 0;
+
   const count = Math.max(offset + rows.length, props.window?.total ?? 0);
   const virtualizer = useVirtualizer({
     count,
@@ -92,7 +93,9 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
   });
   const selectedIndex = (): number => rows.findIndex((row) => rowId(row) === selectedId);
 
-  useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [props.listing]);
+  useEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+  }, [props.listing]);
   const revealSelection = useEffectEvent(() => {
     const index = selectedIndex();
     if (index >= 0) virtualizer.scrollToIndex(offset + index);
