@@ -10,6 +10,8 @@ import { type WatchedLab, watchLab, type WatchOptions } from './testing/watch-la
 
 const AT_ONCE = 'minAge: 0s\njobEndGrace: 0s\n';
 const POLICY = `${AT_ONCE}scheduler: [{ kind: slurm, interval: 1s }]`;
+/** A job stays in CONFIGURING while the head has /run/linger, and in COMPLETING while its node has. */
+const LINGERING = ['PrologSlurmctld=/opt/linger', 'Epilog=/opt/linger'];
 
 describeLab('real Slurm', () => {
   let lab: SlurmLab;
@@ -42,14 +44,16 @@ describeLab('real Slurm', () => {
 
   beforeAll(async () => {
     // Slurm knows n02 as cn2.
-    lab = await startSlurmLab({ nodes: ['n01', 'cn2'], leaky: true, config: ['Epilog=/opt/epilog'] });
-    const epilog = lab.write('epilog', '#!/bin/sh\nwhile [ -e /run/linger ]; do sleep 0.1; done');
+    lab = await startSlurmLab({ nodes: ['n01', 'cn2'], leaky: true, config: LINGERING });
+    const linger = lab.write('linger', '#!/bin/sh\nwhile [ -e /run/linger ]; do sleep 0.1; done');
     for (const node of lab.nodes) {
-      await node.run(`install ${epilog} /opt/epilog`);
+      await node.run(`install ${linger} /opt/linger`);
       await node.run(
         "sed -i '1i export SQUEUE_USERS=admin SQUEUE_PARTITION=none SQUEUE_STATES=PD' /etc/bash.bashrc",
       );
     }
+    // slurmctld ignores a prolog that was missing when it started.
+    await lab.reconfigure(LINGERING);
     watched = await watchLab(lab, { policy: POLICY });
   });
   afterEach(() => lab.cancelAll());
@@ -120,6 +124,16 @@ describeLab('real Slurm', () => {
     await lab.cancelAll();
     await sees('n01', pid, { verdict: 'rogue', reason: 'job-ended', job: id });
     await lab.node('n01').run(`kill ${pid}`);
+  });
+
+  it('takes a configuring job as live', async () => {
+    await lab.head.run('touch /run/linger');
+    const id = await lab.submit('u2002', 'true', '-w cn2');
+    await sees('n02', await outsideJobs('n02', 'u2002'), { verdict: 'reserved', job: id });
+    await expect
+      .poll(() => watched.fleet.schedulers.jobsOn('n02'), PATIENTLY)
+      .toMatchObject([{ id, state: 'CONFIGURING' }]);
+    await lab.head.run('rm /run/linger');
   });
 
   it('takes a completing job, and a requeued one, as ended here', async () => {

@@ -1,29 +1,43 @@
 import { z } from 'zod';
+import { InputError } from '../../../shared/errors';
 import type { SchedulerKind } from '../../../shared/scheduler';
-import {
-  dateSchema,
-  hostSetSchema,
-  listOf,
-  nameSchema,
-  sizeSchema,
-  startDateSchema,
-} from '../../policy/values';
+import { parseDate } from '../../policy/dates';
+import { hostSetSchema, listOf, nameSchema, sizeSchema, readWith } from '../../policy/values';
 import type { Answer, AnsweredJob, AnsweredNode } from '../adapter';
 import { readJson } from '../read-json';
 import { sumResources, tallyQueues } from '../resources';
 
 const count = z.number().nonnegative();
 const whole = z.int().nonnegative();
-const epochSeconds = count.transform((seconds) => seconds * 1000);
 const byNode = z.record(z.string(), z.array(whole));
+
+/** Milliseconds taken for seconds would put a booking in the far future, and its user's work at risk. */
+const MAX_EPOCH_SECONDS = 1e11;
+
+function timeSchema(edge: 'start' | 'end'): z.ZodType<number> {
+  const read = (value: string | number): number => {
+    if (typeof value === 'string') return parseDate(value, edge);
+    if (value > MAX_EPOCH_SECONDS) throw new InputError(`expected epoch seconds, but ${value} is too large`);
+    return value * 1000;
+  };
+  return z
+    .union([z.string(), count], { error: 'expected a date or epoch seconds' })
+    .transform(readWith(read));
+}
 
 // Strict, because a misspelt key would silently take a user's allocation away.
 const jobSchema = z.strictObject({
   id: nameSchema,
   user: nameSchema,
-  nodes: z.union([z.tuple([]), hostSetSchema]).nullish(),
+  nodes: z
+    .preprocess(
+      (nodes) => (Array.isArray(nodes) && nodes.length === 0 ? null : nodes),
+      hostSetSchema.nullish(),
+    )
+    .optional(),
   state: z
     .string()
+    .trim()
     .toLowerCase()
     .pipe(z.enum(['pending', 'running', 'suspended', 'ended']))
     .nullish(),
@@ -31,8 +45,8 @@ const jobSchema = z.strictObject({
   name: z.string().nullish(),
   queue: nameSchema.nullish(),
   aliases: listOf(nameSchema).optional(),
-  start: z.union([epochSeconds, startDateSchema]).nullish(),
-  end: z.union([epochSeconds, dateSchema]).nullish(),
+  start: timeSchema('start').nullish(),
+  end: timeSchema('end').nullish(),
   cores: count.nullish(),
   memory: z.union([count, sizeSchema]).nullish(),
   gpus: count.nullish(),

@@ -30,6 +30,9 @@ it.each([
   [prints('{"nodes": "n01"}'), 'at jobs'],
   [prints(reply({ ...JOB, untill: 5 })), 'jobs[0]: Unrecognized key: "untill"'],
   [prints(reply({ ...JOB, nodes: [] })), 'names no nodes'],
+  [prints(reply({ ...JOB, start: '01/02/2027' })), /jobs\[0\].start: .*01\/02\/2027/],
+  [prints(reply({ ...JOB, start: NOW })), 'expected epoch seconds'],
+  [prints(reply({ ...JOB, nodes: 'n[01' })), /nodes: .*n\[01/],
   ['yes', 'larger than'],
 ])('never takes a failure for an empty answer: %#', async (command, cause) => {
   await expect(run(command)).rejects.toThrow(cause);

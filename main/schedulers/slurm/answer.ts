@@ -39,7 +39,8 @@ function hiddenByFilter(reply: Sections, jobs: Job[], nodes: AnsweredNode[], now
 export function readAnswer(reply: Sections): Answer {
   const now = readControllerTime(reply.get('sdiag')) ?? clockOf(reply);
   const jobs = readJobs(reply.get('jobs'), reply.marker, reply.get('sluid').trim() !== '');
-  addGpuShares(reply.optional('gpus') ?? '', jobs);
+  const gpus = reply.optional('gpus');
+  if (gpus !== null) addGpuShares(gpus, jobs);
   const nodes = readNodes(reply.get('nodes'));
   const { reservations, unlisted } = readReservations(reply.get('reservations'));
   for (const node of nodes) {

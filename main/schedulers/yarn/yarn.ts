@@ -45,17 +45,17 @@ export function yarnAdapter({ urls, via, host }: AdapterSettings<'yarn'>): Adapt
       const first = routes.filter(
         ({ way, address }) => way === worked?.way && address.href === worked.address,
       );
-      const causes = new Map<string, string>();
+      const causes = new Set<string>();
       for (const { way, address } of new Set([...first, ...routes])) {
         try {
           const answer = await askAt(address, way, connection);
           worked = { address: address.href, way };
           return answer;
         } catch (error) {
-          causes.set(address.host, `${address.host}: ${messageOf(error)}`);
+          causes.add(`${address.host}: ${messageOf(error)}`);
         }
       }
-      throw new Error([...causes.values()].join('; '));
+      throw new Error([...causes].join('; '));
     },
   };
 }
