@@ -176,15 +176,18 @@ describeLab('enforcement', () => {
 
   test('a rogue that comes back is reported with what restarts it, and then left alone', async () => {
     const operator = await open({ policy: enforcing({ respawn: { limit: 2 } }) });
-    const loop = await n01.daemon('while [[ ! -e /tmp/stop ]]; do setpriv --reuid=2001 sleep 1000; done');
-    const given = await waitFor('it to give up', () =>
-      operator.events.find((each) => each.event === 'respawn' && each.leftAlone),
-    );
-    expect(given).toMatchObject({
-      times: 2,
-      restartedBy: expect.stringContaining(`its parent ${loop} (bash -c while`),
-    });
-    expect((await status(operator)).respawns).toMatchObject([{ host: 'n01', user: 'u2001', times: 2 }]);
+    const loopOf = (uid: number) => `while [[ ! -e /tmp/stop ]]; do setpriv --reuid=${uid} sleep 1000; done`;
+    const loop = await n01.daemon(loopOf(2001));
+    await n01.daemon(`cp /bin/bash /tmp/cron; exec /tmp/cron -c '${loopOf(2004)}'`);
+    const cgroup = n01.createCgroup('/user.slice/user-2005.slice/user@2005.service/app.slice/miner.service');
+    await n01.daemon(loopOf(2005), { cgroup });
+    const leftAlone = () => operator.events.filter((each) => each.event === 'respawn' && each.leftAlone);
+    await waitFor('it to give up', () => leftAlone().length === 3);
+    expect((await status(operator)).respawns).toMatchObject([
+      { user: 'u2001', times: 2, restartedBy: expect.stringContaining(`its parent ${loop} (bash -c while`) },
+      { user: 'u2004', times: 2, restartedBy: 'cron' },
+      { user: 'u2005', times: 2, restartedBy: 'user unit miner.service' },
+    ]);
     await ended(n02, await sleeper(n02, 'u2003'));
     expect(await operator.audit({ event: 'intent', user: 'u2001' })).toHaveLength(2);
     await n01.run('touch /tmp/stop');

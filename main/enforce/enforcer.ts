@@ -75,18 +75,7 @@ export class Enforcer {
       rules: rules.map(({ name, action }) => ({ name, action })),
       enforcer: this.lock !== null,
       breaker: this.breaker.current(),
-      warnings: this.warnings
-        .pending()
-        .map(({ requestId, processId, host, pid, user, args, operator, deadline }) => ({
-          requestId,
-          processId,
-          host,
-          pid,
-          user,
-          args,
-          operator,
-          deadline,
-        })),
+      warnings: this.warnings.pending(),
       respawns: this.respawns.recent(),
       maintenance: this.restraints.maintenance(),
     };

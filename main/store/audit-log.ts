@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AuditEntry, AuditPage, AuditQuery, ReapAction } from '../../shared/contract/reap';
-import { AUDIT_MIGRATIONS } from './audit-schema';
+import { AUDIT_FIELDS, AUDIT_MIGRATIONS } from './audit-schema';
 import { inTransaction, openDatabase, type Database } from './database';
 
 type Always = 'at' | 'cluster' | 'requestId' | 'operator' | 'event' | 'action';
@@ -16,24 +16,7 @@ export interface StoredRequest {
   deadline: number | null;
 }
 
-const COLUMNS = [
-  'at',
-  'cluster',
-  'requestId',
-  'operator',
-  'event',
-  'action',
-  'host',
-  'processId',
-  'pid',
-  'user',
-  'args',
-  'verdict',
-  'reason',
-  'evidence',
-  'outcome',
-  'detail',
-] as const;
+const COLUMNS = ['at', ...AUDIT_FIELDS] as const;
 const EXACT_FILTERS = ['event', 'outcome', 'host', 'user', 'operator', 'requestId'] as const;
 const SEARCHED = ['host', 'user', 'operator', 'args', 'evidence', 'detail'] as const;
 

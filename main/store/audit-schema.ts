@@ -1,3 +1,22 @@
+/** An entry's columns, but for its number and its time. */
+export const AUDIT_FIELDS = [
+  'cluster',
+  'requestId',
+  'operator',
+  'event',
+  'action',
+  'host',
+  'processId',
+  'pid',
+  'user',
+  'args',
+  'verdict',
+  'reason',
+  'evidence',
+  'outcome',
+  'detail',
+] as const;
+
 export const AUDIT_MIGRATIONS = [
   `CREATE TABLE entries (
      sequence INTEGER PRIMARY KEY AUTOINCREMENT,
