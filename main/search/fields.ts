@@ -107,10 +107,14 @@ function judged<Word extends string>(
         const advice = meant === null ? `it is one of ${words.join(', ')}` : `did you mean "${meant}"?`;
         throw new InputError(`"${wrong}" is not a ${term.field}; ${advice}`);
       }
-      return (node) => (process) => {
-        const judgement = node.judgements.get(process);
-        return judgement ? has(judgement, wanted) : null;
-      };
+      const isRoguesOnly = wanted.every((value) => value === 'rogue');
+      return (node) =>
+        isRoguesOnly && node.rogues.length === 0
+          ? false
+          : (process) => {
+              const judgement = node.judgements.get(process);
+              return judgement ? has(judgement, wanted) : null;
+            };
     },
   };
 }
@@ -130,9 +134,14 @@ const user: Field = {
       const matches = memoised(({ name, uid, naming }: Owner) =>
         isWanted(name) || isWanted(String(uid)) ? true : naming === 'pending' ? null : false,
       );
+      // Neighbours in the process table mostly have one owner, and this runs for every process of the fleet.
+      let last: { process: Process; answer: boolean | null } | undefined;
       return (process) => {
-        const owner = ownerOf(process);
-        return owner && matches(owner);
+        if (last?.process.uid !== process.uid || last.process.container !== process.container) {
+          const owner = ownerOf(process);
+          last = { process, answer: owner && matches(owner) };
+        }
+        return last.answer;
       };
     };
   },
@@ -161,6 +170,7 @@ export const FIELDS = new Map<string, Field>(
         return (node) => node.host.groups.some(isWanted);
       },
     },
+    user,
     pid: figure('pid:4711', parseWhole, ({ pid }) => pid),
     ppid: figure('ppid:1', parseWhole, ({ ppid }) => ppid),
     uid: figure('uid>=1000', parseWhole, ({ uid }) => uid),
@@ -176,7 +186,6 @@ export const FIELDS = new Map<string, Field>(
     threads: figure('threads>100', parseWhole, ({ threads }) => threads),
     nice: figure('nice<0', parseWhole, ({ nice }) => nice),
     gpus: figure('gpus>0', parseWhole, ({ gpus }) => gpus.length),
-    user,
     verdict: judged('verdict:rogue', VERDICTS, ({ verdict }, wanted) => wanted.includes(verdict)),
     reason: judged('reason:job-ended', REASONS, ({ reason }, wanted) => wanted.includes(reason)),
     flag: judged('flag:foreign-gpu', ['outside-job-limits', 'foreign-gpu'], ({ flags }, wanted) =>

@@ -4,6 +4,8 @@ export interface Branch {
   process: Process;
   parent: Branch | null;
   children: Branch[];
+  /** Its place in the list that `forestOf` gives. */
+  index: number;
 }
 
 /** Joins processes by parentage, and lists them parents first. A cycle is cut at its lowest PID. */
@@ -12,7 +14,8 @@ export function forestOf(
   belongsUnder: (child: Process, parent: Process) => boolean = () => true,
 ): Branch[] {
   const branches = new Map<number, Branch>();
-  for (const process of processes) branches.set(process.pid, { process, parent: null, children: [] });
+  for (const process of processes)
+    branches.set(process.pid, { process, parent: null, children: [], index: -1 });
   for (const branch of branches.values()) {
     const parent = branches.get(branch.process.ppid);
     if (!parent || parent === branch || !belongsUnder(branch.process, parent.process)) continue;
@@ -20,13 +23,13 @@ export function forestOf(
     parent.children.push(branch);
   }
 
-  const reached = new Set<Branch>();
-  const reach = (root: Branch): void => {
-    for (const branch of descendantsOf(root)) reached.add(branch);
+  const listed: Branch[] = [];
+  const list = (root: Branch): void => {
+    for (const branch of descendantsOf(root)) branch.index = listed.push(branch) - 1;
   };
-  for (const branch of branches.values()) if (branch.parent === null) reach(branch);
-  for (const branch of branches.values()) if (!reached.has(branch)) reach(cutCycleAbove(branch));
-  return [...reached];
+  for (const branch of branches.values()) if (branch.parent === null) list(branch);
+  for (const branch of branches.values()) if (branch.index === -1) list(cutCycleAbove(branch));
+  return listed;
 }
 
 /** The branch itself, then all below it, parents first. */

@@ -1,5 +1,6 @@
 import type { Input } from '../../shared/contract';
 import type { ProcessRows, SubtreeTotals } from '../../shared/contract/processes';
+import { parseProcessId } from '../../shared/process';
 import type { FleetNode } from '../fleet/fleet';
 import type { NodeSnapshot, Process } from '../model/snapshot';
 import type { Query } from '../search/query';
@@ -22,16 +23,16 @@ interface Row {
 /** Every process with its subtree's totals, children first. */
 function rowsOf(node: FleetNode, snapshot: NodeSnapshot): Row[] {
   const rogues = new Set(node.rogues);
-  const rows = new Map<Process | undefined, Row>();
+  const rows: Row[] = [];
   for (const branch of forestOf(snapshot.processes.values())) {
     const { process } = branch;
     const { cpuPercent, rssBytes } = process;
-    const parent = rows.get(branch.parent?.process);
+    const parent = branch.parent ? rows[branch.parent.index] : undefined;
     const subtree = { processCount: 1, rogueCount: rogues.has(process) ? 1 : 0, cpuPercent, rssBytes };
     const depth = parent ? parent.depth + 1 : 0;
-    rows.set(process, { process, parent, children: [], subtree, depth, matches: false, key: 0 });
+    rows.push({ process, parent, children: [], subtree, depth, matches: false, key: 0 });
   }
-  const childrenFirst = [...rows.values()].reverse();
+  const childrenFirst = rows.reverse();
   for (const { parent, subtree } of childrenFirst) {
     if (!parent) continue;
     const sum = parent.subtree;
@@ -64,7 +65,8 @@ function inTreeOrder(
   const waiting = roots.sort(compare).reverse();
   for (let row = waiting.pop(); row; row = waiting.pop()) {
     listed.push(row);
-    if (!isCollapsed(row)) for (const child of row.children.sort(compare).reverse()) waiting.push(child);
+    if (row.children.length > 0 && !isCollapsed(row))
+      for (const child of row.children.sort(compare).reverse()) waiting.push(child);
   }
   return listed;
 }
@@ -90,12 +92,15 @@ export function processRowsOf(node: FleetNode, query: Query, request: Request): 
   const compare = (a: Row, b: Row): number =>
     direction * compareKeys(a.key, b.key) || a.process.pid - b.process.pid;
   const collapsed = new Set(request.collapsed);
-  const isCollapsed = (row: Row): boolean => row.children.length > 0 && collapsed.has(node.idOf(row.process));
+  const isCollapsed = (row: Row): boolean =>
+    collapsed.size > 0 && row.children.length > 0 && collapsed.has(node.idOf(row.process));
   const listed = isTree
     ? inTreeOrder(all, compare, isCollapsed)
     : all.filter((row) => row.matches).sort(compare);
-  const located =
-    locate === undefined ? -1 : listed.findIndex(({ process }) => node.idOf(process) === locate);
+  const wanted = parseProcessId(locate ?? '');
+  const located = listed.findIndex(
+    ({ process }) => process.pid === wanted?.pid && node.idOf(process) === locate,
+  );
 
   return {
     total: listed.length,
