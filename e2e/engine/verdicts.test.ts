@@ -90,7 +90,7 @@ describeLab('verdicts on real nodes', () => {
       expect.objectContaining({ user: 'research_beta', javaCounts: expect.objectContaining({ rogue: 1 }) }),
     );
     const found = await call('processes.search', { query: 'user:research_alpha verdict:reserved 7001' });
-    expect(found.rows.map(({ pid }) => pid).sort()).toEqual([pids[2], pids[3]].sort());
+    expect(new Set(found.rows.map(({ pid }) => pid))).toEqual(new Set([pids[2], pids[3]]));
     expect(await engine.call('processes.search', { query: 'usr:x' })).toMatchObject({ code: 'bad-input' });
   });
 

@@ -7,7 +7,7 @@ import { isDuccProperties } from './ducc-properties';
 import { PolicyDocument } from './policy-document';
 import { spliceFor, type Change } from './yaml-splice';
 
-export interface EditedPolicy {
+interface EditedPolicy {
   text: string;
   added: string[];
   removed: string[];

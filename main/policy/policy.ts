@@ -14,7 +14,7 @@ export interface Reservation {
 }
 
 /** The limits apply to each user's sum; null is no limit. */
-export interface LoginNodes {
+interface LoginNodes {
   hosts: ReadonlySet<string>;
   cpuPercent: number | null;
   memoryBytes: number | null;

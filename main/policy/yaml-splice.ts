@@ -8,7 +8,7 @@ export interface Change {
   value: unknown;
 }
 
-export interface Splice {
+interface Splice {
   start: number;
   end: number;
   text: string;

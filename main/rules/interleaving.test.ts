@@ -115,7 +115,7 @@ function play(
     else if (!frame.tasks) Object.assign(frame, { tasks: [...tasks], readAt: now });
     else {
       const readAt = frame.readAt!;
-      const processes = frame.tasks.map(({ run: _, bornAt, ...task }) => {
+      const processes = frame.tasks.map(({ bornAt, ...task }) => {
         if (!firstSeen.has(task.pid)) firstSeen.set(task.pid, now);
         return { ...task, age: (readAt - bornAt) / 1000, firstSeenAt: firstSeen.get(task.pid) };
       });

@@ -44,7 +44,7 @@ function heaviest(processes: readonly Process[], { usedBy }: Limit, excess: numb
   return flagged;
 }
 
-export interface LoginUse {
+interface LoginUse {
   /** For every process but `culprits`. */
   allowed: Judgement;
   culprits: ReadonlyMap<Process, Judgement>;

@@ -9,7 +9,7 @@ import type { Owner } from './owners';
 const LEAST_LEAD_MS = 1000;
 
 /** What one owner has been granted on this node (rules 8, 9, 11 and 12). */
-export type Tenancy =
+type Tenancy =
   | {
       held: true;
       reserved: Judgement;

@@ -1,6 +1,6 @@
 import type { Process } from '../model/snapshot';
 
-export interface Branch {
+interface Branch {
   process: Process;
   parent: Branch | null;
   children: Branch[];

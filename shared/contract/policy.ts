@@ -5,7 +5,7 @@ import { route } from './route';
 const name = z.string().trim().min(1).max(4096);
 const hosts = z.array(name).min(1).max(100_000);
 
-export const policyEditSchema = z.discriminatedUnion('kind', [
+const policyEditSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('exempt-user'), user: name }),
   z.strictObject({ kind: z.literal('exempt-group'), group: name }),
   // An executable (`ProcessDetail.executable`), or /regex/ for the whole command line.
