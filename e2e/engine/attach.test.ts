@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { once } from 'node:events';
 import { dirname, resolve } from 'node:path';
@@ -12,6 +12,7 @@ import { whenServing } from '../support/served';
 describeLab('attaching to the built `serve` on a head node', () => {
   let lab: RogueLab;
   let head: LabNode;
+  let headConfig: string;
 
   beforeAll(async () => {
     lab = await startRogueLab({
@@ -23,23 +24,12 @@ describeLab('attaching to the built `serve` on a head node', () => {
       setup: 'install -d -o admin -g hpcadmin -m 2750 /var/lib/rackwarden',
     });
     head = lab.node('head');
-    // The service runs as admin, who cannot read the lab's own copy of the key.
-    await head.run(`install -o admin -m 600 ${lab.identityFile} /home/admin/.ssh/id_ed25519`);
-    lab.write(
-      'head_config',
-      readFileSync(lab.sshConfig, 'utf8').replace(lab.identityFile, '~/.ssh/id_ed25519'),
-    );
+    headConfig = await lab.sshConfigOn(head, 'admin');
   });
   afterAll(() => lab.close());
 
   async function serve(home: string, ...args: string[]) {
-    const command = [
-      process.execPath,
-      resolve('dist/cli/rackwarden.js'),
-      'serve',
-      '-F',
-      `${lab.dir}/head_config`,
-    ];
+    const command = [process.execPath, resolve('dist/cli/rackwarden.js'), 'serve', '-F', headConfig];
     const child = head.spawn(
       ['sh', '-c', 'echo $$; exec "$@"', 'sh', 'env', `RACKWARDEN_HOME=${home}`, ...command, ...args],
       { user: 'admin' },

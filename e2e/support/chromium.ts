@@ -1,11 +1,16 @@
-import { execFileSync } from 'node:child_process';
-import type { LaunchOptions } from '@playwright/test';
+import { spawnSync } from 'node:child_process';
+import { test, type LaunchOptions } from '@playwright/test';
+
+const onPath = spawnSync('sh', ['-c', 'command -v chromium || command -v chromium-browser'], {
+  encoding: 'utf8',
+});
+const executablePath = process.env.CHROMIUM || onPath.stdout?.trim() || undefined;
 
 /** The machine's own browser, so that nothing is downloaded. CHROMIUM names another. */
 export function chromiumOptions(): LaunchOptions {
-  const onPath = () =>
-    execFileSync('sh', ['-c', 'command -v chromium || command -v chromium-browser || true'])
-      .toString()
-      .trim();
-  return { executablePath: process.env.CHROMIUM ?? (onPath() || undefined), args: ['--disable-quic'] };
+  return { executablePath, args: ['--disable-gpu', '--disable-quic'] };
+}
+
+export function needsChromium(): void {
+  test.skip(executablePath === undefined, 'needs chromium on the PATH, or in CHROMIUM');
 }

@@ -1,4 +1,4 @@
-import { startLab, type NodeOptions } from '../lab';
+import { startLab, type LabNode, type NodeOptions } from '../lab';
 
 export type RogueLab = Awaited<ReturnType<typeof startRogueLab>>;
 
@@ -13,6 +13,13 @@ export async function startRogueLab(...others: NodeOptions[]) {
     n01,
     reservedPid: await n01.daemon('sleep 9000', { user: 'u2002' }),
     plantRogue: (seconds: number) => n01.daemon(`sleep ${seconds}`, { user: 'u2001' }),
+    /** An ssh_config for a console that `user` runs on `node`, who cannot read the lab's own copy of the key. */
+    async sshConfigOn(node: LabNode, user: string) {
+      const ssh = `/home/${user}/.ssh`;
+      await node.run(`install -o ${user} -m 600 ${lab.identityFile} ${ssh}/key`);
+      await node.run(`sed 's|${lab.identityFile}|${ssh}/key|' ${lab.sshConfig} >${ssh}/config`, { user });
+      return `${ssh}/config`;
+    },
     targets: ['-w', 'n01', '-F', lab.sshConfig, '--policy', lab.write('policy.yaml', policyText)],
   };
 }
