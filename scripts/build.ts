@@ -1,14 +1,27 @@
 import react from '@vitejs/plugin-react';
 import { build, type InlineConfig } from 'vite';
 
+// The notices of the libraries that a bundle holds travel with it.
+const license = { fileName: 'licenses.md' };
+
 function nodeBundle(outDir: string, input: Record<string, string>): InlineConfig {
   return {
-    build: { ssr: true, target: 'node20', outDir, rolldownOptions: { input, external: ['electron'] } },
+    build: {
+      ssr: true,
+      target: 'node20',
+      outDir,
+      license,
+      rolldownOptions: { input, external: ['electron'] },
+    },
   };
 }
 
 const bundles: Record<string, InlineConfig> = {
-  cli: nodeBundle('dist/cli', { rackwarden: 'app/cli/main.ts' }),
+  cli: {
+    ...nodeBundle('dist/cli', { rackwarden: 'app/cli/main.ts' }),
+    // Hundreds of small library files would slow every command's start. These two have native parts.
+    ssr: { noExternal: true, external: ['ssh2', 'libsql'] },
+  },
   desktop: nodeBundle('dist/desktop', {
     main: 'app/desktop/main.ts',
     engine: 'app/desktop/engine-process.ts',
@@ -30,7 +43,7 @@ const bundles: Record<string, InlineConfig> = {
     root: 'renderer',
     base: './',
     plugins: [react()],
-    build: { outDir: '../dist/renderer', emptyOutDir: true, chunkSizeWarningLimit: 2000 },
+    build: { outDir: '../dist/renderer', emptyOutDir: true, license, chunkSizeWarningLimit: 2000 },
   },
 };
 

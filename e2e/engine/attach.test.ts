@@ -1,47 +1,17 @@
-import { realpathSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { once } from 'node:events';
-import { dirname, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { attach, type AttachOptions } from '../../main/attach/attach';
-import { reservePort, waitFor, type LabNode } from '../lab';
+import { reservePort, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
-import { startRogueLab, type RogueLab } from '../support/rogue-lab';
-import { whenServing } from '../support/served';
+import { startHeadLab, type HeadLab } from '../support/head-lab';
 
 describeLab('attaching to the built `serve` on a head node', () => {
-  let lab: RogueLab;
-  let head: LabNode;
-  let headConfig: string;
-
+  let lab: HeadLab;
   beforeAll(async () => {
-    lab = await startRogueLab({
-      name: 'head',
-      share: [process.cwd(), dirname(realpathSync('node_modules')), dirname(process.execPath)].filter(
-        (path) => !path.startsWith('/usr/'),
-      ),
-      users: [{ name: 'admin2', uid: 1502, groups: ['hpcadmin'] }],
-      setup: 'install -d -o admin -g hpcadmin -m 2750 /var/lib/rackwarden',
-    });
-    head = lab.node('head');
-    headConfig = await lab.sshConfigOn(head, 'admin');
+    lab = await startHeadLab();
   });
   afterAll(() => lab.close());
-
-  async function serve(home: string, ...args: string[]) {
-    const command = [process.execPath, resolve('dist/cli/rackwarden.js'), 'serve', '-F', headConfig];
-    const child = head.spawn(
-      ['sh', '-c', 'echo $$; exec "$@"', 'sh', 'env', `RACKWARDEN_HOME=${home}`, ...command, ...args],
-      { user: 'admin' },
-    );
-    const served = await whenServing(child);
-    const end = async (signal: string) => {
-      if (child.exitCode !== null || child.signalCode !== null) return;
-      await Promise.all([once(child, 'exit'), head.run(`kill -${signal} ${parseInt(served.output())}`)]);
-    };
-    onTestFinished(() => end('TERM'));
-    return { ...served, end };
-  }
 
   async function attachAs(login: string, choice: Partial<AttachOptions> = {}) {
     const ask = async () => null;
@@ -53,8 +23,8 @@ describeLab('attaching to the built `serve` on a head node', () => {
 
   it('shares snoozes, policy and audit log within a group, and with no one else', async () => {
     const policy = '/home/admin/policy.yaml';
-    await head.run(`cp ${lab.dir}/policy.yaml ${policy}`, { user: 'admin' });
-    const served = await serve(
+    await lab.head.run(`cp ${lab.policy} ${policy}`, { user: 'admin' });
+    const served = await lab.serve(
       '/var/lib/rackwarden',
       '-w',
       'n01',
@@ -87,16 +57,16 @@ describeLab('attaching to the built `serve` on a head node', () => {
   it('finds its way back after a dropped link and a restart, and believes no stand-in', async () => {
     const port = await reservePort();
     const args = ['-w', 'n01', '--port', String(port)];
-    const served = await serve('/home/admin/data', ...args);
+    const served = await lab.serve('/home/admin/data', ...args);
     await expect(attachAs('admin2', { remoteHome: '/home/admin/data' })).rejects.toThrow(
       '--share-with-group',
     );
     const call = await attachAs('admin', { remoteHome: '~/data' });
 
-    await head.dropLinks();
+    await lab.head.dropLinks();
     await expect.poll(() => call('session.get')).toMatchObject({ ok: true, value: { fixedCluster: true } });
 
-    await served.end('KILL');
+    await served.kill();
     const standIn = createServer((_request, response) => response.end('{"ok":true,"value":"all clear"}'));
     await once(standIn.listen(port, '127.0.0.1'), 'listening');
     await expect
@@ -108,14 +78,14 @@ describeLab('attaching to the built `serve` on a head node', () => {
       });
     standIn.close().closeAllConnections();
 
-    await serve('/home/admin/data', ...args);
+    await lab.serve('/home/admin/data', ...args);
     await expect.poll(() => call('session.get')).toMatchObject({ ok: true });
   });
 
   it('asks which cluster where the host serves several', async () => {
     const remoteHome = '/home/admin/several';
-    await serve(remoteHome, '-w', 'n01', '--port', '0');
-    await serve(remoteHome, '-w', 'head', '--port', '0', '--read-only');
+    await lab.serve(remoteHome, '-w', 'n01', '--port', '0');
+    await lab.serve(remoteHome, '-w', 'head', '--port', '0', '--read-only');
     await expect(attachAs('admin', { remoteHome })).rejects.toThrow(/name one of: (n01, head|head, n01)/);
     const call = await attachAs('admin', { remoteHome, cluster: 'head' });
     expect(await call('enforcement.resetBreaker')).toMatchObject({ ok: false, code: 'read-only' });

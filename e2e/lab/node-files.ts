@@ -18,8 +18,9 @@ export function writeAccounts(nodeDir: string, users: LabUser[], authorizedKey: 
   }
 }
 
-/** Names resolve from files alone, so a node asks no name server. */
+/** Names resolve from files alone. Slurm's tools ask DNS themselves, so the name server is loopback too. */
 export function writeNameService(nodeDir: string, nodeNames: string[]): void {
+  writeLines(join(nodeDir, 'etc/resolv.conf'), ['nameserver 127.0.0.1']);
   writeLines(
     join(nodeDir, 'etc/hosts'),
     ['localhost', ...nodeNames].map((name) => `127.0.0.1 ${name}`),

@@ -24,13 +24,12 @@ test.afterAll(() => lab.close());
 
 test('the installed .deb starts for a plain user, in its sandbox, and reaps a rogue', async () => {
   const pid = await lab.plantRogue(9005);
-  const policy = `${lab.dir}/policy.yaml`;
   const sshConfig = await lab.sshConfigOn(desk, 'admin');
   const [debugPort, inspectPort] = [await reservePort(), await reservePort()];
   // Each of the two variables would stop the app, and --inspect would open its port, but for a fuse.
   const command = `xvfb-run --auto-servernum env ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS=--require=/missing
     rackwarden-desktop --disable-gpu --remote-debugging-port=${debugPort} --inspect=${inspectPort}
-    -w n01 -F ${sshConfig} --policy ${policy} >/tmp/app.log 2>&1`;
+    -w n01 -F ${sshConfig} --policy ${lab.policy} >/tmp/app.log 2>&1`;
   await desk.daemon(command.replaceAll('\n', ''), { user: 'admin' });
   await waitFor('the app', () => isListening(debugPort)).catch(async (error: Error) => {
     throw new Error(`${error.message}\n${await desk.run('cat /tmp/app.log')}`);
@@ -47,7 +46,8 @@ test('the installed .deb starts for a plain user, in its sandbox, and reaps a ro
   await expect(app.audit.row('outcome', 'u2001', 'gone')).toHaveCount(1);
 
   expect(await isListening(inspectPort)).toBe(false);
-  const renderer = desk.processes().find(({ args }) => args.includes('--type=renderer'))!;
-  expect(await desk.run(`cat /proc/${renderer.pid}/status`)).toMatch(/^Seccomp:\t2$/m);
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
+  const renderer = processInfo.find(({ type }) => type === 'renderer')!;
+  expect(await desk.run(`cat /proc/${renderer.id}/status`)).toMatch(/^Seccomp:\t2$/m);
   await browser.close();
 });

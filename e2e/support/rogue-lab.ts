@@ -8,9 +8,11 @@ const policyText = 'scheduler: none\nminAge: 1s\nreservations:\n  - { user: u200
 export async function startRogueLab(...others: NodeOptions[]) {
   const lab = await startLab({ nodes: [{}, ...others] });
   const n01 = lab.node('n01');
+  const policy = lab.write('policy.yaml', policyText);
   return {
     ...lab,
     n01,
+    policy,
     reservedPid: await n01.daemon('sleep 9000', { user: 'u2002' }),
     plantRogue: (seconds: number) => n01.daemon(`sleep ${seconds}`, { user: 'u2001' }),
     /** An ssh_config for a console that `user` runs on `node`, who cannot read the lab's own copy of the key. */
@@ -20,6 +22,6 @@ export async function startRogueLab(...others: NodeOptions[]) {
       await node.run(`sed 's|${lab.identityFile}|${ssh}/key|' ${lab.sshConfig} >${ssh}/config`, { user });
       return `${ssh}/config`;
     },
-    targets: ['-w', 'n01', '-F', lab.sshConfig, '--policy', lab.write('policy.yaml', policyText)],
+    targets: ['-w', 'n01', '-F', lab.sshConfig, '--policy', policy],
   };
 }

@@ -10,6 +10,7 @@ const files = {
   [`usr/share/applications/${name}.desktop`]: `packaging/${name}.desktop`,
   [`usr/share/icons/hicolor/scalable/apps/${name}.svg`]: 'renderer/ui/logo.svg',
   [`usr/share/doc/${name}/copyright`]: 'LICENSE',
+  [`usr/share/doc/${name}/manual`]: 'docs',
 };
 
 function run(command: string, ...args: string[]): string {
@@ -39,7 +40,8 @@ export function buildDeb(unpacked: string): string {
   rmSync(root, { recursive: true, force: true });
 
   cpSync(unpacked, join(root, appDir), { recursive: true });
-  for (const [target, source] of Object.entries(files)) cpSync(source, join(root, target));
+  for (const [target, source] of Object.entries(files))
+    cpSync(source, join(root, target), { recursive: true });
   mkdirSync(join(root, 'usr/bin'));
   symlinkSync(`/${appDir}/${name}`, join(root, 'usr/bin', name));
   mkdirSync(join(root, 'DEBIAN'));

@@ -11,6 +11,9 @@ const isCurrent =
 
 if (!isBorrowed && !isCurrent) {
   console.error('Installing packages...');
-  const install = spawnSync('npm ci --include=dev --no-global --loglevel=error', { shell: true, stdio: 'inherit' });
+  const install = spawnSync('npm ci --include=dev --no-global --loglevel=error', {
+    shell: true,
+    stdio: 'inherit',
+  });
   process.exitCode = install.status ?? 1;
 }
