@@ -23,7 +23,7 @@ printf '%s\n' "$nodes" | sed -n 's/^NodeName=\([^ ]*\) .* CPUAlloc=[1-9].*/\1/p'
 
 sluid=
 case $(squeue --version </dev/null) in
-  *' '2[6-9].* | *' '[3-9][0-9].*) sluid=Sluid ;;
+  *\ 2[6-9].* | *\ [3-9][0-9].*) sluid=Sluid ;;
 esac
 # The format holds the marker, so it goes in the environment, which other users cannot read.
 SQUEUE_FORMAT2=
