@@ -7,17 +7,7 @@ import { pageInput, type Page } from './page';
 import type { Origin } from './rogues';
 import { route } from './route';
 
-export const PROCESS_SORTS = [
-  'pid',
-  'user',
-  'cpu',
-  'memory',
-  'time',
-  'age',
-  'verdict',
-  'command',
-  'host',
-] as const;
+const PROCESS_SORTS = ['pid', 'user', 'cpu', 'memory', 'time', 'age', 'verdict', 'command', 'host'] as const;
 export type ProcessSort = (typeof PROCESS_SORTS)[number];
 
 /** A process with all that descends from it. */

@@ -4,15 +4,7 @@ import type { ProcessView } from '../process';
 import { pageInput, type Page } from './page';
 import { route } from './route';
 
-export type OriginKind =
-  | 'job'
-  | 'container'
-  | 'editor'
-  | 'multiplexer'
-  | 'cron'
-  | 'ssh'
-  | 'user-unit'
-  | 'detached';
+type OriginKind = 'job' | 'container' | 'editor' | 'multiplexer' | 'cron' | 'ssh' | 'user-unit' | 'detached';
 
 /** Where a tree came from. Much of this is named by the process itself, so it informs and never decides. */
 export interface Origin {
