@@ -7,13 +7,18 @@ import { whenServing } from './served';
 
 export type HeadLab = Awaited<ReturnType<typeof startHeadLab>>;
 
-const product = [process.cwd(), dirname(realpathSync('node_modules')), dirname(process.execPath)];
+/** What a node must see to run this checkout. It sees /usr already. */
+export const checkoutFolders = [
+  process.cwd(),
+  dirname(realpathSync('node_modules')),
+  dirname(process.execPath),
+].filter((path) => !path.startsWith('/usr/'));
 
 /** A rogue lab with a head node, on which admin runs the built `serve`. admin2 is in admin's team. */
 export async function startHeadLab() {
   const lab = await startRogueLab({
     name: 'head',
-    share: product.filter((path) => !path.startsWith('/usr/')),
+    share: checkoutFolders,
     users: [{ name: 'admin2', uid: 1502, groups: ['hpcadmin'] }],
     setup: 'install -d -o admin -g hpcadmin -m 2750 /var/lib/rackwarden',
   });
