@@ -38,7 +38,7 @@ export class Doubts {
     this.refusal = memoised(({ label, doubt }) =>
       doubt === null
         ? awaiting(`an answer from ${label} that is newer than the process`)
-        : judgement('unknown', 'scheduler-unavailable', `${label} cannot settle it: ${doubt}`),
+        : judgement('unknown', 'scheduler-unavailable', doubt),
     );
   }
 

@@ -29,6 +29,12 @@ export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) =
   };
 }
 
+/** The evidence may have been gathered under another policy: before an edit, or for a preview of one. */
+function evidenceUnder({ policy, evidence }: JudgingInput): SchedulerEvidence {
+  if (policy.scheduler === 'none') return { mode: 'none', testimonies: [] };
+  return evidence.mode === 'none' ? { mode: 'searching', testimonies: [] } : evidence;
+}
+
 /** One judging of one frame. Rules read the time only through it, so it knows when a verdict can next change. */
 export class Hearing {
   readonly host: string;
@@ -40,7 +46,8 @@ export class Hearing {
   private readonly hostNames: string[];
 
   constructor(readonly input: JudgingInput) {
-    ({ host: this.host, snapshot: this.snapshot, evidence: this.evidence, policy: this.policy } = input);
+    ({ host: this.host, snapshot: this.snapshot, policy: this.policy } = input);
+    this.evidence = evidenceUnder(input);
     this.ownerOf = ownersIn(input.snapshot);
     this.hostNames = [input.host, input.snapshot.facts.hostname]
       .map((name) => name.toLowerCase())

@@ -229,6 +229,17 @@ describe('evidence', () => {
     expect(verdictsOf({ processes, evidence })).toEqual([verdict]);
   });
 
+  test('gives way to a policy that was not in force when it was gathered', () => {
+    const policy = 'scheduler: none';
+    expect(verdictsOf({ processes, policy, evidence: { mode: 'undecided', testimonies: [] } })).toEqual([
+      ROGUE,
+    ]);
+    expect(verdictsOf({ processes, policy, evidence: slurm(job('1', 'u2001')) })).toEqual([ROGUE]);
+    expect(
+      verdictsOf({ processes, policy: 'scheduler: slurm', evidence: { mode: 'none', testimonies: [] } }),
+    ).toEqual([WAITING]);
+  });
+
   test('is spelt out with absolute times, once for like processes', () => {
     const { of } = judged({
       processes: [{ pid: 10 }, { pid: 11 }],

@@ -129,11 +129,12 @@ export function inputOf({
     if (name === undefined) userNames.delete(Number(uid));
     else userNames.set(Number(uid), name);
   }
+  const parsed = typeof policy === 'string' ? parsePolicy(policy, 'policy.yaml') : policy;
   const init = { pid: 1, ppid: 0, uid: 0, args: '/sbin/init', age: UPTIME };
   return {
     host,
     evidence: slurm(),
-    policy: typeof policy === 'string' ? parsePolicy(policy, 'policy.yaml') : policy,
+    policy: given.evidence === NO_SCHEDULER ? { ...parsed, scheduler: 'none' } : parsed,
     now: WALL,
     lifetime: 'standing',
     overLimitSince: new Map(),
