@@ -8,7 +8,7 @@ import { isJava } from '../rules/programs';
 import { compareHoldings, sumHoldings } from './process-holdings';
 import { compareKeys } from './process-order';
 
-function emptySummary(user: string): UserSummary {
+export function emptySummary(user: string): UserSummary {
   const none = sumHoldings([]);
   return {
     user,
