@@ -2,7 +2,7 @@ import { Keyboard, Search, SunMoon } from 'lucide-react';
 import { Fragment, type ReactElement } from 'react';
 import type { FleetSummary } from '../../shared/contract/fleet';
 import type { Session } from '../../shared/contract/session';
-import { formatCount } from '../../shared/format';
+import { formatCount, plural } from '../../shared/format';
 import { useQuery } from '../client/use-query';
 import { runCommand, useCommands } from '../state/commands';
 import { goBack, navigate, useNavigation } from '../state/navigation';
@@ -49,7 +49,11 @@ export function Sidebar({
           >
             <Icon />
             <span className="grow">{title}</span>
-            {id === 'rogues' && rogues > 0 && <Badge tone="danger">{formatCount(rogues)}</Badge>}
+            {id === 'rogues' && rogues > 0 && (
+              <Badge tone="danger" title={plural(rogues, 'rogue tree')}>
+                {formatCount(rogues)}
+              </Badge>
+            )}
             {id === 'nodes' && summary && <Badge quiet>{formatCount(summary.nodeCount)}</Badge>}
           </button>
         </Fragment>

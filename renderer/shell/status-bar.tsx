@@ -49,7 +49,7 @@ export function StatusBar({
 }): ReactElement {
   const { data, stale } = summary;
   return (
-    <footer className="status-bar row muted">
+    <footer className="status-bar row muted" aria-label="Status">
       {session.cluster?.simulated && (
         <Badge tone="accent" icon={FlaskConical}>
           Simulated

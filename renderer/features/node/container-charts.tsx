@@ -4,6 +4,7 @@ import { useTime } from '../../state/time';
 import { TimeChart } from '../../ui/charts/time-chart';
 import { Panel } from '../../ui/panel';
 import { useNow } from '../../ui/use-now';
+import { useWideWindow } from '../../ui/use-wide-window';
 import { busiest, type Container, containerLines, SOURCE_NAMES } from './container-lines';
 
 const SHORTEST_RANGE_MS = 60_000;
@@ -27,10 +28,11 @@ export function ContainerCharts({ host, containers, sampledAt }: ContainerCharts
   const history = useQuery(
     'history.series',
     { kind: 'container', subject: host, rangeMs },
-    { intervalMs: 15_000 },
+    { intervalMs: 5000 },
   ).data;
   const intervalMs = useQuery('fleet.summary', {}).data?.intervalMs ?? Infinity;
   const to = Math.max(useNow(2000), sampledAt ?? 0);
+  const height = useWideWindow() ? 150 : 92;
   const shown = busiest(containers);
 
   return CHARTS.map(({ figure, title, unit }) => {
@@ -51,7 +53,7 @@ export function ContainerCharts({ host, containers, sampledAt }: ContainerCharts
           unit={unit}
           from={Math.max(to - rangeMs, first)}
           to={to}
-          height={92}
+          height={height}
           empty={
             containers.length === 0 ? 'No job, container or service runs here' : 'Waiting for the next sample'
           }

@@ -98,8 +98,8 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
       }
       empty={
         rows.data === null ? (
-          <EmptyState title="This node has not answered yet">
-            Its processes appear with its first sample. If none comes, run the doctor.
+          <EmptyState title="There is no sample of this node">
+            Its processes appear once it answers. If it does not, run the doctor.
           </EmptyState>
         ) : (
           <EmptyState icon={SearchX} title="No process matches the filter">

@@ -1,7 +1,8 @@
 import { SearchX } from 'lucide-react';
-import { type ReactElement, type ReactNode, useMemo, useState, useSyncExternalStore } from 'react';
+import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import { FilterInput } from '../fields';
 import { EmptyState } from '../states';
+import { useWideWindow } from '../use-wide-window';
 import { filterRows, sortRows } from './arrange-rows';
 import type { Column, Sort } from './column';
 import { ExportMenu } from './export-menu';
@@ -35,12 +36,6 @@ export interface DataTableProps<Row> extends RowBehaviour<Row> {
 }
 
 const EMPTY_ROWS = 5;
-const WIDE_WINDOW = matchMedia('(min-width: 1560px)');
-
-function watchWidth(onChange: () => void): () => void {
-  WIDE_WINDOW.addEventListener('change', onChange);
-  return () => WIDE_WINDOW.removeEventListener('change', onChange);
-}
 
 export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
   const { label, rows, columns, rowId, sorting, selection, maxRows } = props;
@@ -54,7 +49,7 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
     () => sortRows(filterRows(rows, columns, filter), columns, localSort, rowId),
     [rows, columns, filter, localSort, rowId],
   );
-  const wide = useSyncExternalStore(watchWidth, () => WIDE_WINDOW.matches);
+  const wide = useWideWindow();
   const shownColumns = useMemo(
     () => columns.filter(({ hidden, wideOnly }) => !hidden && (wide || !wideOnly)),
     [columns, wide],

@@ -192,7 +192,6 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
                   <input
                     type="checkbox"
                     aria-label="Mark"
-                    tabIndex={-1}
                     checked={marks.ids.has(id)}
                     onChange={() => toggleMark(id)}
                   />
