@@ -38,7 +38,7 @@ export class ConsolePage {
     this.heading = page.getByRole('heading', { level: 1 });
     this.details = page.getByRole('region', { name: 'Details' });
     this.dialog = page.getByRole('dialog');
-    this.statusBar = page.getByRole('contentinfo');
+    this.statusBar = page.getByRole('contentinfo', { name: 'Status' });
   }
 
   table(label: string): Table {

@@ -41,6 +41,11 @@ export class Desktop extends ConsolePage {
     await this.page.setViewportSize({ width, height });
   }
 
+  /** A route, through the preload's bridge as the page would call it. */
+  call(name: string, input: unknown): Promise<unknown> {
+    return this.page.evaluate(`rackwarden.call(...${JSON.stringify([name, input])})`);
+  }
+
   /** Clicks an item of the native menu, by its command's id. */
   async chooseFromMenu(id: string): Promise<void> {
     await this.electron.evaluate(
