@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { condaElectron } from './setup/conda-electron';
 import { hasDisplay } from './setup/display';
 import { ensureElectron, sandboxArgs } from './setup/electron';
 import { runScript, SetupError } from './setup/setup-error';
@@ -32,6 +33,10 @@ await runScript(() => {
   checkSandbox(dir);
   // An editor's terminal may have set this, and it makes Electron a bare Node.
   delete process.env.ELECTRON_RUN_AS_NODE;
-  const app = spawnSync(executable, ['.', ...sandboxArgs, ...process.argv.slice(2)], { stdio: 'inherit' });
+  // That copy lacks Electron's own GL libraries, and would fail to start a GPU process three times over.
+  const gpuArgs = dir === condaElectron.dir ? ['--disable-gpu'] : [];
+  const app = spawnSync(executable, ['.', ...sandboxArgs, ...gpuArgs, ...process.argv.slice(2)], {
+    stdio: 'inherit',
+  });
   process.exitCode = app.status ?? 1;
 });
