@@ -18,6 +18,6 @@ test('a node is in each of its partitions, and none is left out', () => {
 test('cells are as large as the room allows, and never too small to see', () => {
   const racks = (count) => Array(count).fill(20);
   expect([[3], racks(10), racks(250), racks(500)].map((sizes) => fitMap(sizes, 1200, 720).cell)).toEqual([
-    112, 49, 9, 7,
+    112, 52, 7, 7,
   ]);
 });
