@@ -152,7 +152,7 @@ describe('a moment in the past', () => {
       ]);
       const past = nodeAt(sql, 'n01', START + 30_000)!;
       expect(past).toMatchObject({ stepMs: MINUTE, rogues: [{ id: 'a', usedCores: 2 }] });
-      expect(past.busiest.map(({ pid }) => pid)).toEqual([111, 110, 109, 108, 107, 106, 105, 104]);
+      expect(past.busiest.map(({ pid }) => pid)).toEqual([111, 110, 109, 108, 107]);
       expect(nodeAt(sql, 'n01', START + 110 * MINUTE)).toMatchObject({
         stepMs: 10_000,
         rogues: [],

@@ -1,12 +1,12 @@
 import type { ContainerView } from '../../shared/container';
 import type { Fleet, FleetNode } from '../fleet/fleet';
 import type { NodeSnapshot, Process } from '../model/snapshot';
+import { BUSIEST_KEPT } from '../store/history-samples';
 import { coresOf } from '../views/dashboard-sums';
 import type { ProcessTree } from '../views/rogue-trees';
 import { sample } from './fleet-samples';
 import type { Sample } from './track';
 
-const BUSIEST = 5;
 const BUSY_PERCENT = 1;
 const NOTABLE_BYTES = 256 * 2 ** 20;
 const ARGS_KEPT = 160;
@@ -64,7 +64,7 @@ export function busiestSamples(node: FleetNode, { processes }: NodeSnapshot): Sa
   for (const process of processes.values()) if ((process.cpuPercent ?? 0) > BUSY_PERCENT) busy.push(process);
   return busy
     .sort((a, b) => (b.cpuPercent ?? 0) - (a.cpuPercent ?? 0))
-    .slice(0, BUSIEST)
+    .slice(0, BUSIEST_KEPT)
     .map((process) => {
       const { host, pid, user, args, verdict, cpuPercent, rssBytes } = node.view(process);
       return {

@@ -36,3 +36,11 @@ test('memory is bounded: five minutes of the cluster, and of a job only while it
     after(900, (recent, now) => now % 30_000 === 0 && recent.spans(job, now)).spans(job, 0),
   ).toHaveLength(300);
 });
+
+test('each second is wanted only while a short range is on show', () => {
+  const recent = new RecentSamples();
+  recent.spans({ kind: 'cluster', from: START - 900_000, to: START }, START);
+  expect(recent.wantsEverySecond(START)).toBe(false);
+  recent.spans({ kind: 'cluster', from: START - 300_000, to: START }, START);
+  expect([1000, 11_000].map((later) => recent.wantsEverySecond(START + later))).toEqual([true, false]);
+});

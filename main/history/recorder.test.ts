@@ -76,9 +76,9 @@ test('a history that cannot be written raises a notice, and live charts go on', 
   await expect
     .poll(async () => JSON.stringify(await engine.call('session.get', {})), { timeout: 20_000 })
     .toContain('History is not being saved');
-  expect(await engine.call('history.series', { kind: 'cluster', rangeMs: 60_000 })).toMatchObject({
-    value: { series: [{ subject: '' }] },
-  });
+  await expect
+    .poll(() => engine.call('history.series', { kind: 'cluster', rangeMs: 60_000 }), { timeout: 20_000 })
+    .toMatchObject({ value: { series: [{ subject: '' }] } });
 });
 
 test('a damaged file is reported with where it is kept', async () => {

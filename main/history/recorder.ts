@@ -18,6 +18,9 @@ interface NodeRecord {
   frameAt: number | null;
 }
 
+/** A tick walks every container of the fleet, so it is rarer while no chart would show the difference. */
+const UNWATCHED_TICK_MS = 5000;
+
 /** Averages what the fleet shows in memory, until it is told to write. */
 export class Recorder {
   readonly recent = new RecentSamples();
@@ -68,6 +71,8 @@ export class Recorder {
   /** Samples the cluster, its queues, jobs and users, and the nodes that send no frames. */
   tick(): void {
     const now = this.now();
+    const isDue = floorTo(now, UNWATCHED_TICK_MS) !== floorTo(this.tickedAt, UNWATCHED_TICK_MS);
+    if (!isDue && !this.recent.wantsEverySecond(now)) return;
     const from = this.startOfSpan(this.tickedAt, now);
     this.tickedAt = now;
     const samples = fleetSamples(this.fleet, ({ id }) => this.recent.isAttended('job', id));

@@ -18,7 +18,7 @@ export type StoredSample<Kind extends SampleKind> = {
   covered: number;
 } & Record<(typeof SAMPLE_FIGURES)[Kind][number], number | null>;
 
-const BUSIEST_KEPT = 8;
+export const BUSIEST_KEPT = 5;
 
 function columnsOf(kind: SampleKind): string[] {
   return ['covered', ...SAMPLE_FIGURES[kind], ...labelsOf(kind)];

@@ -106,6 +106,7 @@ const name = z.string().max(1000);
 
 export const dashboardRoutes = {
   'dashboard.map': route('query', z.object({})).returns<MapNode[]>(),
+  'dashboard.figures': route('query', z.object({})).returns<Figures<'cluster'>>(),
   'dashboard.cluster': route('query', z.object({})).returns<ClusterView>(),
   'dashboard.queue': route('query', z.object({ name })).returns<QueueView | null>(),
   'dashboard.jobs': route(

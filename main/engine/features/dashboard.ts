@@ -1,7 +1,8 @@
 import type { dashboardRoutes } from '../../../shared/contract/dashboard';
-import { clusterView } from '../../views/dashboard-cluster';
+import { clusterFigures, clusterView } from '../../views/dashboard-cluster';
 import { mapNodes } from '../../views/dashboard-map';
 import { jobDetail, jobPage } from '../../views/job-rows';
+import { answeringSchedulers } from '../../views/job-usage';
 import { userDetail, userRows } from '../../views/user-rows';
 import type { Feature, FeatureContext } from '../feature';
 
@@ -9,6 +10,7 @@ export function dashboardFeature({ fleet, clock }: FeatureContext): Feature<type
   return {
     handlers: {
       'dashboard.map': () => mapNodes(fleet),
+      'dashboard.figures': () => clusterFigures(fleet, answeringSchedulers(fleet)),
       'dashboard.cluster': () => clusterView(fleet),
       'dashboard.queue': ({ name }) => clusterView(fleet).queues.find((queue) => queue.name === name) ?? null,
       'dashboard.jobs': (query) => jobPage(fleet, query, clock.now()),

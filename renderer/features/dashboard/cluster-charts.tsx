@@ -1,4 +1,4 @@
-import type { ReactElement } from 'react';
+import { memo, type ReactElement } from 'react';
 import type { SeriesSet } from '../../../shared/series';
 import { type ChartLine, pointsOf } from '../../ui/charts/lines';
 import { resourceCharts } from '../history/resource-charts';
@@ -39,7 +39,11 @@ const BY_QUEUE: ChartSpec[] = [
 ];
 
 /** Without a scheduler there is nothing allocated, and only what the nodes measure is charted. */
-export function ClusterCharts({ scheduled }: { scheduled: boolean }): ReactElement {
+export const ClusterCharts = memo(function ClusterCharts({
+  scheduled,
+}: {
+  scheduled: boolean;
+}): ReactElement {
   const cluster = useSeries('cluster');
   const queues = useSeries('queue');
   return (
@@ -50,4 +54,4 @@ export function ClusterCharts({ scheduled }: { scheduled: boolean }): ReactEleme
       {scheduled && BY_QUEUE.map((spec) => <ChartPanel key={spec.title} spec={spec} series={queues} />)}
     </div>
   );
-}
+});

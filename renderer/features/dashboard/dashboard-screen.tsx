@@ -64,7 +64,7 @@ const TrackedPanels = memo(function TrackedPanels(): ReactElement[] {
 });
 
 export function DashboardScreen(): ReactElement {
-  const cluster = useQuery('dashboard.cluster', {});
+  const cluster = useQuery('dashboard.cluster', {}, { intervalMs: 2000 });
   return (
     <Page
       title="Dashboard"
