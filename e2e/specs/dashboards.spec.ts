@@ -83,6 +83,8 @@ test('a job that stands out shows its containers against their limits, and can b
 });
 
 test('a user’s footprint leads to reaping their rogues, and dragging back shows them again', async () => {
+  await app.goTo('Overview');
+  await expect(charts.slider).toBeEnabled();
   await app.goTo('Users');
   const users = app.table('Users');
   await expect(users.rows.first()).toContainText('research_');

@@ -2,24 +2,10 @@ import type { UserDetail, UserRow } from '../../shared/contract/dashboard';
 import type { UserSummary } from '../../shared/contract/processes';
 import { groupBy } from '../../shared/group-by';
 import type { Job } from '../../shared/scheduler';
-import { emptyCounts } from '../../shared/verdict';
 import type { Fleet, FleetNode } from '../fleet/fleet';
 import { sumKnown } from './dashboard-sums';
 import { allJobs } from './job-usage';
-import { sumHoldings } from './process-holdings';
-import { userSummariesOf } from './process-users';
-
-function withoutProcesses(user: string): UserSummary {
-  const none = sumHoldings([]);
-  return {
-    user,
-    hostCount: 0,
-    counts: emptyCounts(),
-    javaCounts: emptyCounts(),
-    holdings: none,
-    rogueHoldings: none,
-  };
-}
+import { emptySummary, userSummariesOf } from './process-users';
 
 function rowOf(summary: UserSummary, jobs: Job[]): UserRow {
   const live = jobs.filter(({ phase }) => phase === 'live');
@@ -48,7 +34,7 @@ export function userRows(fleet: Fleet): UserRow[] {
   const jobs = jobsByUser(fleet);
   const summaries = new Map(userSummariesOf(liveNodes(fleet)).map((summary) => [summary.user, summary]));
   return [...new Set([...summaries.keys(), ...jobs.keys()])].map((user) =>
-    rowOf(summaries.get(user) ?? withoutProcesses(user), jobs.get(user) ?? []),
+    rowOf(summaries.get(user) ?? emptySummary(user), jobs.get(user) ?? []),
   );
 }
 
@@ -62,7 +48,7 @@ export function userDetail(fleet: Fleet, user: string): UserDetail | null {
   const jobs = jobsByUser(fleet).get(user) ?? [];
   if (present.length === 0 && jobs.length === 0) return null;
   return {
-    ...rowOf(summaryOn(present.map(({ node }) => node)) ?? withoutProcesses(user), jobs),
+    ...rowOf(summaryOn(present.map(({ node }) => node)) ?? emptySummary(user), jobs),
     nodes: present.map(({ node, summary }) => ({ ...summary, host: node.host.name })),
   };
 }

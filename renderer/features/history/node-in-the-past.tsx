@@ -11,7 +11,7 @@ import { figureColumn } from '../../ui/table/figure-column';
 import { LIFE } from './life-columns';
 import { resourceCharts } from './resource-charts';
 import { ChartPanel, type ChartSpec, highestLines } from './series-chart';
-import { useSeries } from './use-series';
+import { PAST_REFRESH_MS, useSeries } from './use-series';
 
 type Held = Pick<PastProcess, 'usedCores' | 'usedBytes'>;
 
@@ -83,7 +83,7 @@ function Processes({ past }: { past: Past }): ReactElement {
 
 /** What a node's screen shows in place of its live processes while the time cursor is set. */
 export function NodeInThePast({ host, at }: { host: string; at: number }): ReactElement {
-  const past = useQuery('history.node', { host, at }, { intervalMs: false });
+  const past = useQuery('history.node', { host, at }, { intervalMs: PAST_REFRESH_MS });
   const node = useSeries('node', host);
   const containers = useSeries('container', host);
   return (

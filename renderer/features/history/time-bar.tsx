@@ -62,7 +62,7 @@ export function TimeBar(): ReactElement {
       />
       <IconButton small icon={ChevronLeft} label="Step back" onClick={() => step(-1)} />
       <IconButton small icon={ChevronRight} label="Step forward" onClick={() => step(1)} />
-      <GoToTime shown={shown} onPick={moveTo} />
+      <GoToTime shown={shown} onPick={(at) => moveTo(Math.min(at, last - 1))} />
       <Button small variant={shown === null ? 'ghost' : 'primary'} onClick={() => moveTo(Infinity)}>
         <i className="time-bar-dot" data-live={shown === null} />
         Live

@@ -4,6 +4,9 @@ import { useTime } from '../../state/time';
 
 const MINUTE_MS = 60_000;
 
+/** A moment that has only just passed is still being written, so the past is asked for again too. */
+export const PAST_REFRESH_MS = 3000;
+
 /** No faster than the chart's own steps can change. */
 function refreshMsFor(rangeMs: number): number {
   if (rangeMs <= 5 * MINUTE_MS) return 1000;

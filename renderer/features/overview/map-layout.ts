@@ -1,4 +1,5 @@
 import type { MapNode } from '../../../shared/contract/dashboard';
+import { groupBy } from '../../../shared/group-by';
 
 export type Grouping = 'rack' | 'partition' | 'group';
 
@@ -40,13 +41,14 @@ export function defaultGrouping(nodes: readonly MapNode[]): Grouping {
 
 /** A node appears in each of its partitions or groups. Those with none come last. */
 export function groupNodes(nodes: readonly MapNode[], grouping: Grouping): MapGroup[] {
-  const named = new Map<string, MapNode[]>();
-  for (const node of nodes) {
-    for (const name of NAMES_OF[grouping](node)) if (!named.get(name)?.push(node)) named.set(name, [node]);
-  }
-  const groups = Array.from(named, ([name, members]) => ({ name, nodes: members })).sort((a, b) =>
-    compareText(a.name, b.name),
+  const named = groupBy(
+    nodes.flatMap((node) => NAMES_OF[grouping](node).map((name) => ({ name, node }))),
+    ({ name }) => name,
   );
+  const groups = Array.from(named, ([name, members]) => ({
+    name,
+    nodes: members.map(({ node }) => node),
+  })).sort((a, b) => compareText(a.name, b.name));
   const rest = nodes.filter((node) => NAMES_OF[grouping](node).length === 0);
   return rest.length === 0
     ? groups

@@ -8,6 +8,7 @@ import { useTime } from '../../state/time';
 import { Segmented, Select } from '../../ui/fields';
 import { Panel } from '../../ui/panel';
 import { EmptyState, Loaded } from '../../ui/states';
+import { PAST_REFRESH_MS } from '../history/use-series';
 import { FleetMap } from './fleet-map';
 import { defaultGrouping, type Grouping } from './map-layout';
 import type { Colouring } from './map-shades';
@@ -40,7 +41,11 @@ function after<Value>(options: { value: Value }[], current: Value): Value {
 export function MapPanel(): ReactElement {
   const at = useTime((time) => time.cursor);
   const live = useQuery('dashboard.map', {}, { intervalMs: 2000, enabled: at === null });
-  const past = useQuery('history.map', { at: at ?? 0 }, { intervalMs: false, enabled: at !== null });
+  const past = useQuery(
+    'history.map',
+    { at: at ?? 0 },
+    { intervalMs: PAST_REFRESH_MS, enabled: at !== null },
+  );
   const shown = at === null || (past.data === undefined && past.error === null) ? live : past;
   const { colouring, grouping: chosen } = useChoices();
   const grouping = chosen ?? defaultGrouping(shown.data ?? []);
