@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFailed, onTestFinished, test } from 'vitest';
 import { looseEndsIn } from '../../main/reap/recovery';
 import { groupBy } from '../../shared/group-by';
 import { waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
-import { faultsOf } from './chaos/faults';
+import { faultsOf, isAboutDisk } from './chaos/faults';
 import { ROGUE_KINDS, startSite } from './chaos/site';
 import { startWatchHost } from './chaos/watch-host';
 
@@ -52,6 +52,14 @@ describeLab('an unattended watch', () => {
         '0.3',
       ]);
       onTestFinished(() => host.close());
+      onTestFailed(() =>
+        console.log(
+          host.events
+            .slice(-60)
+            .map(({ time, message }) => `${time} ${message}`)
+            .join('\n'),
+        ),
+      );
       await host.start();
 
       let submitting = true;
@@ -98,6 +106,7 @@ describeLab('an unattended watch', () => {
         signalledProcesses: planted.size,
         signals: tally(signals.map(({ signal }) => signal)),
         outcomes: tally(audit.flatMap(({ outcome }) => outcome ?? [])),
+        problems: tally(host.events.flatMap(({ event, message }) => (event === 'problem' ? [message] : []))),
         recovered: audit.filter(({ detail }) => detail?.includes('cut short')).length,
       });
 
@@ -108,6 +117,7 @@ describeLab('an unattended watch', () => {
         [true, []],
         [true, []],
       ]);
+      expect(host.events.some(isAboutDisk)).toBe(true);
       expect(site.finishedJobs()).toBeGreaterThan(5 * ROUNDS);
       expect(audit.some(({ detail }) => detail?.includes('cut short'))).toBe(true);
     },

@@ -5,6 +5,12 @@ import type { WatchHost } from './watch-host';
 
 const PATIENCE_MS = 100_000;
 
+export function isAboutDisk({ event, message }: ServiceEvent): boolean {
+  return (
+    event === 'problem' && /^(Nothing can be reaped|Automatic action is held up).*(full|I\/O)/.test(message)
+  );
+}
+
 /** Each fault lasts until the watch has shown that it met it. */
 export function faultsOf(site: Site, host: WatchHost, pick: <Item>(items: readonly Item[]) => Item) {
   /** Does the deed, and waits for an event that it causes. */
@@ -55,18 +61,17 @@ export function faultsOf(site: Site, host: WatchHost, pick: <Item>(items: readon
       await causing('the new time', isShifted, () => host.setClock(clockOffset));
     },
     async 'full disks'() {
-      const isAboutDisk = ({ event, message }: ServiceEvent) =>
-        event === 'problem' && /reaped|Automatic action is held up/.test(message);
       await inMidReap(pick(site.nodes));
-      host.fillDisk();
-      // SQLite may have room left in its own files, so rogues come until a write fails.
       const from = host.events.length;
-      while (!host.events.slice(from).some(isAboutDisk)) {
-        await causing(
-          'a reap or a failure',
-          (event) => isAboutDisk(event) || event.event === 'reaped',
-          () => site.plant(pick(site.nodes), 'tree'),
-        );
+      host.fillDisk();
+      // SQLite may have room left in its own files, so rogues come until a write fails. A problem that still
+      // stands from the last time is not announced again, and shows only as a rogue that stays.
+      for (let isHeldUp = false; !isHeldUp;) {
+        const id = await site.plant(pick(site.nodes), 'tree');
+        const hasFailed = () => host.events.slice(from).some(isAboutDisk);
+        const isOver = () =>
+          hasFailed() || host.events.some((each) => each.event === 'cleared' && each.id === id);
+        isHeldUp = await waitFor('a reap or a failure', isOver, 15_000).then(hasFailed, () => true);
       }
       host.freeDisk();
     },
