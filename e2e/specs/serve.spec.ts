@@ -1,5 +1,15 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as base, expect } from '@playwright/test';
@@ -151,4 +161,25 @@ test('each launch has a new token, whose file goes with it', async ({ serve, hom
 
   const second = await serve(...smallDemo);
   expect((await fetch(`${second.origin}/api`, { headers: first.headers })).status).toBe(401);
+});
+
+test('the token stays out of the systemd journal', async ({ home }) => {
+  const journal = join(home, 'journal');
+  const descriptor = openSync(journal, 'w');
+  const { dev, ino } = fstatSync(descriptor, { bigint: true });
+  const child = spawn(builtCli[0]!, [builtCli[1]!, 'serve', ...smallDemo, '--port', '0'], {
+    env: { ...process.env, RACKWARDEN_HOME: home, JOURNAL_STREAM: `${dev}:${ino}` },
+    stdio: ['ignore', descriptor, descriptor],
+  });
+  closeSync(descriptor);
+  const exited = once(child, 'exit');
+  try {
+    const [, file] = await waitFor('the address', () =>
+      /the token in (.+)\n/.exec(readFileSync(journal, 'utf8')),
+    );
+    expect(readFileSync(journal, 'utf8')).not.toContain(JSON.parse(readFileSync(file!, 'utf8')).token);
+  } finally {
+    child.kill();
+    await exited;
+  }
 });

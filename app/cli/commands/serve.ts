@@ -1,3 +1,4 @@
+import { fstatSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { ConsoleOptions, ServedConsole } from '../../web/serve-console';
 import { examples } from '../help';
@@ -8,9 +9,16 @@ import { askOnTerminal, canAsk } from '../terminal';
 
 const DEFAULT_PORT = 7707;
 
+/** systemd names the journal's stream by device and inode; the variable alone may be inherited. */
+function writesToJournal(): boolean {
+  return [process.stdout.fd, process.stderr.fd]
+    .map((descriptor) => fstatSync(descriptor, { bigint: true }))
+    .some(({ dev, ino }) => process.env.JOURNAL_STREAM === `${dev}:${ino}`);
+}
+
 function addressLine({ origin, token, tokenFile }: ServedConsole): string {
-  // systemd sets this when output goes to the journal, which more people read than may reap.
-  return process.env.JOURNAL_STREAM && !process.stdout.isTTY
+  // More people read the journal than may reap.
+  return writesToJournal()
     ? `The console is at ${origin}/#token= followed by the token in ${tokenFile}`
     : `The console is at ${origin}/#token=${token}`;
 }
