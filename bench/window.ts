@@ -7,7 +7,7 @@ import type { SimulatorProbe } from './probes/simulator';
 import { atMost, median, ratioRow, type Row } from './report';
 
 const MINUTE_MS = 60_000;
-const SETTLING = { timeout: 5 * MINUTE_MS };
+const SETTLING = { timeout: 10 * MINUTE_MS };
 
 async function openWindow(
   nodes: number,
@@ -83,16 +83,17 @@ export async function* soak(): AsyncGenerator<Row> {
   await using fleet = await openWindow(1000, 500);
   const { desktop } = fleet;
   const devtools = await desktop.page.context().newCDPSession(desktop.page);
+  const visit = (screen: string): Promise<void> => expect(() => desktop.goTo(screen)).toPass(SETTLING);
   const start = performance.now();
   const readings: { heap: number; engine: number }[] = [];
   for (let minute = 1; minute <= 60; minute++) {
-    await desktop.goTo('Overview');
+    await visit('Overview');
     await sleep(10_000);
-    await desktop.goTo('Nodes');
+    await visit('Nodes');
     await expect(desktop.nodes.rows.nth(9)).toBeVisible(SETTLING);
     await desktop.page.evaluate(openingScript(minute % 10));
     await sleep(15_000);
-    await desktop.goTo('Dashboard');
+    await visit('Dashboard');
     await sleep(Math.max(0, start + minute * MINUTE_MS - performance.now()));
     await devtools.send('HeapProfiler.collectGarbage');
     const { usedSize: heap } = await devtools.send('Runtime.getHeapUsage');

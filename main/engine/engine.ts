@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { userInfo } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import pLimit from 'p-limit';
 import type { Call } from '../../shared/contract';
 import type { Caller, HandlersOf, Reply } from '../../shared/contract/route';
@@ -21,6 +22,8 @@ import { prepareCluster, type RunningCluster } from './open-cluster';
 import { Prompts } from './prompts';
 
 export function createEngine(options: EngineOptions): Engine {
+  // V8 lets a heap grow to several times what is live, which for a large fleet is gigabytes.
+  setFlagsFromString('--heap-growing-percent=30');
   return new ClusterEngine(options);
 }
 

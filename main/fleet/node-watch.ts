@@ -9,7 +9,7 @@ import type { FleetEvents } from './fleet';
 import { NodeSession } from './node-session';
 import { NodeVerdicts, type VerdictSurroundings } from './node-verdicts';
 import { Pause } from './pause';
-import { until } from './until';
+import { Waits } from './waits';
 
 export interface WatchSurroundings extends VerdictSurroundings {
   readonly events: EventEmitter<FleetEvents>;
@@ -37,6 +37,7 @@ const ROGUES_INSPECTED_EVERY = 5;
 export class NodeWatch {
   readonly verdicts: NodeVerdicts;
   private readonly pause = new Pause();
+  private readonly waits = new Waits();
   private listener: WatchListener | null = null;
   private attendedUntil = -Infinity;
   private thoroughWanted = false;
@@ -80,6 +81,7 @@ export class NodeWatch {
       }
     } finally {
       this.session.close();
+      this.waits.check();
     }
   }
 
@@ -97,7 +99,10 @@ export class NodeWatch {
     const { session } = this;
     session.rereadArguments(this.judgedAs(['rogue', 'unknown']));
     this.startLookups(true);
-    await until(() => !session.lookups.bearOnVerdicts || session.link.failure !== null, LOOKUP_PATIENCE_MS);
+    await this.waits.until(
+      () => !session.lookups.bearOnVerdicts || session.link.failure !== null,
+      LOOKUP_PATIENCE_MS,
+    );
     this.thoroughWanted = true;
     await this.nextFrame();
   }
@@ -105,11 +110,14 @@ export class NodeWatch {
   /** Waits for rates, look-ups, and a frame that was requested after the schedulers' present answers. */
   async settle(): Promise<void> {
     const { session, verdicts } = this;
-    await until(() => !session.lookups.busy || session.link.failure !== null, LOOKUP_PATIENCE_MS);
+    await this.waits.until(() => !session.lookups.busy || session.link.failure !== null, LOOKUP_PATIENCE_MS);
     await this.unlessFailed(() => this.model.requestedAt >= this.ratesDueAt);
     if (verdicts.evidence !== this.around.schedulers.evidenceFor(this.name)) await this.nextFrame();
     if (verdicts.held.length > 0) await this.nextFrame();
-    await until(() => !session.lookups.bearOnVerdicts || session.link.failure !== null, LATE_AFTER_MS / 5);
+    await this.waits.until(
+      () => !session.lookups.bearOnVerdicts || session.link.failure !== null,
+      LATE_AFTER_MS / 5,
+    );
   }
 
   private nextFrame(): Promise<void> {
@@ -120,7 +128,7 @@ export class NodeWatch {
 
   private async unlessFailed(condition: () => boolean): Promise<void> {
     const { link } = this.session;
-    await until(() => condition() || link.failure !== null);
+    await this.waits.until(() => condition() || link.failure !== null);
     if (link.failure) throw link.failure;
   }
 
@@ -164,7 +172,7 @@ export class NodeWatch {
 
   /** Most answers change no verdict, and the next frame takes them in anyway. */
   private onLookup(): void {
-    if (this.verdicts.undecided === 0 || this.session.link.failure) return;
+    if (this.verdicts.undecided === 0 || this.session.link.failure) return this.waits.check();
     this.verdicts.update();
     this.announce();
   }
@@ -172,6 +180,7 @@ export class NodeWatch {
   private announce(): void {
     if (this.verdicts.held.length > 0) this.sampleSoon();
     this.listener?.judged();
+    this.waits.check();
   }
 
   private isAttended(): boolean {

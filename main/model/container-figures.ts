@@ -78,7 +78,12 @@ export function containerFigures({
   const swap = fromCgroup(at('v2Swap'), at('v1Memory', 4)) ?? fromProc((p) => p.swapBytes);
   const memoryLimit = at('v2MemoryLimit') ?? at('v1MemoryLimit');
   return {
-    ...identity,
+    // Named one by one: V8 takes a slow path for a spread that many more fields follow.
+    id: identity.id,
+    kind: identity.kind,
+    name: identity.name,
+    job: identity.job,
+    ownerUid: identity.ownerUid,
     processCount: members.length,
     cpuSeconds: cpu.value,
     cpuPercent: cpu.source === 'proc' ? total(members, (p) => p.cpuPercent) : cgroupCpuPercent,

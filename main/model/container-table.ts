@@ -15,7 +15,10 @@ interface Container {
   hierarchies: number;
   files: Partial<Record<CgroupFileName, WatchedFile>>;
   read: ReadFile;
+  cpuSeconds: number | null;
   rate: CpuRate | null;
+  /** Null once it is out of date. */
+  view: ContainerView | null;
 }
 
 const NO_VALUES: readonly string[] = [];
@@ -36,7 +39,7 @@ function inheritClaims(processes: ReadonlyMap<number, TrackedProcess>): void {
 /** One node's containers: who is in them, and the watches on their cgroups. */
 export class ContainerTable {
   private readonly containers = new Map<string, Container>();
-  private views: Map<string, ContainerView> | null = null;
+  private readonly views = new Map<string, ContainerView>();
 
   constructor(
     private readonly facts: CollectorFacts,
@@ -44,8 +47,10 @@ export class ContainerTable {
   ) {}
 
   regroup(processes: ReadonlyMap<number, TrackedProcess>): void {
-    this.views = null;
-    for (const container of this.containers.values()) container.members.length = 0;
+    for (const container of this.containers.values()) {
+      container.members.length = 0;
+      container.view = null;
+    }
     let hasClaims = false;
     for (const process of processes.values()) hasClaims ||= process.claimed !== null;
     if (hasClaims) inheritClaims(processes);
@@ -54,33 +59,42 @@ export class ContainerTable {
       if (container.members.length > 0) continue;
       this.unwatch(container);
       this.containers.delete(id);
+      this.views.delete(id);
     }
   }
 
-  measure(uptime: number, minRateWindow: number): void {
-    this.views = null;
+  measure(stirred: readonly TrackedProcess[], uptime: number, minRateWindow: number): void {
+    for (const process of stirred) {
+      const container = process.container && this.containers.get(process.container.id);
+      if (container) container.view = null;
+    }
     for (const container of this.containers.values()) {
-      const cpuSeconds = cgroupCpuSeconds(container.read, this.facts.ticksPerSecond)?.value ?? null;
+      if (container.view === null)
+        container.cpuSeconds = cgroupCpuSeconds(container.read, this.facts.ticksPerSecond)?.value ?? null;
+      const { cpuSeconds } = container;
+      const before = container.rate?.percent;
       if (cpuSeconds === null) container.rate = null;
       else (container.rate ??= new CpuRate(cpuSeconds, uptime)).advance(cpuSeconds, uptime, minRateWindow);
+      if (container.rate?.percent !== before) container.view = null;
     }
   }
 
-  /** Built on request, since most frames of most nodes are never looked at. */
+  /** Built on request, and only for the containers in which something has changed. */
   view(): ReadonlyMap<string, ContainerView> {
     const { ticksPerSecond } = this.facts;
-    return (this.views ??= new Map(
-      [...this.containers].map(([id, { identity, members, read, rate }]) => [
-        id,
-        containerFigures({
-          identity,
-          members,
-          read,
-          ticksPerSecond,
-          cgroupCpuPercent: rate?.percent ?? null,
-        }),
-      ]),
-    ));
+    for (const container of this.containers.values()) {
+      if (container.view) continue;
+      const { identity, members, read, rate } = container;
+      container.view = containerFigures({
+        identity,
+        members,
+        read,
+        ticksPerSecond,
+        cgroupCpuPercent: rate?.percent ?? null,
+      });
+      this.views.set(identity.id, container.view);
+    }
+    return this.views;
   }
 
   private place(process: TrackedProcess): void {
@@ -95,14 +109,24 @@ export class ContainerTable {
     if (this.containers.size > MAX_WATCHED_CONTAINERS) return;
     this.unwatch(container);
     container.hierarchies = placement.paths.size;
+    const outdate = (): void => void (container.view = null);
     for (const [name, watch] of cgroupWatches(placement.paths, this.facts.mounts)) {
-      container.files[name] = this.files.watch(watch);
+      container.files[name] = this.files.watch(watch, outdate);
     }
   }
 
   private add(identity: ContainerIdentity): Container {
     const read: ReadFile = (name) => container.files[name]?.values ?? NO_VALUES;
-    const container: Container = { identity, members: [], hierarchies: 0, files: {}, read, rate: null };
+    const container: Container = {
+      identity,
+      members: [],
+      hierarchies: 0,
+      files: {},
+      read,
+      cpuSeconds: null,
+      rate: null,
+      view: null,
+    };
     this.containers.set(identity.id, container);
     return container;
   }
@@ -110,6 +134,6 @@ export class ContainerTable {
   private unwatch(container: Container): void {
     for (const file of Object.values(container.files)) this.files.unwatch(file);
     container.files = {};
-    container.rate = null;
+    container.cpuSeconds = container.rate = null;
   }
 }

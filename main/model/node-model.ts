@@ -60,7 +60,7 @@ export class NodeModel implements NodeSnapshot {
     this.table.apply(frame, receivedAt, this.minRateWindow);
     this.files.apply(frame.lines);
     this.derive();
-    this.containerTable.measure(frame.uptime, this.minRateWindow);
+    this.containerTable.measure(this.table.stirred, frame.uptime, this.minRateWindow);
     this.usage = this.usageMeter.measure(frame.uptime, this.minRateWindow);
   }
 

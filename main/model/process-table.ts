@@ -37,6 +37,9 @@ export class ProcessTable {
   /** New and renamed processes. Whoever reads their arguments removes them. */
   readonly unread = new Set<TrackedProcess>();
 
+  /** Those whose figures the last frame changed. */
+  readonly stirred: TrackedProcess[] = [];
+
   private readonly moving = new Map<TrackedProcess, CpuRate>();
   private readonly placements = new Map<string, Placement>();
   private readonly gidLists = new Map<string, number[]>();
@@ -47,6 +50,7 @@ export class ProcessTable {
 
   apply({ number, uptime, full, lines }: Frame, receivedAt: number, minRateWindow: number): void {
     this.frame = { number, uptime, previousUptime: this.frame.uptime, receivedAt };
+    this.stirred.length = 0;
     const unlisted = full ? new Set(this.processes.keys()) : null;
     for (const line of lines) {
       const listed = this.applyLine(line);
@@ -56,6 +60,7 @@ export class ProcessTable {
     for (const [process, rate] of this.moving) {
       rate.advance(process.cpuSeconds, uptime, minRateWindow);
       process.cpuPercent = rate.percent;
+      this.stirred.push(process);
       if (rate.restsAt(process.cpuSeconds)) this.moving.delete(process);
     }
   }
@@ -118,6 +123,7 @@ export class ProcessTable {
       rate.percent = process.cpuPercent;
       this.moving.set(process, rate);
     }
+    this.stirred.push(process);
     process.state = state;
     process.cpuSeconds = cpuSeconds;
   }

@@ -9,6 +9,7 @@ export interface WatchedFile {
   readonly handle: number;
   /** One value a key, or the first line. Empty until the node has read it. */
   values: readonly string[];
+  readonly onChange: (() => void) | undefined;
 }
 
 /** The kernel files that a node's collector reads for us, with their latest values. */
@@ -18,8 +19,8 @@ export class WatchedFiles {
 
   constructor(private readonly watcher: FileWatcher) {}
 
-  watch(watch: FileWatch): WatchedFile {
-    const file = { handle: ++this.lastHandle, values: [] };
+  watch(watch: FileWatch, onChange?: () => void): WatchedFile {
+    const file = { handle: ++this.lastHandle, values: [], onChange };
     this.files.set(file.handle, file);
     this.watcher.watch(file.handle, watch);
     return file;
@@ -35,7 +36,9 @@ export class WatchedFiles {
       if (line[0] !== 'f') continue;
       const divide = line.indexOf(' ', 2);
       const file = this.files.get(Number(line.slice(2, divide)));
-      if (file) file.values = line.slice(divide + 1).split('\t');
+      if (!file) continue;
+      file.values = line.slice(divide + 1).split('\t');
+      file.onChange?.();
     }
   }
 }

@@ -74,12 +74,13 @@ function reservedBy(hearing: Hearing, owner: Owner, allocation: Allocation): Jud
   return { ...judgement('reserved', 'owner-allocated', outside, job), flags: ['outside-job-limits'] };
 }
 
-/** While a directory is down, a uid has no name, and cannot be told from a tenant who is known only by name. */
+/** While a directory is down, a uid has no name, and cannot be told from a tenant or an exempt user who is known only by name. */
 function unmatchedTenant(hearing: Hearing, allocations: readonly Allocation[]): string | undefined {
   const names = new Set(hearing.snapshot.userNames.values());
   return [
     ...allocations.filter(({ uid, endedAt }) => uid === null && hearing.isWithinGrace(endedAt)),
     ...hearing.policy.reservations.filter((reservation) => isInForce(hearing, reservation)),
+    ...[...hearing.policy.exempt.users].map((user) => ({ user })),
   ].find(({ user }) => !names.has(user) && !/^\d+$/.test(user))?.user;
 }
 
@@ -125,7 +126,7 @@ export function tenancyOf(hearing: Hearing, owner: Owner): Tenancy {
 
   const tenant = owner.naming === 'nameless' ? unmatchedTenant(hearing, all) : undefined;
   if (tenant !== undefined) {
-    const explanation = `The uid ${owner.uid} has no name on the node, and may be ${tenant}, who holds it`;
+    const explanation = `The uid ${owner.uid} has no name on the node, and may be ${tenant}, who may work here`;
     const doubt = judgement('unknown', 'unreadable', explanation);
     return { held: false, unallocated: doubt, underRogue: doubt };
   }
