@@ -44,6 +44,7 @@ export class ProcessTable {
   private readonly placements = new Map<string, Placement>();
   private readonly gidLists = new Map<string, number[]>();
   private argsChars = 0;
+  private lastCommand = { args: '', executable: '' };
   private frame = { number: 0, uptime: 0, previousUptime: 0, receivedAt: 0 };
 
   constructor(private readonly facts: CollectorFacts) {}
@@ -70,8 +71,12 @@ export class ProcessTable {
     const argsChars = this.argsChars + args.length - (process.args?.length ?? 0);
     if (args === process.args || argsChars > MAX_ARGS_CHARS_PER_NODE) return;
     this.argsChars = argsChars;
-    process.args = args;
-    process.executable = argv[0] ?? '';
+    // A job's workers are read one after another and mostly run one command, so they share its text.
+    const executable = argv[0] ?? '';
+    if (args !== this.lastCommand.args || executable !== this.lastCommand.executable)
+      this.lastCommand = { args, executable };
+    process.args = this.lastCommand.args;
+    process.executable = this.lastCommand.executable;
     process.claimed = containerOfCommand(args) ?? process.claimed;
     this.revision++;
   }

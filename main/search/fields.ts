@@ -122,7 +122,16 @@ function judged<Word extends string>(
 /** A literal, so it takes time in proportion to the text. */
 export function commandTest(text: string): (process: Process) => boolean {
   const literal = new RegExp(text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i');
-  return ({ args, name }) => literal.test(args || name);
+  // Neighbours in the process table often run the same command.
+  let [lastCommand, lastAnswer] = ['', literal.test('')];
+  return ({ args, name }) => {
+    const command = args || name;
+    if (command !== lastCommand) {
+      lastCommand = command;
+      lastAnswer = literal.test(command);
+    }
+    return lastAnswer;
+  };
 }
 
 const user: Field = {
