@@ -9,7 +9,6 @@ export const ROGUE_REASONS = [
   'rogue-parent',
   'no-allocation',
 ] as const;
-export type RogueReason = (typeof ROGUE_REASONS)[number];
 
 export const REASONS = [
   ...ROGUE_REASONS,

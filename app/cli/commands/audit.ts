@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { AUDIT_FIELDS } from '../../../main/store/audit-schema';
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
 import type { Columns } from '../../../shared/export';
@@ -30,24 +31,7 @@ const TABLE: Column<AuditEntry>[] = [
 
 const CSV: Columns<AuditEntry> = {
   time: (row) => new Date(row.at).toISOString(),
-  ...fieldColumns([
-    'sequence',
-    'cluster',
-    'requestId',
-    'operator',
-    'event',
-    'action',
-    'host',
-    'processId',
-    'pid',
-    'user',
-    'args',
-    'verdict',
-    'reason',
-    'evidence',
-    'outcome',
-    'detail',
-  ]),
+  ...fieldColumns(['sequence', ...AUDIT_FIELDS]),
 };
 
 /** The latest entries that match, oldest first. */
