@@ -36,7 +36,7 @@ test('the overview says what rogues hold, and its map is grouped, coloured and w
   await map.colourBy('Rogues');
 
   await app.press('n');
-  await expect(map.focused).toHaveAccessibleName(/rogue process/);
+  await expect(map.focused).toHaveAccessibleName(/\d rogue/);
   const name = await map.focused.getAttribute('data-node');
   await app.press('Enter');
   await expect(app.heading).toHaveText(name!);

@@ -20,6 +20,10 @@ export class Batch {
     if (!this.rows.get(kind)?.push(row)) this.rows.set(kind, [row]);
   }
 
+  rowsOf(kind: SampleKind, subject: string): SampleRow[] {
+    return this.rows.get(kind)?.filter((row) => row[1] === subject) ?? [];
+  }
+
   addLife(life: RogueLife): void {
     if (this.lives.size < MOST_WAITING) this.lives.set(life.id, life);
   }

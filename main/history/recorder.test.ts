@@ -41,7 +41,11 @@ test('frames become series, moments and lives; a reaped rogue ends, and a sleep 
   const ids = tree.members.map((member) => node.idOf(member));
   await engine.call('reap.run', { requestId: 'one', selection: { kind: 'ids', ids } });
   for (const seconds of [30, 200, 220]) await frameAt(seconds);
+  await frameAt(224);
   recorder.write(file);
+  expect(recorder.unwritten({ kind: 'node', subject: 'gpu01', from: START, to: now })).toMatchObject([
+    { from: START + 220_000, to: now, figures: { totalCores: 48 } },
+  ]);
 
   file.read((sql) => {
     const [before, later] = [nodeAt(sql, 'gpu01', START + 5000)!, nodeAt(sql, 'gpu01', START + 25_000)!];

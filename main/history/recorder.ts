@@ -1,3 +1,4 @@
+import { SERIES_METRICS } from '../../shared/series';
 import type { Clock } from '../clock';
 import type { Fleet, FleetNode } from '../fleet/fleet';
 import type { HistoryFile } from '../store/history-file';
@@ -6,6 +7,7 @@ import { rogueTreesOf } from '../views/rogue-trees';
 import { Batch } from './batch';
 import { fleetSamples } from './fleet-samples';
 import { busiestSamples, containerSamples, nodeSample, rogueSample } from './node-samples';
+import type { SeriesQuery, Span } from './read-series';
 import { RecentSamples } from './recent-samples';
 import { RogueLives } from './rogue-lives';
 import { Track } from './track';
@@ -83,6 +85,25 @@ export class Recorder {
       const record = this.recordOf(node);
       record.track.cover(this.advance(record, now), now, [nodeSample(this.fleet, node)]);
     }
+  }
+
+  /** What a node's series has that the file does not have yet. */
+  unwritten({ kind, subject = '' }: SeriesQuery): Span[] {
+    const node = kind === 'node' || kind === 'container' ? this.fleet.nodes.get(subject) : undefined;
+    const record = node && this.nodes.get(node);
+    if (!record) return [];
+    return [...this.batch.rowsOf(kind, subject), ...record.track.openRows(kind)].map(
+      ([at, , part, covered, ...values]) => ({
+        subject,
+        part,
+        figures: Object.fromEntries(
+          SERIES_METRICS[kind].map((metric, index) => [metric, values[index] as number | null]),
+        ),
+        from: at,
+        to: Math.min(at + FINEST_STEP_MS, record.coveredUntil ?? at),
+        weight: covered / FINEST_STEP_MS,
+      }),
+    );
   }
 
   /** Writes the steps that are over; with `all`, also the one under way. */

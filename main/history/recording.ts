@@ -2,11 +2,10 @@ import { messageOf } from '../../shared/errors';
 import type { FeatureContext } from '../engine/feature';
 import type { FleetNode } from '../fleet/fleet';
 import type { HistoryFile } from '../store/history-file';
-import type { RecentSamples } from './recent-samples';
 import { Recorder } from './recorder';
 
 export interface Recording {
-  recent: RecentSamples;
+  recorder: Recorder;
   stop(): void;
 }
 
@@ -41,7 +40,7 @@ export function startRecording(context: FeatureContext, file: HistoryFile): Reco
     if (clock.monotonic() >= nextWriteAt) write(false);
   }, TICK_MS);
   return {
-    recent: recorder.recent,
+    recorder,
     stop() {
       clearInterval(timer);
       fleet.events.off('judged', noteFrame).off('removed', forget);

@@ -46,6 +46,13 @@ export class Track {
     if (to >= this.openAt + FINEST_STEP_MS) this.flush();
   }
 
+  /** The step under way, so far. */
+  openRows(kind: SampleKind): SampleRow[] {
+    return [...this.sums.values()]
+      .filter(({ latest }) => latest.kind === kind)
+      .map((sum) => rowOf(this.openAt, sum));
+  }
+
   flush(): void {
     for (const sum of this.sums.values()) this.emit(sum.latest.kind, rowOf(this.openAt, sum));
     this.sums.clear();

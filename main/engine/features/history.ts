@@ -47,17 +47,14 @@ export function historyFeature(context: FeatureContext): Feature<typeof historyR
         if (subject === undefined && NEED_SUBJECT.includes(kind))
           throw new InputError(`a ${kind} series needs a subject`);
         const query = { kind, subject, ...periodOf(period) };
-        const recent = recording?.recent.spans(query, clock.now()) ?? [];
+        const recent = recording?.recorder.recent.spans(query, clock.now()) ?? [];
+        const spans = recording?.recorder.unwritten(query) ?? [];
         try {
-          return toSeriesSet(
-            query,
-            file.read((sql) => storedSpans(sql, query)),
-            recent,
-          );
+          return toSeriesSet(query, file.read((sql) => storedSpans(sql, query)).concat(spans), recent);
         } catch (error) {
           // Live charts go on while the file cannot be read; the recording's notice gives the cause.
-          if (recent.length === 0) throw error;
-          return toSeriesSet(query, [], recent);
+          if (recent.length + spans.length === 0) throw error;
+          return toSeriesSet(query, spans, recent);
         }
       },
       'history.map': ({ at }) => file.read((sql) => mapAt(sql, written(at), mapNodes(fleet))),

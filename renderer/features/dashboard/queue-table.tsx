@@ -17,11 +17,8 @@ function figure(
   value: (queue: QueueView) => number | null | undefined,
   format = formatCount,
 ): Column<QueueView> {
-  return figureColumn(
-    { id, header, width: 36 + 6.5 * header.length },
-    (queue) => value(queue) ?? null,
-    format,
-  );
+  const width = 36 + 6.5 * header.length;
+  return { ...figureColumn({ id, header, width }, (queue) => value(queue) ?? null, format), grow: 1 };
 }
 
 const COLUMNS: Column<QueueView>[] = [

@@ -37,7 +37,7 @@ const LIFE_COLUMNS = [
   LIFE.origin,
   { ...LIFE.explanation, hidden: true },
   LIFE.age,
-  LIFE.coreHours,
+  LIFE.cpuTime,
   LIFE.peak,
   LIFE.fate,
 ];

@@ -1,6 +1,6 @@
 import { Check, EyeOff, OctagonAlert } from 'lucide-react';
 import type { RogueLife } from '../../../shared/contract/history';
-import { formatBytes, formatDateTime, formatDecimal, formatDuration } from '../../../shared/format';
+import { formatBytes, formatDateTime, formatDuration } from '../../../shared/format';
 import { Badge } from '../../ui/badge';
 import type { Column } from '../../ui/table/column';
 import { figureColumn } from '../../ui/table/figure-column';
@@ -29,7 +29,7 @@ export const LIFE = {
   host: { id: 'host', header: 'Node', width: 76, grow: 0.5, value: ({ host }) => host },
   user: { id: 'user', header: 'User', width: 112, grow: 0.5, value: ({ user }) => user },
   command: { id: 'command', header: 'Command', width: 130, grow: 2, value: ({ command }) => command },
-  origin: { id: 'origin', header: 'Origin', width: 110, grow: 1, value: ({ origin }) => origin },
+  origin: { id: 'origin', header: 'Origin', width: 124, grow: 1.5, value: ({ origin }) => origin },
   explanation: {
     id: 'explanation',
     header: 'Evidence',
@@ -42,10 +42,10 @@ export const LIFE = {
     ({ startedAt, lastSeenAt }: RogueLife) => Math.round((lastSeenAt - startedAt) / 1000),
     formatDuration,
   ),
-  coreHours: figureColumn(
-    { id: 'coreHours', header: 'Core-hours', width: 96 },
-    (life: RogueLife) => life.cpuSeconds / 3600,
-    formatDecimal,
+  cpuTime: figureColumn(
+    { id: 'cpuSeconds', header: 'CPU time', width: 88 },
+    (life: RogueLife) => life.cpuSeconds,
+    formatDuration,
   ),
   peak: figureColumn(
     { id: 'peakBytes', header: 'Peak memory', width: 108 },

@@ -10,7 +10,7 @@ import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
 import { LIFE } from './life-columns';
 import { resourceCharts } from './resource-charts';
-import { ChartPanel, type ChartSpec, highestLines } from './series-chart';
+import { ChartPair, type ChartSpec, highestLines } from './series-chart';
 import { PAST_REFRESH_MS, useSeries } from './use-series';
 
 type Held = Pick<PastProcess, 'usedCores' | 'usedBytes'>;
@@ -88,11 +88,7 @@ export function NodeInThePast({ host, at }: { host: string; at: number }): React
   const containers = useSeries('container', host);
   return (
     <div className="stack grow scrolling">
-      <div className="pair">
-        {NODE_CHARTS.map((spec) => (
-          <ChartPanel key={spec.title} spec={spec} series={node} height={100} />
-        ))}
-      </div>
+      <ChartPair charts={NODE_CHARTS} series={node} height={100} />
       <Loaded query={past}>
         {(found) =>
           found ? (
@@ -104,11 +100,7 @@ export function NodeInThePast({ host, at }: { host: string; at: number }): React
           )
         }
       </Loaded>
-      <div className="pair">
-        {CONTAINER_CHARTS.map((spec) => (
-          <ChartPanel key={spec.title} spec={spec} series={containers} height={100} />
-        ))}
-      </div>
+      <ChartPair charts={CONTAINER_CHARTS} series={containers} height={100} />
     </div>
   );
 }

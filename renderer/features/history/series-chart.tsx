@@ -68,3 +68,16 @@ export function ChartPanel(props: SeriesChartProps): ReactElement {
     </Panel>
   );
 }
+
+export function ChartPair({
+  charts,
+  ...rest
+}: Omit<SeriesChartProps, 'spec'> & { charts: readonly ChartSpec[] }): ReactElement {
+  return (
+    <div className="pair">
+      {charts.map((spec) => (
+        <ChartPanel key={spec.title} spec={spec} {...rest} />
+      ))}
+    </div>
+  );
+}

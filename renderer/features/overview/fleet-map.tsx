@@ -13,8 +13,9 @@ import { navigate, select, useSelection } from '../../state/navigation';
 import './fleet-map.css';
 import { useMapKeys } from './map-keys';
 import { fitMap, type Grouping, groupNodes, type MapGroup } from './map-layout';
-import { type Colouring, describeNode, LEGENDS, markOf, shadeOf } from './map-shades';
+import { type Colouring, describeNode, factsOf, LEGENDS, markOf, shadeOf } from './map-shades';
 
+const TILE_FROM_PX = 104;
 const NAMED_FROM_PX = 60;
 const MARKED_FROM_PX = 16;
 
@@ -41,6 +42,19 @@ function openNode(name: string): void {
   navigate('nodes', name);
 }
 
+function TileText({ node }: { node: MapNode }): ReactElement {
+  return (
+    <>
+      <strong className="truncate">{node.name}</strong>
+      {factsOf(node).map((fact) => (
+        <span key={fact} className="truncate">
+          {fact}
+        </span>
+      ))}
+    </>
+  );
+}
+
 const Cell = memo(function Cell({ node, colouring, size, tabStop }: CellProps): ReactElement {
   return (
     <button
@@ -51,11 +65,12 @@ const Cell = memo(function Cell({ node, colouring, size, tabStop }: CellProps): 
       onClick={() => openNode(node.name)}
       onFocus={() => select(node.name)}
       data-node={node.name}
+      data-tile={size >= TILE_FROM_PX}
       data-rogues={Boolean(node.rogues)}
       data-shade={shadeOf(node, colouring)}
     >
-      {size >= MARKED_FROM_PX && markOf(node, colouring)}
-      {size >= NAMED_FROM_PX && <span className="truncate">{node.name}</span>}
+      {size >= TILE_FROM_PX ? <TileText node={node} /> : size >= MARKED_FROM_PX && markOf(node, colouring)}
+      {size >= NAMED_FROM_PX && size < TILE_FROM_PX && <span className="truncate">{node.name}</span>}
     </button>
   );
 });

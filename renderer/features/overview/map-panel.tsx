@@ -68,6 +68,7 @@ export function MapPanel(): ReactElement {
   return (
     <Panel
       title="Fleet map"
+      className="grow"
       actions={
         <>
           <Select label="Group nodes" value={grouping} options={GROUPINGS} onChange={setGrouping} />

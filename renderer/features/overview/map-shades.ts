@@ -47,23 +47,18 @@ export function markOf(node: MapNode, colouring: Colouring): string {
   return String(percentShown(node, colouring) ?? '');
 }
 
-/** "live, 3 rogue processes, CPU 71%, memory 40%" */
-export function describeNode({
-  state,
-  drained,
-  rogues,
-  uncertain,
-  cpuPercent,
-  memoryPercent,
-}: MapNode): string {
+export function factsOf({ state, drained, rogues, uncertain, cpuPercent, memoryPercent }: MapNode): string[] {
   return [
     state === 'connecting' ? 'no data' : state,
     drained && 'drained',
-    rogues && plural(rogues, 'rogue process'),
+    rogues && plural(rogues, 'rogue'),
     uncertain && 'not fully known',
     cpuPercent !== null && `CPU ${cpuPercent}%`,
     memoryPercent !== null && `memory ${memoryPercent}%`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  ].filter((fact) => typeof fact === 'string');
+}
+
+/** "live, 3 rogues, CPU 71%, memory 40%" */
+export function describeNode(node: MapNode): string {
+  return factsOf(node).join(', ');
 }

@@ -9,7 +9,7 @@ import { Page } from '../../ui/panel';
 import { Stat, StatRow } from '../../ui/stat';
 import { RangePicker } from '../history/range-picker';
 import { resourceCharts } from '../history/resource-charts';
-import { ChartPanel } from '../history/series-chart';
+import { ChartPair, ChartPanel } from '../history/series-chart';
 import { TimeBar } from '../history/time-bar';
 import { useClusterFigures } from '../history/use-cluster-figures';
 import { useSeries } from '../history/use-series';
@@ -18,6 +18,10 @@ import './overview.css';
 import { TopRogues } from './top-rogues';
 
 const ROGUE_CORES = { ...resourceCharts('rogue')[0], title: 'Cores held by rogues' };
+const CLUSTER_CHARTS = resourceCharts('allocated', 'used', 'total');
+/** So few leave room below the map. */
+const FEW_NODES = 40;
+const CHART_HEIGHT = 92;
 
 function Coverage({ summary }: { summary: FleetSummary }): ReactElement {
   const [Icon, tone] =
@@ -73,7 +77,11 @@ function Holdings({ nodeCount }: { nodeCount: number | null }): ReactElement {
 }
 
 function RogueTrend(): ReactElement {
-  return <ChartPanel spec={ROGUE_CORES} series={useSeries('cluster')} height={92} />;
+  return <ChartPanel spec={ROGUE_CORES} series={useSeries('cluster')} height={CHART_HEIGHT} />;
+}
+
+function ClusterTrend(): ReactElement {
+  return <ChartPair charts={CLUSTER_CHARTS} series={useSeries('cluster')} height={CHART_HEIGHT} />;
 }
 
 export function OverviewScreen(): ReactElement {
@@ -87,7 +95,10 @@ export function OverviewScreen(): ReactElement {
     >
       <Holdings nodeCount={summary?.nodeCount ?? null} />
       <div className="overview grow">
-        <MapPanel />
+        <div className="stack">
+          <MapPanel />
+          {summary && summary.nodeCount <= FEW_NODES && <ClusterTrend />}
+        </div>
         <div className="stack">
           <TopRogues />
           <RogueTrend />

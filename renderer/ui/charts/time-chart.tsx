@@ -1,7 +1,6 @@
 import { type PointerEvent, type ReactElement, useEffect } from 'react';
 import { create } from 'zustand';
 import { formatDateTime, formatTime, NOT_MEASURED, printable } from '../../../shared/format';
-import { useTime } from '../../state/time';
 import { type ChartUnit, FORMATS } from './axes';
 import { type ChartLine, latestValue, valueAt } from './lines';
 import { colorOf, Plot, PLOT_INSET } from './plot';
@@ -31,11 +30,11 @@ function hideCrosshair(): void {
   useCrosshair.setState({ at: null });
 }
 
-/** The legend doubles as the read-out: the values under the crosshair, else at the moment on show. */
+/** The legend doubles as the read-out: the values under the crosshair, else the latest. */
 function Readout({ lines, unit, from, to }: TimeChartProps): ReactElement {
-  const pointed = useCrosshair(({ at }) => at);
-  const cursor = useTime((time) => time.cursor);
-  const at = [pointed, cursor].find((moment) => moment !== null && moment >= from && moment <= to) ?? null;
+  const at = useCrosshair(({ at: pointed }) =>
+    pointed !== null && pointed >= from && pointed <= to ? pointed : null,
+  );
   const reachMs = Math.max(CURRENT_MS, (to - from) / 100);
   return (
     <>
