@@ -121,6 +121,8 @@ test('a user’s footprint leads to reaping their rogues, and dragging back show
 
 test('history lists each rogue’s life and the waste, and its limits can be changed', async () => {
   await app.goTo('History');
+  await app.button('1 hour').click();
+  await expect(charts.stat('Watched')).toHaveText(/\d\ds$/);
   await expect(app.table('Rogues seen').row('python train.py', 'ended')).toHaveCount(1);
   await expect(app.table('Rogues seen').row('MATLAB', 'running')).toHaveCount(1);
   await expect(app.table('Waste by user').row('research_')).toHaveCount(1);

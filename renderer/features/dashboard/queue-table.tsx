@@ -27,7 +27,7 @@ const COLUMNS: Column<QueueView>[] = [
   figure('pendingJobs', 'Pending', (queue) => queue.pendingJobs),
   {
     ...figure('allocatedCores', 'Allocated cores', (queue) => queue.allocated.cores),
-    width: 170,
+    width: 196,
     cell: ({ allocated, maxShare }) => (
       <Meter value={allocated.cores} max={maxShare?.cores ?? null}>
         {formatCount(allocated.cores)} <span className="muted">/ {formatCount(maxShare?.cores ?? null)}</span>

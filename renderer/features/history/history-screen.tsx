@@ -72,7 +72,8 @@ function Totals({ report: { total, users, nodes, watchedSeconds } }: { report: W
 }
 
 export function HistoryScreen(): ReactElement {
-  const [rangeMs, setRangeMs] = useState(ONE_DAY);
+  const [seconds, setSeconds] = useState(ONE_DAY);
+  const rangeMs = seconds * 1000;
   const readOnly = useReadOnly();
   const status = useQuery('history.status', {}, POLL).data;
   const waste = useQuery('history.waste', { rangeMs }, POLL);
@@ -83,7 +84,7 @@ export function HistoryScreen(): ReactElement {
       subtitle={status && describe(status)}
       actions={
         <>
-          <Segmented label="Period" value={rangeMs} options={PERIODS} onChange={setRangeMs} />
+          <Segmented label="Period" value={seconds} options={PERIODS} onChange={setSeconds} />
           <Button
             icon={Settings2}
             disabled={readOnly}

@@ -17,7 +17,7 @@ export function usageColumns<Row>(unit: 'Cores' | 'Bytes', used: Read<Row>, limi
     {
       id: `used${unit}`,
       header: isCores ? 'Cores used' : 'Memory used',
-      width: isCores ? 156 : 190,
+      width: isCores ? 172 : 190,
       numeric: true,
       sortKey: isCores ? 'P' : 'M',
       value: used,

@@ -60,8 +60,11 @@ function layOut(sizes: readonly number[], cell: number, width: number): MapLayou
   const groupGap = cell >= 18 ? 14 : 8;
   const pitch = cell + gap;
   const across = Math.max(1, Math.floor((width + gap) / pitch));
-  // Racks are blocks of one shape; anything much larger takes the whole width.
-  const columns = sizes.map((size) => Math.min(across, size, size > 100 ? Infinity : size > 40 ? 10 : 5));
+  // Racks are blocks of one shape. Beside anything much larger, every group is a band of the whole width.
+  const largest = Math.max(...sizes);
+  const columns = sizes.map((size) =>
+    Math.min(across, size, largest > 100 ? Infinity : largest > 40 ? 10 : 5),
+  );
   let [x, top, bottom] = [0, 0, 0];
   for (const [index, count] of columns.entries()) {
     const groupWidth = Math.max(LABEL.width, count * pitch - gap);

@@ -62,7 +62,7 @@ function RoguesNow(): ReactElement {
               user,
               hosts: hostCount > 2 ? plural(hostCount, 'node') : hosts,
               figure: `${formatDecimal(holdings.cpuPercent / 100)} cores`,
-              detail: `${holdings.gpus > 0 ? `${plural(holdings.gpus, 'GPU')}, ` : ''}${formatBytes(holdings.rssBytes)}`,
+              detail: holdings.gpus > 0 ? plural(holdings.gpus, 'GPU') : formatBytes(holdings.rssBytes),
               open: () => navigate('rogues', null, treeCount === 1 ? top.id : key),
             }))}
           />
