@@ -62,12 +62,20 @@ test('the window is sandboxed, stays on its page, and alone may call the engine'
   expect(other).toEqual({ prevented: true, answered: false, outside: 404 });
 });
 
-test('a crashed engine, and then a crashed window, come back with the cluster open', async ({ launch }) => {
+test('a silent engine shows as stale; a crashed engine or window comes back with the cluster open', async ({
+  launch,
+}) => {
   const app = await launch(DEMO);
   await expect(app.statusBar).toContainText(WATCHING);
 
   const first = (await enginePid(app))!;
-  process.kill(first, 'SIGKILL');
+  process.kill(first, 'SIGSTOP');
+  try {
+    await expect(app.main).toContainText('What you see is stale');
+    await expect(app.statusBar).toContainText('Last known');
+  } finally {
+    process.kill(first, 'SIGKILL');
+  }
   await expect(app.main).toContainText('The engine stopped');
   await expect(app.main).not.toContainText('What you see is stale');
   await expect(app.statusBar).toContainText(WATCHING);

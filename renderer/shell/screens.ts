@@ -26,7 +26,7 @@ import { SearchScreen } from '../features/search/search-screen';
 import { UsersScreen } from '../features/users/users-screen';
 import type { ScreenId, ScreenProps } from '../state/navigation';
 
-export interface Screen {
+interface Screen {
   id: ScreenId;
   title: string;
   section: 'Watch' | 'Analyse' | 'Operate';

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 
-export type Theme = 'system' | 'light' | 'dark';
+type Theme = 'system' | 'light' | 'dark';
 
 export const useTheme = create<{ theme: Theme }>()(
   persist(() => ({ theme: 'system' as Theme }), { name: 'rackwarden.theme', version: 1 }),

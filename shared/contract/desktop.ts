@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { route } from './route';
 
-export const FILE_PURPOSES = ['inventory', 'policy', 'ssh-config'] as const;
+const FILE_PURPOSES = ['inventory', 'policy', 'ssh-config'] as const;
 export type FilePurpose = (typeof FILE_PURPOSES)[number];
 
 export interface DesktopState {

@@ -1,6 +1,5 @@
 import { Gpu } from 'lucide-react';
 import { formatBytes, formatDuration, formatPercent, plural, printable } from '../../../shared/format';
-import type { ProcessView } from '../../../shared/process';
 import type { Reason } from '../../../shared/verdict';
 import { Badge } from '../../ui/badge';
 import { Link } from '../../ui/button';
@@ -11,24 +10,21 @@ import { ReapControl } from '../reap/reap-control';
 import { type InboxView, obstacleOfRow, reapRow, showOnNode } from './inbox-actions';
 import { type InboxRow, isFold } from './inbox-rows';
 
-function describeReason({ reason, job }: ProcessView): string {
-  const words: Partial<Record<Reason, string>> = {
-    'job-ended': `Job ${job} ended`,
-    container: 'Unowned container',
-    'predates-allocation': 'Predates its job',
-    'over-limit': 'Over login limits',
-    'rogue-parent': 'Rogue parent',
-    'no-allocation': 'No allocation',
-  };
-  return words[reason] ?? reason;
-}
+const REASONS: Partial<Record<Reason, string>> = {
+  'job-ended': 'Job ended',
+  container: 'Container',
+  'predates-allocation': 'Predates job',
+  'over-limit': 'Over limits',
+  'rogue-parent': 'Rogue parent',
+  'no-allocation': 'No allocation',
+};
 
 export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => void): Column<InboxRow>[] {
   return [
     {
       id: 'command',
       header: 'Command',
-      width: 232,
+      width: 214,
       grow: 3,
       sortable: false,
       value: ({ group }) => group.command,
@@ -64,21 +60,20 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
     {
       id: 'origin',
       header: 'Origin',
-      width: 108,
-      grow: 2,
+      width: 120,
+      grow: 2.5,
       sortable: false,
       value: ({ tree }) => tree.origin?.label ?? null,
     },
     {
       id: 'reason',
       header: 'Why',
-      width: 112,
-      grow: 1,
+      width: 104,
       sortable: false,
       value: ({ tree }) => tree.root.reason,
       cell: ({ tree: { root } }) => (
         <span className="truncate" title={printable(root.explanation)}>
-          {describeReason(root)}
+          {REASONS[root.reason] ?? root.reason}
         </span>
       ),
     },
@@ -117,7 +112,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
     {
       id: 'reap',
       header: 'Reap',
-      width: 116,
+      width: 112,
       numeric: true,
       cell: (row, gone) => (
         <ReapControl

@@ -4,7 +4,7 @@ import type { SeriesSet } from '../../../shared/series';
 import { type ChartLine, pointsOf, withGaps } from '../../ui/charts/lines';
 
 export type Container = NodeDetail['containers'][number];
-export type Figure = 'cpu' | 'memory';
+type Figure = 'cpu' | 'memory';
 
 export const SOURCE_NAMES: Record<FigureSource, string> = {
   'cgroup-v2': 'cgroup v2',

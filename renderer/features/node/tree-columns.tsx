@@ -51,7 +51,7 @@ export function treeColumns(layout: 'tree' | 'flat', toggle: (id: string) => voi
         branch={row.expandable ? { open: !row.collapsed, toggle: () => toggle(row.id) } : undefined}
         text={withoutFolder(row.args) || row.name}
         title={row.args}
-        muted={!row.matches || row.verdict === 'system'}
+        muted={!row.matches || row.verdict === 'system' || row.verdict === 'exempt'}
       >
         {row.collapsed && <span className="muted small">+{formatCount(row.subtree.processCount - 1)}</span>}
         {row.collapsed && row.subtree.rogueCount > 0 && (

@@ -6,7 +6,7 @@ import { showToast } from '../../state/toasts';
 const COUNTDOWN_SECONDS = 5;
 const OUTCOME_SHOWN_MS = 15_000;
 
-export interface ReapTarget {
+interface ReapTarget {
   /** The row's identity. */
   id: string;
   label: string;

@@ -31,7 +31,7 @@ export interface RowBehaviour<Row> {
 }
 
 /** For rows that are paged in the engine: those given start at `offset`, and there are `total` in all. */
-export interface RowWindow {
+interface RowWindow {
   offset: number;
   total: number;
   onScroll: (firstVisible: number) => void;
