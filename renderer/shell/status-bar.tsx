@@ -4,7 +4,7 @@ import type { FleetSummary } from '../../shared/contract/fleet';
 import type { Session } from '../../shared/contract/session';
 import type { SchedulerMode, SchedulerStatus } from '../../shared/scheduler';
 import type { Query } from '../client/use-query';
-import { describeCoverage } from '../features/inbox/coverage';
+import { describeCoverage } from '../../shared/coverage';
 import { Badge } from '../ui/badge';
 
 const MODES: Record<SchedulerMode, string | null> = {

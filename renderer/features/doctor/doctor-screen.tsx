@@ -120,7 +120,11 @@ export function DoctorScreen({ subject }: ScreenProps): ReactElement {
       }
     >
       <Failure message={report.error} />
-      {busy ? <Loading>Examining the nodes…</Loading> : report.data && <Report report={report.data} />}
+      {busy ? (
+        <Loading>Examining the nodes, once each has connected or failed…</Loading>
+      ) : (
+        report.data && <Report report={report.data} />
+      )}
     </Page>
   );
 }

@@ -6,7 +6,7 @@ import { Link } from '../../ui/button';
 import type { Column } from '../../ui/table/column';
 import { figureColumn } from '../../ui/table/figure-column';
 import { TreeCell } from '../../ui/table/tree-cell';
-import { ReapControl } from '../reap/reap-control';
+import { REAP_COLUMN, ReapControl } from '../reap/reap-control';
 import { type InboxView, obstacleOfRow, reapRow, showOnNode } from './inbox-actions';
 import { type InboxRow, isFold } from './inbox-rows';
 
@@ -110,10 +110,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
     },
     { id: 'gpus', header: 'GPUs', width: 0, hidden: true, value: ({ holdings }) => holdings.gpus },
     {
-      id: 'reap',
-      header: 'Reap',
-      width: 112,
-      numeric: true,
+      ...REAP_COLUMN,
       cell: (row, gone) => (
         <ReapControl
           id={row.id}

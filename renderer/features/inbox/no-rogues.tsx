@@ -4,7 +4,7 @@ import { useQuery } from '../../client/use-query';
 import { navigate } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { EmptyState, Loaded } from '../../ui/states';
-import { describeCoverage, isAllClear } from './coverage';
+import { describeCoverage, isAllClear } from '../../../shared/coverage';
 
 export function NoRogues({ filtered }: { filtered: boolean }): ReactElement {
   const query = useQuery('fleet.summary', {});

@@ -1,4 +1,4 @@
-import { BellOff, ChevronDown, ShieldCheck } from 'lucide-react';
+import { BellOff, ShieldCheck } from 'lucide-react';
 import type { ReactElement } from 'react';
 import {
   formatBytes,
@@ -14,19 +14,17 @@ import { navigate, select } from '../../state/navigation';
 import { VerdictBadge } from '../../ui/badge';
 import { Button, Link } from '../../ui/button';
 import { CommandLine, DetailPane } from '../../ui/detail-pane';
-import { Menu, type MenuItem } from '../../ui/menu';
 import { Facts } from '../../ui/stat';
 import { openExemptDialog } from '../policy/exempt-dialog';
 import { ProcessFlags } from '../processes/process-columns';
-import { explainObstacle, type Obstacle } from '../reap/obstacle';
+import { ActMenu, type ActMenuProps } from '../reap/act-menu';
+import { explainObstacle } from '../reap/obstacle';
 import { showOnNode } from './inbox-actions';
 import { type InboxRow, isFold } from './inbox-rows';
 import { SnoozeDialog } from './snooze-dialog';
 
-interface RoguePaneProps {
+interface RoguePaneProps extends ActMenuProps {
   row: InboxRow;
-  obstacle: Obstacle | null;
-  manners: readonly MenuItem[];
 }
 
 export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElement {
@@ -60,19 +58,12 @@ export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElem
           <Button icon={ShieldCheck} disabled={readOnly} onClick={exempt}>
             Exempt…
           </Button>
-          <Menu
-            items={manners}
-            trigger={(props) => (
-              <Button disabled={obstacle !== null} {...props}>
-                Act <ChevronDown />
-              </Button>
-            )}
-          />
+          <ActMenu manners={manners} obstacle={obstacle} />
         </>
       }
     >
       <div className="stack tight">
-        <p>{printable(tree.lead.explanation)}</p>
+        <p>{printable(tree.root.explanation)}</p>
         <CommandLine args={tree.lead.args} />
         {isFold(row) && (
           <p className="muted">

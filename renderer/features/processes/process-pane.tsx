@@ -1,4 +1,4 @@
-import { ChevronDown, ShieldCheck } from 'lucide-react';
+import { ShieldCheck } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { ProcessDetail } from '../../../shared/contract/processes';
 import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../../shared/format';
@@ -9,10 +9,10 @@ import { navigate, select } from '../../state/navigation';
 import { Badge, VerdictBadge } from '../../ui/badge';
 import { Button, Link } from '../../ui/button';
 import { CommandLine, DetailPane } from '../../ui/detail-pane';
-import { Menu, type MenuItem } from '../../ui/menu';
 import { Facts } from '../../ui/stat';
 import { openExemptDialog } from '../policy/exempt-dialog';
-import { explainObstacle, type Obstacle } from '../reap/obstacle';
+import { ActMenu, type ActMenuProps } from '../reap/act-menu';
+import { explainObstacle } from '../reap/obstacle';
 import { ProcessFlags } from './process-columns';
 
 const STATES: Record<string, string> = {
@@ -45,11 +45,9 @@ function Figures({ process, detail }: { process: ProcessView; detail: ProcessDet
   );
 }
 
-interface ProcessPaneProps {
+interface ProcessPaneProps extends ActMenuProps {
   /** As its row has it, which is shown until the details arrive and after it has ended. */
   listed: ProcessView;
-  obstacle: Obstacle | null;
-  manners: readonly MenuItem[];
 }
 
 export function ProcessPane({ listed, obstacle, manners }: ProcessPaneProps): ReactElement {
@@ -83,14 +81,7 @@ export function ProcessPane({ listed, obstacle, manners }: ProcessPaneProps): Re
               Exempt…
             </Button>
           )}
-          <Menu
-            items={manners}
-            trigger={(props) => (
-              <Button disabled={obstacle !== null} {...props}>
-                Act <ChevronDown />
-              </Button>
-            )}
-          />
+          <ActMenu manners={manners} obstacle={obstacle} />
         </>
       }
     >

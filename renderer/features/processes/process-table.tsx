@@ -12,7 +12,7 @@ import { useMarks } from '../../ui/table/use-marks';
 import type { Manner } from '../reap/manner';
 import type { Obstacle } from '../reap/obstacle';
 import { startReap } from '../reap/quick-reaps';
-import { ReapControl } from '../reap/reap-control';
+import { REAP_COLUMN, ReapControl } from '../reap/reap-control';
 import { openReapDialog } from '../reap/reap-dialog';
 import { type Reapable, useReapCommands } from '../reap/use-reap-commands';
 import { useReapedRows } from '../reap/use-reaped-rows';
@@ -54,10 +54,7 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
     () => [
       ...columns,
       {
-        id: 'reap',
-        header: 'Reap',
-        width: 112,
-        numeric: true,
+        ...REAP_COLUMN,
         cell: (row, gone) => (
           <ReapControl
             id={row.id}

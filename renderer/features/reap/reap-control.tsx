@@ -11,6 +11,9 @@ import { type QuickReap, undoReap, useQuickReaps } from './quick-reaps';
 import './reap.css';
 import { ReportDialog } from './report-dialog';
 
+/** Wide enough for the countdown, so that no column moves when it starts. */
+export const REAP_COLUMN = { id: 'reap', header: 'Reap', width: 112, numeric: true };
+
 const OBSTACLE_ICONS = { 'Read-only': Lock, Stale: Clock, 'View-only': Eye };
 
 /** The reaps whose row is drawn. The tray shows the others, so that Undo is always within reach. */
