@@ -22,7 +22,7 @@ export async function whenServing(child: ChildProcessWithoutNullStreams) {
     headers,
     post,
     output: () => output,
-    async ask(route: string, input: object = {}) {
+    async ask(this: void, route: string, input: object = {}) {
       const reply = JSON.parse(await (await post(route, input)).text());
       if (!reply.ok) throw new Error(`${route}: ${reply.message}`);
       return reply.value;
