@@ -6,7 +6,15 @@ export default defineConfig({
     // Lab tests mostly wait, so they gain from more workers than a small machine has cores.
     maxWorkers: 3,
     projects: [
-      { test: { name: 'unit', include: ['{app,main,renderer,shared}/**/*.test.ts'], testTimeout: 30_000 } },
+      {
+        test: {
+          name: 'unit',
+          // Loading the engine again for each file would take longer than the tests.
+          isolate: false,
+          include: ['{app,main,renderer,shared}/**/*.test.ts'],
+          testTimeout: 30_000,
+        },
+      },
       {
         test: {
           name: 'lab',

@@ -10,7 +10,9 @@ export class Waits {
         this.waiting.delete(look);
         resolve();
       };
-      const look = (): void => void (condition() && end());
+      const look = (): void => {
+        if (condition()) end();
+      };
       const timer = limitMs === undefined ? undefined : setTimeout(end, limitMs);
       this.waiting.add(look);
       look();
