@@ -36,6 +36,7 @@ export const VERDICT_COLUMNS = (
     id: verdict,
     header,
     width,
+    grow: 1,
     numeric: true,
     value: ({ counts }) => counts[verdict],
     cell: (summary) => <Count summary={summary} verdict={verdict} />,
