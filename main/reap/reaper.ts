@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -21,7 +22,10 @@ export class Reaper {
   constructor(
     private readonly context: FeatureContext,
     private readonly audit: AuditLog,
-  ) {}
+  ) {
+    // Every node of a bulk reap waits on it.
+    setMaxListeners(0, this.closing.signal);
+  }
 
   get closed(): AbortSignal {
     return this.closing.signal;
