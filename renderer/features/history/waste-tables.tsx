@@ -2,11 +2,11 @@ import type { ReactElement } from 'react';
 import type { Waste, WasteReport } from '../../../shared/contract/history';
 import { formatCount, formatDecimal } from '../../../shared/format';
 import { navigate } from '../../state/navigation';
-import { Link } from '../../ui/button';
 import { EmptyState } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
+import { linkColumn } from '../../ui/table/link-column';
 
 type UserWaste = WasteReport['users'][number];
 type NodeWaste = WasteReport['nodes'][number];
@@ -36,25 +36,11 @@ const openUser = ({ user }: UserWaste): void => navigate('users', user);
 const openNode = ({ node }: NodeWaste): void => navigate('nodes', node);
 
 const USER_COLUMNS: Column<UserWaste>[] = [
-  {
-    id: 'user',
-    header: 'User',
-    width: 110,
-    grow: 1,
-    value: userOf,
-    cell: (row) => <Link onClick={() => openUser(row)}>{row.user}</Link>,
-  },
+  linkColumn({ id: 'user', header: 'User', width: 110 }, userOf, openUser),
   ...WASTE_COLUMNS,
 ];
 const NODE_COLUMNS: Column<NodeWaste>[] = [
-  {
-    id: 'node',
-    header: 'Node',
-    width: 110,
-    grow: 1,
-    value: nodeOf,
-    cell: (row) => <Link onClick={() => openNode(row)}>{row.node}</Link>,
-  },
+  linkColumn({ id: 'node', header: 'Node', width: 110 }, nodeOf, openNode),
   ...WASTE_COLUMNS,
 ];
 

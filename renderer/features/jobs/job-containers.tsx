@@ -2,11 +2,11 @@ import type { ReactElement } from 'react';
 import type { JobDetail } from '../../../shared/contract/dashboard';
 import { formatBytes, formatCount, formatDuration } from '../../../shared/format';
 import { navigate } from '../../state/navigation';
-import { Link } from '../../ui/button';
 import { EmptyState } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
+import { linkColumn } from '../../ui/table/link-column';
 import { usageColumns } from './usage-columns';
 
 type Container = JobDetail['containers'][number];
@@ -15,14 +15,7 @@ const idOf = ({ host, id }: Container): string => `${host} ${id}`;
 const openNode = ({ host }: Container): void => navigate('nodes', host);
 
 const COLUMNS: Column<Container>[] = [
-  {
-    id: 'host',
-    header: 'Node',
-    width: 80,
-    grow: 1,
-    value: ({ host }) => host,
-    cell: (row) => <Link onClick={() => openNode(row)}>{row.host}</Link>,
-  },
+  linkColumn({ id: 'host', header: 'Node', width: 80 }, ({ host }) => host, openNode),
   { id: 'name', header: 'Container', width: 96, grow: 2, value: ({ name }) => name },
   ...usageColumns<Container>(
     'Cores',

@@ -4,12 +4,12 @@ import { formatCount, formatDuration } from '../../../shared/format';
 import { call } from '../../client/bridge';
 import { useQuery } from '../../client/use-query';
 import { navigate } from '../../state/navigation';
-import { Link } from '../../ui/button';
 import { FilterInput, Segmented } from '../../ui/fields';
 import { EmptyState, Loaded } from '../../ui/states';
 import type { Column, Sort } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
+import { linkColumn } from '../../ui/table/link-column';
 import { JobFlags } from './job-flags';
 import { usageColumns } from './usage-columns';
 
@@ -26,14 +26,7 @@ const idOf = ({ scheduler, id }: JobRow): string => `${scheduler} ${id}`;
 const openJob = ({ id }: JobRow): void => navigate('jobs', id);
 
 const COLUMNS: Column<JobRow>[] = [
-  {
-    id: 'id',
-    header: 'Job',
-    width: 72,
-    grow: 1,
-    value: ({ id }) => id,
-    cell: (job) => <Link onClick={() => openJob(job)}>{job.id}</Link>,
-  },
+  linkColumn({ id: 'id', header: 'Job', width: 72 }, ({ id }) => id, openJob),
   {
     id: 'flags',
     header: 'Status',

@@ -5,13 +5,14 @@ import { formatBytes, formatCount, formatDecimal } from '../../../shared/format'
 import { useQuery } from '../../client/use-query';
 import { useReadOnly } from '../../client/use-session';
 import { navigate } from '../../state/navigation';
-import { Button, Link } from '../../ui/button';
+import { Button } from '../../ui/button';
 import { Page } from '../../ui/panel';
 import { Stat, StatRow } from '../../ui/stat';
 import { Callout, EmptyState, Loaded } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
+import { linkColumn } from '../../ui/table/link-column';
 import { LiveCharts } from '../history/live-charts';
 import { RangePicker } from '../history/range-picker';
 import { resourceCharts } from '../history/resource-charts';
@@ -27,14 +28,7 @@ const hostOf = ({ host }: OnNode): string => host;
 const openNode = ({ host }: OnNode): void => navigate('nodes', host);
 
 const COLUMNS: Column<OnNode>[] = [
-  {
-    id: 'host',
-    header: 'Node',
-    width: 110,
-    grow: 1,
-    value: hostOf,
-    cell: (row) => <Link onClick={() => openNode(row)}>{row.host}</Link>,
-  },
+  linkColumn({ id: 'host', header: 'Node', width: 110 }, hostOf, openNode),
   ...VERDICT_COLUMNS,
   figureColumn(
     { id: 'cores', header: 'Cores', width: 90, sortKey: 'P' },

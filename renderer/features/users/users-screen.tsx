@@ -3,12 +3,12 @@ import type { UserRow } from '../../../shared/contract/dashboard';
 import { formatCount, plural } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
 import { navigate, type ScreenProps, select, useSelection } from '../../state/navigation';
-import { Link } from '../../ui/button';
 import { Page } from '../../ui/panel';
 import { EmptyState, Loaded } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
+import { linkColumn } from '../../ui/table/link-column';
 import { usageColumns } from '../jobs/usage-columns';
 import { GPU_COLUMN, VERDICT_COLUMNS } from './footprint-columns';
 import { UserPage } from './user-page';
@@ -17,14 +17,7 @@ const nameOf = ({ user }: UserRow): string => user;
 const openUser = ({ user }: UserRow): void => navigate('users', user);
 
 const COLUMNS: Column<UserRow>[] = [
-  {
-    id: 'user',
-    header: 'User',
-    width: 116,
-    grow: 1,
-    value: nameOf,
-    cell: (row) => <Link onClick={() => openUser(row)}>{row.user}</Link>,
-  },
+  linkColumn({ id: 'user', header: 'User', width: 116 }, nameOf, openUser),
   ...VERDICT_COLUMNS,
   figureColumn({ id: 'nodes', header: 'Nodes', width: 68 }, (row) => row.hostCount, formatCount),
   figureColumn({ id: 'runningJobs', header: 'Jobs', width: 60 }, (row) => row.runningJobs, formatCount),
