@@ -37,6 +37,6 @@ try {
   void app.whenReady().then(() => start(options));
 } catch (error) {
   const helped = error instanceof CommanderError && error.exitCode === 0;
-  if (!helped) console.error(`rackwarden: ${messageOf(error)}`);
+  if (!helped) console.error(`rackwarden: ${messageOf(error).replace(/^error: /, '')}`);
   app.exit(helped ? 0 : 2);
 }

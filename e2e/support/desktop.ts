@@ -34,7 +34,12 @@ export class Desktop extends ConsolePage {
       args: ['.', '--disable-gpu', ...sandboxArgs, ...args],
       env: { ...(process.env as Record<string, string>), RACKWARDEN_HOME: home, ...options.env },
     });
-    return new Desktop(electron, home, scratch, await electron.firstWindow());
+    const desktop = new Desktop(electron, home, scratch, await electron.firstWindow());
+    // Tests share a display. Its own pointer would enter and leave this window as others open and close.
+    await electron.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0]!.setIgnoreMouseEvents(true),
+    );
+    return desktop;
   }
 
   async resize(width: number, height: number): Promise<void> {
