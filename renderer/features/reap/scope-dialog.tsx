@@ -35,7 +35,7 @@ export function ScopeDialog({ where }: { where: string }): ReactElement {
       }
     >
       <p className="muted">
-        Takes the rogues that meet every condition, snoozed ones too. You see the list before anything is
+        Takes the rogues that meet every condition and are not snoozed. You see the list before anything is
         signalled.
       </p>
       {CONDITIONS.map(({ key, ...field }) => (
