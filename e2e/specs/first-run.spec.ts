@@ -1,11 +1,20 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { dirname } from 'node:path';
+import { identifyCluster } from '../../main/engine/cluster-identity';
+import { ClusterStore } from '../../main/engine/cluster-store';
 import { type Lab, startLab } from '../lab';
 import { needsLab } from '../lab/playwright';
 import { expect, test } from '../support/desktop';
 
 test('a read-only console watches this machine, and its engine refuses actions', async ({ launch }) => {
   const app = await launch(['--read-only']);
+  // The lab's Slurm is installed here too, and with no slurm.conf its tools would ask DNS for a controller.
+  const policy = new ClusterStore(app.home).defaultPolicyFile(
+    identifyCluster({ targets: { kind: 'local' } }).id,
+  );
+  mkdirSync(dirname(policy), { recursive: true });
+  writeFileSync(policy, 'scheduler: none');
   await expect(app.firstRun.heading).toBeVisible();
   await app.expectAccessible();
   await app.firstRun.choose('Watch this machine');
