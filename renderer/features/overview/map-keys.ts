@@ -44,5 +44,14 @@ export function useMapKeys(map: RefObject<HTMLElement | null>): void {
     const stays = !focused && (move !== nextWithRogues || start.dataset.rogues === 'true');
     (stays ? start : move(cells, start))?.focus();
   }
-  useCommands('Fleet map', MOVES.map(([title, keys, move]) => ({ id: `map.${title}`, title, keys, keyOnly: true, run: () => go(move) })));
+  useCommands(
+    'Fleet map',
+    MOVES.map(([title, keys, move]) => ({
+      id: `map.${title}`,
+      title,
+      keys,
+      keyOnly: true,
+      run: () => go(move),
+    })),
+  );
 }
