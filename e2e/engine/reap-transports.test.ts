@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterEach, beforeEach, expect, it } from 'vitest';
 import { type Lab, startLab } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { builtCli, runToEnd } from '../support/command-line';
@@ -9,10 +9,11 @@ const POLICY = 'scheduler: none\nminAge: 0s\nexempt: { self: false }\nreservatio
 
 describeLab('reaping', () => {
   let lab: Lab;
-  beforeAll(async () => {
+  // A lab each: to one console, the helpers of another that is still ending are the account's own rogues.
+  beforeEach(async () => {
     lab = await startLab({ share: checkoutFolders });
   });
-  afterAll(() => lab.close());
+  afterEach(() => lab.close());
 
   const ways = {
     '--local, from inside the node': (args: string) =>
