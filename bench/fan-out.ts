@@ -59,9 +59,10 @@ export async function* fanOut(): AsyncGenerator<Row> {
 
   const refresh = await refreshCpu(spec, bothEnds);
   const fresh = await medians(plain, 'cpu');
+  // Both peers expand % themselves before ssh sees it.
   const shared = peerCommands(
     lab,
-    `-oControlMaster=auto -oControlPersist=60 -oControlPath=${lab.dir}/master-%n`,
+    `-oControlMaster=auto -oControlPersist=60 -oControlPath=${lab.dir}/master-%%n`,
   );
   await run(`${shared.pdsh} 2>/dev/null`);
   const multiplexed = await medians(Object.values(shared), 'cpu');

@@ -13,7 +13,7 @@ export const atMost = (value: number, bound: number, unit = ''): Row['reach'] =>
 export const median = (values: readonly number[]): number =>
   values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
-export const ms = (seconds: number): string => `${(seconds * 1000).toPrecision(3)} ms`;
+export const ms = (seconds: number): string => `${Number((seconds * 1000).toPrecision(3))} ms`;
 
 export function ratioRow(
   work: string,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect } from '@playwright/test';
+import { type CDPSession, expect } from '@playwright/test';
 import { Desktop } from '../e2e/support/desktop';
 import { formatBytes } from '../shared/format';
 import { startProbe } from './probes/rpc';
@@ -78,6 +78,16 @@ export async function* window(): AsyncGenerator<Row> {
   };
 }
 
+/** A redraw between a collection and its reading adds megabytes of garbage, so the least of several counts. */
+async function retainedHeap(devtools: CDPSession): Promise<number> {
+  const sizes: number[] = [];
+  while (sizes.length < 5) {
+    await devtools.send('HeapProfiler.collectGarbage');
+    sizes.push((await devtools.send('Runtime.getHeapUsage')).usedSize);
+  }
+  return Math.min(...sizes);
+}
+
 /** Each minute it visits the screens that have live charts, and ends on the same one. */
 export async function* soak(): AsyncGenerator<Row> {
   await using fleet = await openWindow(1000, 500);
@@ -95,8 +105,7 @@ export async function* soak(): AsyncGenerator<Row> {
     await sleep(15_000);
     await visit('Dashboard');
     await sleep(Math.max(0, start + minute * MINUTE_MS - performance.now()));
-    await devtools.send('HeapProfiler.collectGarbage');
-    const { usedSize: heap } = await devtools.send('Runtime.getHeapUsage');
+    const heap = await retainedHeap(devtools);
     const sizes = await desktop.electron.evaluate(({ app }) =>
       app.getAppMetrics().flatMap(({ type, memory }) => (type === 'Utility' ? memory.workingSetSize : [])),
     );
