@@ -39,7 +39,7 @@ names() {
   if has getent; then
     getent "$database" "$@"
   elif [ $source = ps ] && [ "$database" = passwd ]; then
-    for id; do echo "$(id -un "$id")::$id"; done
+    for id; do echo "$(id -un "$id")::$(id -u "$id")"; done
   else
     cat "/etc/$database"
   fi | while IFS=: read -r name _ id _; do printf '%s %s\n' "$id" "$name"; done

@@ -88,10 +88,10 @@ export class Link {
   }
 
   /** Returns a function that gives the look-up up; the node can only end the latest `args` one. */
-  lookup(kind: LookupKind, ids: readonly number[], listener: LookupListener): () => void {
+  lookup(kind: LookupKind, keys: readonly (number | string)[], listener: LookupListener): () => void {
     const job = String(++this.lookupCount);
     this.lookups.set(job, listener);
-    this.write(`${['lookup', kind, job, ...ids].join(' ')}\n`);
+    this.write(`${['lookup', kind, job, ...keys].join(' ')}\n`);
     return () => {
       this.lookups.delete(job);
       this.write(`cancel ${job}\n`);

@@ -24,7 +24,7 @@
  * | KIND        | Arguments | TEXT                                                         |
  * | ----------- | --------- | ------------------------------------------------------------ |
  * | `args`      | PIDs      | `PID START LAST ARGS*`, in pieces; LAST is 1 on the last one |
- * | `users`     | uids      | `UID NAME`, for those that have one                          |
+ * | `users`     | uids      | `UID NAME`, for those that have one; a name may be given too |
  * | `groups`    | gids      | `GID NAME`, likewise                                         |
  * | `gpus`      |           | `gpu INDEX, UUID` and `app PID, UUID, MIB`, from nvidia-smi  |
  * | `privilege` |           | `root`, `sudo` or `none`                                     |

@@ -2,6 +2,8 @@ import type { Link } from '../collect/link';
 import type { LookupKind } from '../collect/protocol';
 import type { NodeModel } from '../model/node-model';
 import { parseGpuLines } from '../parse/nvidia-smi';
+import type { Policy } from '../policy/policy';
+import { usersNamedIn } from '../rules/nameless';
 import { ArgsLookup } from './args-lookup';
 
 const GPU_EVERY_MS = 30_000;
@@ -9,10 +11,14 @@ const NAMELESS_EVERY_MS = 60_000;
 const PRIVILEGE_RETRY_MS = 600_000;
 const MAX_IDS = 2000;
 const MAX_LINES = 100_000;
+/** The collector splits a request at spaces and expands patterns, and getent would take a dash for an option. */
+const ASKABLE_NAME = /^[a-z_][\w.@-]*$/i;
 
-export interface LookupWants {
-  groups: boolean;
-  privilege: boolean;
+function accountsIn(lines: readonly string[]): [number, string][] {
+  return lines.flatMap((line) => {
+    const [, id, name] = /^(\d+) (.+)$/s.exec(line) ?? [];
+    return name === undefined ? [] : [[Number(id), name]];
+  });
 }
 
 /**
@@ -43,13 +49,14 @@ export class Lookups {
     return this.args.busy || this.running.size > Number(this.running.has('gpus'));
   }
 
-  start(wants: LookupWants): void {
+  start(policy: Policy, wantsPrivilege: boolean): void {
     const { facts, privilege } = this.model;
     this.args.start();
-    this.askNames('users', this.model.userNames);
-    if (wants.groups) this.askNames('groups', this.model.groupNames);
+    this.askNames('users', this.model.userNames, () => usersNamedIn(policy));
+    const { groups } = policy.exempt;
+    if (groups.size > 0) this.askNames('groups', this.model.groupNames, () => [...groups]);
     if (facts.tools.includes('nvidia-smi') && this.isDue('gpus', GPU_EVERY_MS)) this.askGpus();
-    if (wants.privilege && (privilege ?? 'none') === 'none' && this.isDue('privilege', PRIVILEGE_RETRY_MS)) {
+    if (wantsPrivilege && (privilege ?? 'none') === 'none' && this.isDue('privilege', PRIVILEGE_RETRY_MS)) {
       this.ask('privilege', [], ([answer]) => (this.model.privilege = answer === 'sudo' ? 'sudo' : 'none'));
     }
   }
@@ -64,11 +71,11 @@ export class Lookups {
     );
   }
 
-  private ask(kind: LookupKind, ids: readonly number[], apply: (lines: string[]) => void): void {
+  private ask(kind: LookupKind, keys: readonly (number | string)[], apply: (lines: string[]) => void): void {
     const lines: string[] = [];
     this.running.add(kind);
     this.lastAsked.set(kind, this.model.receivedAt);
-    this.link.lookup(kind, ids, {
+    this.link.lookup(kind, keys, {
       line: (text) => lines.length < MAX_LINES && lines.push(text.slice(0, 512)),
       done: () => {
         this.running.delete(kind);
@@ -79,7 +86,11 @@ export class Lookups {
   }
 
   /** An id without a name is asked again, since a directory that is down answers the same. */
-  private askNames(kind: 'users' | 'groups', names: Map<number, string | null>): void {
+  private askNames(
+    kind: 'users' | 'groups',
+    names: Map<number, string | null>,
+    listed: () => string[],
+  ): void {
     const { table } = this.model;
     const retry = this.isDue(kind, NAMELESS_EVERY_MS);
     if (this.running.has(kind) || (this.namedAt[kind] === table.revision && !retry)) return;
@@ -97,12 +108,23 @@ export class Lookups {
     }
     if (wanted.size === 0) return;
     this.ask(kind, [...wanted], (lines) => {
-      for (const line of lines) {
-        const [, id, name] = /^(\d+) (.+)$/s.exec(line) ?? [];
-        if (name !== undefined && wanted.delete(Number(id))) names.set(Number(id), name);
-      }
+      for (const [id, name] of accountsIn(lines)) if (wanted.delete(id)) names.set(id, name);
       for (const id of wanted) names.set(id, null);
       table.revision++;
+      if (wanted.size > 0) this.askIds(kind, names, listed());
+    });
+  }
+
+  /** A name of the policy's that proves to have an id of its own is not one of the nameless. */
+  private askIds(kind: 'users' | 'groups', names: Map<number, string | null>, listed: string[]): void {
+    const known = new Set(names.values());
+    const wanted = new Set(
+      listed.filter((name) => !known.has(name) && ASKABLE_NAME.test(name)).slice(0, MAX_IDS),
+    );
+    if (wanted.size === 0) return;
+    this.ask(kind, [...wanted], (lines) => {
+      for (const [id, name] of accountsIn(lines)) if (wanted.has(name) && !names.get(id)) names.set(id, name);
+      this.model.table.revision++;
     });
   }
 

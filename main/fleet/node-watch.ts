@@ -167,7 +167,7 @@ export class NodeWatch {
   }
 
   private startLookups(privilege: boolean): void {
-    this.session.lookups.start({ privilege, groups: this.around.policy.exempt.groups.size > 0 });
+    this.session.lookups.start(this.around.policy, privilege);
   }
 
   /** Most answers change no verdict, and the next frame takes them in anyway. */

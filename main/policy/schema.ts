@@ -18,7 +18,7 @@ import {
   startDateSchema,
 } from './values';
 
-const DEFAULT_SERVICE_USERS = ['hdfs', 'yarn', 'mapred', 'hbase', 'hive', 'zookeeper', 'kafka'];
+export const DEFAULT_SERVICE_USERS = ['hdfs', 'yarn', 'mapred', 'hbase', 'hive', 'zookeeper', 'kafka'];
 
 /** RE2 takes time in proportion to the text and the compiled size, so bounding the size bounds the time. */
 const MAX_PATTERN_LENGTH = 500;

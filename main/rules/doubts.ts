@@ -2,6 +2,7 @@ import type { Judgement } from '../../shared/verdict';
 import type { Process } from '../model/snapshot';
 import type { SchedulerTestimony } from '../schedulers/evidence';
 import { judgement, memoised, type Hearing } from './hearing';
+import type { NamelessIds } from './nameless';
 import type { Owner } from './owners';
 
 export function awaiting(what: string, job: string | null = null): Judgement {
@@ -29,7 +30,10 @@ export class Doubts {
   private readonly needsArguments: boolean;
   private readonly refusal: (testimony: SchedulerTestimony) => Judgement;
 
-  constructor(private readonly hearing: Hearing) {
+  constructor(
+    private readonly hearing: Hearing,
+    private readonly nameless: NamelessIds,
+  ) {
     const { policy, evidence } = hearing;
     this.needsArguments =
       policy.ducc ||
@@ -45,10 +49,12 @@ export class Doubts {
   aboutProcess(process: Process, owner: Owner): Judgement | null {
     const { policy, snapshot } = this.hearing;
     if (owner.naming === 'pending') return NO_USER_NAME;
-    if (policy.exempt.groups.size > 0 && process.gids.some((gid) => !snapshot.groupNames.has(gid))) {
-      return NO_GROUP_NAME;
+    if (policy.exempt.groups.size > 0) {
+      if (process.gids.some((gid) => !snapshot.groupNames.has(gid))) return NO_GROUP_NAME;
+      const doubt = this.nameless.exemptGroup(process);
+      if (doubt) return doubt;
     }
-    return this.needsArguments && process.args === null ? NO_ARGUMENTS : null;
+    return this.needsArguments && process.args === null ? NO_ARGUMENTS : this.nameless.exemptUser(owner);
   }
 
   /** An answer that was requested before the process was seen may be older than the process's job. */

@@ -102,20 +102,6 @@ describe('owners', () => {
     ]);
   });
 
-  test('a uid with no name may be a tenant whose name the node cannot look up', () => {
-    const scene = { processes: [{ pid: 10, uid: 4000 }], names: { 4000: null }, evidence: NO_SCHEDULER };
-    expect(verdictsOf({ ...scene, policy: 'reservations: [{user: research_alpha}]' })).toEqual([
-      'unknown unreadable',
-    ]);
-    expect(verdictsOf({ ...scene, policy: 'reservations: [{user: u2001}]' })).toEqual([ROGUE]);
-  });
-
-  test('a uid with no name may be an exempt user whose name the node cannot look up', () => {
-    const scene = { processes: [{ pid: 10, uid: 4000 }], names: { 4000: null }, evidence: NO_SCHEDULER };
-    expect(verdictsOf({ ...scene, policy: 'exempt: {users: [backup]}' })).toEqual(['unknown unreadable']);
-    expect(verdictsOf({ ...scene, policy: 'exempt: {users: [4001]}' })).toEqual([ROGUE]);
-  });
-
   test('long names that start alike are kept apart', () => {
     const { verdicts, of } = judged({
       processes: [

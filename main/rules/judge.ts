@@ -11,6 +11,7 @@ import { Jobs } from './jobs';
 import type { JudgingInput, JudgingResult } from './judging';
 import { lineagesIn, listedProcesses } from './lineage';
 import { loginUseOf } from './login-nodes';
+import { NamelessIds } from './nameless';
 import type { Owner } from './owners';
 import { protectionOf, systemAccountsIn } from './system';
 import { tenancyOf } from './tenancy';
@@ -37,13 +38,14 @@ function rulesOf(
   hearing: Hearing,
   jobs: Jobs,
   doubts: Doubts,
+  nameless: NamelessIds,
 ): (process: Process) => Judgement | Suspect | LoginUser {
   const exemptionOf = exemptionsIn(hearing);
   const systemAccountOf = systemAccountsIn(hearing);
   const isSystemAccount = (owner: Owner): boolean => systemAccountOf(owner) !== null;
   const containers = new Containers(hearing, jobs, isSystemAccount);
   const listed = listedProcesses(hearing);
-  const lineageOf = lineagesIn(hearing, jobs, listed, isSystemAccount);
+  const lineageOf = lineagesIn(hearing, jobs, listed, isSystemAccount, nameless);
   const tenancyOfOwner = memoised((owner: Owner) => tenancyOf(hearing, owner));
   const isLoginNode = hearing.isAmong(hearing.policy.loginNodes.hosts);
 
@@ -83,7 +85,7 @@ function rulesOf(
     if (lineage?.verdict === 'managed') return lineage;
 
     const tenancy = tenancyOfOwner(owner);
-    const mayBeCleared = doubts.aboutProcess(process, owner) ?? lineage;
+    const mayBeCleared = doubts.aboutProcess(process, owner) ?? nameless.serviceUser(owner) ?? lineage;
     if (tenancy.held) {
       const { early, reserved } = tenancy;
       // Nobody needs an allocation to be on a login node, so nothing there can be too early for one.
@@ -134,9 +136,10 @@ function looksLikeLoginNode(hearing: Hearing, daemons: readonly Process[]): bool
 /** Gives every process of one frame its verdict. Pure: the same input gives the same result. */
 export function judge(input: JudgingInput): JudgingResult {
   const hearing = new Hearing(input);
-  const doubts = new Doubts(hearing);
+  const nameless = new NamelessIds(hearing);
+  const doubts = new Doubts(hearing, nameless);
   const jobs = new Jobs(hearing, doubts);
-  const applyRules = rulesOf(hearing, jobs, doubts);
+  const applyRules = rulesOf(hearing, jobs, doubts, nameless);
 
   const judgements = new Map<Process, Judgement>();
   const suspects = new Map<Process, Suspect>();

@@ -5,6 +5,7 @@ import { inherited, parentOf } from './ancestry';
 import { awaiting } from './doubts';
 import { judgement, memoised, type Hearing } from './hearing';
 import type { Jobs } from './jobs';
+import type { NamelessIds } from './nameless';
 import type { Owner } from './owners';
 import { isHeldBy } from './tenancy';
 
@@ -52,14 +53,18 @@ export function lineagesIn(
   jobs: Jobs,
   listed: ReadonlyMap<Process, Judgement>,
   isSystemAccount: (owner: Owner) => boolean,
+  nameless: NamelessIds,
 ): (process: Process) => Judgement | null {
   const { policy, snapshot, evidence } = hearing;
 
-  const bySchedulerUser = memoised(({ name, uid, naming }: Owner) => {
+  const bySchedulerUser = memoised((owner: Owner) => {
+    const { name, uid, naming } = owner;
     if (policy.schedulerUsers.has(name.toLowerCase()) || policy.schedulerUsers.has(String(uid))) {
       return judgement('managed', 'scheduler', `It was started by the scheduler's user ${name}`);
     }
-    return naming === 'pending' && policy.schedulerUsers.size > 0 ? UNREAD_ANCESTOR : null;
+    return naming === 'pending' && policy.schedulerUsers.size > 0
+      ? UNREAD_ANCESTOR
+      : nameless.schedulerUser(owner);
   });
 
   function byLauncher(launcher: Process, child: Process, childOwner: Owner): Judgement | null {

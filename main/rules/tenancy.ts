@@ -3,6 +3,7 @@ import type { Judgement } from '../../shared/verdict';
 import type { Reservation } from '../policy/policy';
 import type { Allocation, SchedulerTestimony } from '../schedulers/evidence';
 import { judgement, type Hearing } from './hearing';
+import { firstUnmatched, mayBe } from './nameless';
 import type { Owner } from './owners';
 
 /** Schedulers give times in whole seconds. */
@@ -74,14 +75,12 @@ function reservedBy(hearing: Hearing, owner: Owner, allocation: Allocation): Jud
   return { ...judgement('reserved', 'owner-allocated', outside, job), flags: ['outside-job-limits'] };
 }
 
-/** While a directory is down, a uid has no name, and cannot be told from a tenant or an exempt user who is known only by name. */
 function unmatchedTenant(hearing: Hearing, allocations: readonly Allocation[]): string | undefined {
-  const names = new Set(hearing.snapshot.userNames.values());
-  return [
+  const tenants = [
     ...allocations.filter(({ uid, endedAt }) => uid === null && hearing.isWithinGrace(endedAt)),
     ...hearing.policy.reservations.filter((reservation) => isInForce(hearing, reservation)),
-    ...[...hearing.policy.exempt.users].map((user) => ({ user })),
-  ].find(({ user }) => !names.has(user) && !/^\d+$/.test(user))?.user;
+  ].map(({ user }) => user);
+  return firstUnmatched(tenants, hearing.snapshot.userNames.values());
 }
 
 function unallocated(hearing: Hearing, owner: Owner, last: Allocation | undefined): string {
@@ -126,8 +125,7 @@ export function tenancyOf(hearing: Hearing, owner: Owner): Tenancy {
 
   const tenant = owner.naming === 'nameless' ? unmatchedTenant(hearing, all) : undefined;
   if (tenant !== undefined) {
-    const explanation = `The uid ${owner.uid} has no name on the node, and may be ${tenant}, who may work here`;
-    const doubt = judgement('unknown', 'unreadable', explanation);
+    const doubt = mayBe(`uid ${owner.uid}`, tenant, 'who may work here');
     return { held: false, unallocated: doubt, underRogue: doubt };
   }
   const evidence = unallocated(hearing, owner, last);
