@@ -3,7 +3,7 @@ import type { ProcessView } from '../process';
 import type { Reason, Verdict } from '../verdict';
 import { route } from './route';
 
-export const MAX_REAP_TARGETS = 100_000;
+const MAX_REAP_TARGETS = 100_000;
 export const DEFAULT_GRACE_SECONDS = 5;
 
 // By name, since the numbers differ between architectures. STOP and CONT are `pause` and `resume`.
