@@ -16,20 +16,22 @@ export interface Following<Content> {
 /** Applies each edit of a file and of those that it names. After a broken edit the last good content stays. */
 export function followFile<Content extends { files: string[] }>(
   first: Content,
+  firstReadAt: number,
   { load, apply, report }: Following<Content>,
 ): FollowedFile {
   let latest = 0;
   let stopped = false;
-  let unwatch = watchFiles(first.files, () => void reload());
+  let unwatch = watchFiles(first.files, firstReadAt, () => void reload());
 
   async function reload(): Promise<void> {
     const attempt = ++latest;
     const isSuperseded = (): boolean => stopped || attempt !== latest;
     try {
+      const readAt = Date.now();
       const content = await load();
       if (isSuperseded()) return;
       const unwatchOld = unwatch;
-      unwatch = watchFiles(content.files, () => void reload());
+      unwatch = watchFiles(content.files, readAt, () => void reload());
       void unwatchOld();
       apply(content);
       report(null);

@@ -34,6 +34,7 @@ export async function prepareCluster(
   const policyFile = spec.policyFile ?? store.defaultPolicyFile(id);
   const readPolicy = (): Promise<Policy> =>
     loadPolicy(policyFile, { optional: spec.policyFile === undefined });
+  const readAt = Date.now();
   const policy = await readPolicy();
   const remembered = store.rememberedSchedulers(id);
   const targets = await openTargets(spec, ask);
@@ -61,7 +62,7 @@ export async function prepareCluster(
         }
       },
     });
-    const followedPolicy = followFile(policy, {
+    const followedPolicy = followFile(policy, readAt, {
       load: readPolicy,
       apply: (next) => fleet.setPolicy(next),
       report: reportFor('policy'),
@@ -73,7 +74,7 @@ export async function prepareCluster(
       const { file } = spec.targets;
       const load = (): Promise<Pick<Inventory, 'hosts' | 'files'>> => readInventory(file);
       followed.push(
-        followFile(targets, {
+        followFile(targets, readAt, {
           load,
           apply: ({ hosts }) => fleet.setHosts(hosts),
           report: reportFor('inventory'),

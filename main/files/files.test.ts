@@ -37,7 +37,7 @@ it('watchFiles sees a file appear in a new folder, be replaced by a rename, and 
   const folder = join(folderWith({}), 'later');
   const file = join(folder, 'hosts');
   const onChange = vi.fn();
-  onTestFinished(watchFiles([file], onChange));
+  onTestFinished(watchFiles([file], Date.now() - 1000, onChange));
   const calls = (count: number) => vi.waitFor(() => expect(onChange).toHaveBeenCalledTimes(count), 20_000);
   mkdirSync(folder);
   writeFileSync(file, 'n1');
@@ -47,4 +47,13 @@ it('watchFiles sees a file appear in a new folder, be replaced by a rename, and 
   await calls(2);
   rmSync(file);
   await calls(3);
+});
+
+it('watchFiles reports an edit that came between the reading and the watch', async () => {
+  const file = join(folderWith({ hosts: 'n1' }), 'hosts');
+  const [missed, seen] = [vi.fn(), vi.fn()];
+  onTestFinished(watchFiles([file], Date.now(), seen));
+  onTestFinished(watchFiles([file], Date.now() - 1000, missed));
+  await vi.waitFor(() => expect(missed).toHaveBeenCalledOnce(), 20_000);
+  expect(seen).not.toHaveBeenCalled();
 });
