@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { spawnTethered } from './tethered-process';
 import { type Connection, ConnectionError, type Shell, type Transport } from './transport';
 
@@ -24,6 +24,7 @@ export function createLocalTransport(): Transport {
 
 function localConnection(): Connection {
   const shells = new Set<Shell>();
+  const sockets = new Set<Socket>();
   const ending = new AbortController();
   return {
     closed: once(ending.signal, 'abort').then(() => 'closed'),
@@ -35,13 +36,17 @@ function localConnection(): Connection {
       return shell;
     },
     async forward(address, port) {
-      const socket = connect({ host: address, port, noDelay: true, signal: ending.signal });
+      ending.signal.throwIfAborted();
+      // Given the signal, Node 20 would keep a listener on it for every socket that ever was.
+      const socket = connect({ host: address, port, noDelay: true });
+      sockets.add(socket.once('close', () => sockets.delete(socket)));
       await once(socket, 'connect');
       return socket.on('error', () => {});
     },
     close() {
       ending.abort();
       for (const shell of shells) shell.close();
+      for (const socket of sockets) socket.destroy(new Error('the connection is closed'));
     },
   };
 }
