@@ -7,6 +7,8 @@ import type { SimulatorProbe } from './probes/simulator';
 import { atMost, median, ratioRow, type Row } from './report';
 
 const MINUTE_MS = 60_000;
+const ROW_PIXELS = 28;
+const OPENINGS = 21;
 const SETTLING = { timeout: 10 * MINUTE_MS };
 
 async function openWindow(
@@ -53,7 +55,7 @@ export async function* window(): AsyncGenerator<Row> {
   {
     await using fleet = await openWindow(1000, 500);
     const openings: number[] = [];
-    for (let index = 0; index < 9; index++) {
+    for (let index = 0; index < OPENINGS; index++) {
       await fleet.desktop.goTo('Nodes');
       await sleep(2000);
       openings.push(await fleet.desktop.page.evaluate<number>(openingScript(index)));
@@ -65,11 +67,12 @@ export async function* window(): AsyncGenerator<Row> {
   await crowded.desktop.goTo('Nodes');
   await expect(crowded.desktop.nodes.rows).toHaveCount(1);
   await crowded.desktop.page.evaluate(openingScript(0));
+  await crowded.desktop.page.getByLabel('Kernel threads').check();
   await sleep(3000);
   const { tasks, pixels } = await crowded.desktop.page.evaluate<{ tasks: number[]; pixels: number }>(
     SCROLLING_SCRIPT,
   );
-  if (pixels < 20_000 * 15) throw new Error(`The table scrolled only ${pixels} pixels`);
+  if (pixels < 19_900 * ROW_PIXELS) throw new Error(`The table scrolled only ${pixels} pixels`);
   const longest = tasks.length > 0 ? `, the longest ${Math.max(...tasks)} ms` : '';
   yield {
     work: 'Scrolling 20,000 rows',

@@ -42,6 +42,11 @@ async function ask<Name extends RouteName>(name: Name, input: Input<Name>): Prom
   return { data: queryClient.getQueryData<Answer<Output<Name>>>([name, input])?.data, error: reply.message };
 }
 
+/** Asks ahead for a view that is about to be shown. */
+export function prefetch<Name extends RouteName>(name: Name, input: Input<Name>): void {
+  void queryClient.prefetchQuery({ queryKey: [name, input], queryFn: () => ask(name, input) });
+}
+
 /** Polls a route while the component is shown. Views that ask the same share one request in flight. */
 export function useQuery<Name extends RouteName>(
   name: Name,

@@ -2,13 +2,13 @@ import { SearchX } from 'lucide-react';
 import { type ReactElement, useCallback, useMemo, useState } from 'react';
 import { allPages } from '../../client/all-pages';
 import { call } from '../../client/bridge';
-import { useQuery } from '../../client/use-query';
+import { prefetch, useQuery } from '../../client/use-query';
 import { useCommands } from '../../state/commands';
 import { useSelection } from '../../state/navigation';
 import { Checkbox, FilterInput, Segmented } from '../../ui/fields';
 import { EmptyState } from '../../ui/states';
 import type { Sort } from '../../ui/table/column';
-import { useRowWindow } from '../../ui/table/use-row-window';
+import { FIRST_PAGE, useRowWindow } from '../../ui/table/use-row-window';
 import { engineOrderOf } from '../processes/process-columns';
 import { ProcessTable } from '../processes/process-table';
 import type { Obstacle } from '../reap/obstacle';
@@ -27,9 +27,17 @@ const COUNTERPARTS: Record<string, string> = {
   subtreeRssBytes: 'rssBytes',
 };
 
+const FIRST_SORT: Sort = { column: 'pid', descending: false };
+
+/** The rows that the table opens with, so that they need not wait for the rest of the screen. */
+export function prefetchProcesses(host: string): void {
+  const choice = { host, layout: 'tree', query: '', kernelThreads: false } as const;
+  prefetch('processes.rows', { ...choice, ...engineOrderOf(FIRST_SORT), collapsed: [], ...FIRST_PAGE });
+}
+
 export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obstacle | null }): ReactElement {
   const [layout, setLayout] = useState<'tree' | 'flat'>('tree');
-  const [sort, setSort] = useState<Sort>({ column: 'pid', descending: false });
+  const [sort, setSort] = useState(FIRST_SORT);
   const [query, setQuery] = useState('');
   const [kernelThreads, setKernelThreads] = useState(false);
   const [collapsed, setCollapsed] = useState<string[]>([]);

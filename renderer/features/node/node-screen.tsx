@@ -1,5 +1,5 @@
 import { OctagonAlert } from 'lucide-react';
-import { type ReactElement, useState } from 'react';
+import { type ReactElement, useEffect, useState } from 'react';
 import type { NodeDetail } from '../../../shared/contract/fleet';
 import { plural } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
@@ -21,7 +21,7 @@ import { ContainerCharts } from './container-charts';
 import { ContainerTable } from './container-table';
 import { JobTable } from './job-table';
 import { NodeNotices } from './node-notices';
-import { NodeProcesses } from './node-processes';
+import { NodeProcesses, prefetchProcesses } from './node-processes';
 import { NodeUsage } from './node-usage';
 import './node.css';
 import { UserTable } from './user-table';
@@ -58,6 +58,8 @@ function LiveNode({ detail, stale, tab }: { detail: NodeDetail; stale: boolean; 
 }
 
 export function NodeScreen({ host }: { host: string }): ReactElement {
+  // Asked first, so that the screen's first drawing has its rows.
+  useEffect(() => prefetchProcesses(host), [host]);
   const node = useQuery('fleet.node', { name: host });
   const [tab, setTab] = useState<Tab>('Processes');
   useCommands(

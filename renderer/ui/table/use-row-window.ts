@@ -1,6 +1,7 @@
 import { useState } from 'react';
 
 const STEP = 100;
+export const FIRST_PAGE = { offset: 0, limit: 3 * STEP };
 
 interface WindowRequest {
   page: { offset: number; limit: number };
@@ -11,7 +12,7 @@ interface WindowRequest {
 export function useRowWindow(): WindowRequest {
   const [offset, setOffset] = useState(0);
   return {
-    page: { offset, limit: 3 * STEP },
+    page: { ...FIRST_PAGE, offset },
     onScroll: (firstVisible) => setOffset(Math.max(0, Math.floor(firstVisible / STEP) - 1) * STEP),
   };
 }
