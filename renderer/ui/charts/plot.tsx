@@ -6,7 +6,7 @@ import { type ChartLine, type ChartPoint, thinned } from './lines';
 /** Pixels around the area that holds the lines. */
 export const PLOT_INSET = { left: 54, right: 8, top: 8, bottom: 22 };
 
-interface PlotProps {
+export interface PlotProps {
   lines: readonly ChartLine[];
   unit: ChartUnit;
   from: number;

@@ -1,9 +1,10 @@
-import { type PointerEvent, type ReactElement, useEffect, useState } from 'react';
+import { type PointerEvent, type ReactElement, useEffect } from 'react';
 import { create } from 'zustand';
 import { formatDateTime, formatTime, NOT_MEASURED, printable } from '../../../shared/format';
 import { type ChartUnit, FORMATS } from './axes';
 import { type ChartLine, latestValue, valueAt } from './lines';
-import { colorOf, Plot, PLOT_INSET } from './plot';
+import { colorOf, PLOT_INSET } from './plot';
+import { PlotInTurn } from './plot-in-turn';
 import './time-chart.css';
 
 interface TimeChartProps {
@@ -22,8 +23,6 @@ interface TimeChartProps {
 
 /** A value counts as current for this long, or for a few steps of a long range. */
 const CURRENT_MS = 30_000;
-/** A plot's first drawing blocks the page, so the rest of a new screen is painted before it. */
-const PLOT_DELAY_MS = 50;
 
 /** The moment under the pointer, shared by every chart. */
 const useCrosshair = create<{ at: number | null }>(() => ({ at: null }));
@@ -73,11 +72,6 @@ function Readout({ lines, unit, from, to }: TimeChartProps): ReactElement {
 export function TimeChart(props: TimeChartProps): ReactElement {
   const { label, lines, unit, from, to, height = 140, empty = 'Nothing was measured in this period' } = props;
   useEffect(() => hideCrosshair, []);
-  const [plotted, setPlotted] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setPlotted(true), PLOT_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, []);
   function point({ clientX, currentTarget }: PointerEvent): void {
     const { left, width } = currentTarget.getBoundingClientRect();
     useCrosshair.setState({ at: from + ((clientX - left) / width) * (to - from) });
@@ -91,7 +85,7 @@ export function TimeChart(props: TimeChartProps): ReactElement {
     >
       {measured ? (
         <>
-          {plotted ? <Plot lines={lines} unit={unit} from={from} to={to} /> : <div />}
+          <PlotInTurn lines={lines} unit={unit} from={from} to={to} />
           <Readout {...props} />
           <div
             className="chart-overlay chart-target"

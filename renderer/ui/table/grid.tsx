@@ -89,7 +89,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
     // The header is one row tall, and stays on top.
     scrollMargin: ROW_HEIGHT,
     scrollPaddingStart: ROW_HEIGHT,
-    overscan: 8,
+    overscan: 4,
   });
   const selectedIndex = (): number => rows.findIndex((row) => rowId(row) === selectedId);
 
@@ -174,7 +174,8 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
         style={layoutOf(columns, marks !== undefined)}
       >
         <TableHead columns={columns} markable={marks !== undefined} sort={sort} onSort={onSort} />
-        <tbody style={{ height: count * ROW_HEIGHT }}>
+        {/* Rows with a position each would share no computed styles, which makes scrolling several times slower. */}
+        <tbody style={{ height: count * ROW_HEIGHT, paddingTop: (drawn[0]?.index ?? 0) * ROW_HEIGHT }}>
           {drawn.map(({ row, index, id }) => (
             <tr
               key={id}
@@ -183,7 +184,6 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
               aria-selected={id === selectedId}
               data-tone={gone.has(id) ? 'stale' : rowTone?.(row)}
               data-gone={gone.has(id)}
-              style={{ top: index * ROW_HEIGHT }}
               onClick={(event) => isOnControl(event) || onSelect(id)}
               onDoubleClick={(event) => isOnControl(event) || onOpen?.(row)}
             >
