@@ -37,19 +37,31 @@ const openingScript = (index: number): string => `new Promise((resolve) => {
   requestAnimationFrame(look);
 })`;
 
-/** Goes from the first row to the last in 600 frames, and gives the tasks that took more than 50 ms. */
-const SCROLLING_SCRIPT = `new Promise((resolve) => {
+/** Scrolls down from the first row in 600 frames, and gives the tasks that took more than 50 ms. */
+const scrollingScript = (rows: number): string => `new Promise((resolve) => {
   let view = document.querySelector('[aria-label="Processes"][role="grid"]');
   while (getComputedStyle(view).overflowY === 'visible') view = view.parentElement;
   const tasks = [];
   new PerformanceObserver((list) => tasks.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: 'longtask' });
   let frame = 0;
   const step = () => {
-    view.scrollTop = (view.scrollHeight * ++frame) / 600;
+    view.scrollTop = (${rows * ROW_PIXELS} * ++frame) / 600;
     if (frame < 600) requestAnimationFrame(step); else setTimeout(() => resolve({ tasks, pixels: view.scrollTop }), 500);
   };
   step();
 })`;
+
+async function scrolling({ page }: Desktop, pace: string, rows: number): Promise<Row> {
+  await sleep(3000);
+  const { tasks, pixels } = await page.evaluate<{ tasks: number[]; pixels: number }>(scrollingScript(rows));
+  if (pixels < (rows - 100) * ROW_PIXELS) throw new Error(`The table scrolled only ${pixels} pixels`);
+  const longest = tasks.length > 0 ? `, the longest ${Math.max(...tasks)} ms` : '';
+  return {
+    work: `Scrolling a table of 20,000 rows, ${pace}`,
+    figure: `${tasks.length} tasks over 50 ms${longest}`,
+    reach: atMost(tasks.length, 0),
+  };
+}
 
 export async function* window(): AsyncGenerator<Row> {
   {
@@ -68,17 +80,8 @@ export async function* window(): AsyncGenerator<Row> {
   await expect(crowded.desktop.nodes.rows).toHaveCount(1);
   await crowded.desktop.page.evaluate(openingScript(0));
   await crowded.desktop.page.getByLabel('Kernel threads').check();
-  await sleep(3000);
-  const { tasks, pixels } = await crowded.desktop.page.evaluate<{ tasks: number[]; pixels: number }>(
-    SCROLLING_SCRIPT,
-  );
-  if (pixels < 19_900 * ROW_PIXELS) throw new Error(`The table scrolled only ${pixels} pixels`);
-  const longest = tasks.length > 0 ? `, the longest ${Math.max(...tasks)} ms` : '';
-  yield {
-    work: 'Scrolling 20,000 rows',
-    figure: `${tasks.length} tasks over 50 ms${longest}`,
-    reach: atMost(tasks.length, 0),
-  };
+  yield await scrolling(crowded.desktop, '3 rows a frame, as a wheel does', 1800);
+  yield await scrolling(crowded.desktop, 'first row to last, as a dragged scroll bar does', 20_000);
 }
 
 /** A redraw between a collection and its reading adds megabytes of garbage, so the least of several counts. */
