@@ -66,3 +66,6 @@ export interface SeriesSet {
   stepMs: number;
   series: Series[];
 }
+
+/** Containers and busiest processes are most of history's rows, and for a larger fleet they swamp the engine. */
+export const MOST_NODES_IN_DETAIL = 2000;

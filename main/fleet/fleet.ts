@@ -25,6 +25,7 @@ export interface FleetNode {
   judgeUnder(policy: Policy): ReadonlyMap<Process, Judgement>;
   /** Someone is looking: sample at the full rate for the next few seconds. */
   attend(): void;
+  isAttended(): boolean;
   /**
    * Takes a frame that is requested after this call, re-reads the owner, cgroup and arguments of users'
    * processes, and judges it. It does not ask the schedulers. Rejects if the node does not answer.

@@ -183,7 +183,7 @@ export class NodeWatch {
     this.waits.check();
   }
 
-  private isAttended(): boolean {
+  isAttended(): boolean {
     return this.around.clock.monotonic() < this.attendedUntil;
   }
 

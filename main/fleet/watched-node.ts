@@ -90,6 +90,10 @@ export class WatchedNode implements FleetNode {
     this.watch?.attend();
   }
 
+  isAttended(): boolean {
+    return this.watch?.isAttended() ?? false;
+  }
+
   async refresh(): Promise<void> {
     if (!this.watch)
       throw new Error(`${this.host.name} is ${this.state}${this.failure ? `: ${this.failure.message}` : ''}`);

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { identifyCluster } from '../engine/cluster-identity';
 import { createEngine } from '../engine/engine';
 import { HistoryFile, historyPath } from '../store/history-file';
@@ -71,6 +71,42 @@ test('frames become series, moments and lives; a reaped rogue ends, and a sleep 
   expect(
     seriesIn(file, { kind: 'container', subject: 'gpu01', ...period }).series.map(({ part }) => part),
   ).toContainEqual(expect.stringMatching(/^slurm:/));
+});
+
+test.each([
+  { nodes: 2000, rogue: false, onScreen: false, inDetail: true },
+  { nodes: 2001, rogue: false, onScreen: false, inDetail: false },
+  { nodes: 2001, rogue: true, onScreen: false, inDetail: true },
+  { nodes: 2001, rogue: false, onScreen: true, inDetail: true },
+])('containers and busiest processes are recorded: %o', async ({ nodes, rogue, onScreen, inDetail }) => {
+  const home = newHome();
+  const { engine, fleet } = await openDemo(home, 'once');
+  await fleet.settle();
+  const node = fleet.nodes.get('gpu01')!;
+  if (!rogue) {
+    const ids = node.rogues.map((process) => node.idOf(process));
+    await engine.call('reap.run', { requestId: 'all', selection: { kind: 'ids', ids } });
+  }
+  const file = new HistoryFile(join(home, 'own.db'));
+  onTestFinished(() => file.close());
+  let now = START;
+  const recorder = new Recorder(fleet, { now: () => now, monotonic: () => now });
+  vi.spyOn(fleet.nodes, 'size', 'get').mockReturnValue(nodes);
+  vi.spyOn(node, 'isAttended').mockReturnValue(onScreen);
+  for (const seconds of [0, 20]) {
+    await node.refresh();
+    now = START + seconds * 1000;
+    recorder.noteFrame(node);
+    recorder.tick();
+  }
+  recorder.write(file);
+
+  const period = { subject: 'gpu01', from: START, to: now };
+  expect({
+    node: seriesIn(file, { kind: 'node', ...period }).series.length > 0,
+    containers: seriesIn(file, { kind: 'container', ...period }).series.length > 0,
+    busiest: file.read((sql) => nodeAt(sql, 'gpu01', START + 5000)!.busiest.length > 0),
+  }).toEqual({ node: true, containers: inDetail, busiest: inDetail });
 });
 
 test('a history that cannot be written raises a notice, and live charts go on', async () => {

@@ -1,4 +1,4 @@
-import { SERIES_METRICS } from '../../shared/series';
+import { MOST_NODES_IN_DETAIL, SERIES_METRICS } from '../../shared/series';
 import type { Clock } from '../clock';
 import type { Fleet, FleetNode } from '../fleet/fleet';
 import type { HistoryFile } from '../store/history-file';
@@ -53,15 +53,20 @@ export class Recorder {
       this.batch.addLife(life);
 
     const from = this.advance(record, now);
+    const inDetail = this.fleet.nodes.size <= MOST_NODES_IN_DETAIL || trees.length > 0 || node.isAttended();
     const samples = [
       nodeSample(this.fleet, node),
-      ...containerSamples(node.host.name, snapshot),
+      ...(inDetail ? containerSamples(node.host.name, snapshot) : []),
       ...trees.map((tree) => rogueSample(node, tree)),
     ];
     // Finding the busiest reads every process, so only a step's last frame does it.
     const stepStart = Math.max(from, floorTo(now, FINEST_STEP_MS));
     if (from < stepStart)
-      record.track.cover(from, stepStart, [...samples, ...busiestSamples(node, snapshot)]);
+      record.track.cover(
+        from,
+        stepStart,
+        inDetail ? [...samples, ...busiestSamples(node, snapshot)] : samples,
+      );
     record.track.cover(stepStart, now, samples);
   }
 

@@ -1,7 +1,8 @@
 import { History } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { NodeInThePast as Past, PastProcess } from '../../../shared/contract/history';
-import { formatBytes, formatDecimal, formatDuration, formatTime } from '../../../shared/format';
+import { formatBytes, formatCount, formatDecimal, formatDuration, formatTime } from '../../../shared/format';
+import { MOST_NODES_IN_DETAIL } from '../../../shared/series';
 import { useQuery } from '../../client/use-query';
 import { VerdictBadge } from '../../ui/badge';
 import { EmptyState, Loaded } from '../../ui/states';
@@ -75,7 +76,12 @@ function Processes({ past }: { past: Past }): ReactElement {
         columns={PROCESS_COLUMNS}
         rowId={processId}
         maxRows={8}
-        empty={<EmptyState title="The node was idle">No process used more than 1% of a core.</EmptyState>}
+        empty={
+          <EmptyState title="No busy process was recorded">
+            Those above 1% of a core are. Past {formatCount(MOST_NODES_IN_DETAIL)} nodes, that holds only
+            while a node has a rogue or is on screen.
+          </EmptyState>
+        }
       />
     </>
   );
