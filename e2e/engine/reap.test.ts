@@ -212,7 +212,11 @@ describeLab('reaping', () => {
     expect(outcomes(await operator.reap([id]))).toEqual(['spared']);
     expect(reserved.heard()).toEqual([]);
 
-    const collector = node.processes().find(({ uid, name }) => uid === 1500 && name.endsWith('awk'))!;
+    // A look-up, or an earlier test's collector, may still be on its way out.
+    const collector = await waitFor('the sampler alone', () => {
+      const awks = node.processes().filter(({ uid, name }) => uid === 1500 && name.endsWith('awk'));
+      return awks.length === 1 ? awks[0] : undefined;
+    });
     const untouchable = [idOf(node, 1), idOf(node, collector.pid)];
     expect(outcomes(await operator.reap(untouchable, { override: true }))).toEqual(['spared', 'spared']);
 

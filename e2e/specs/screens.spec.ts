@@ -117,7 +117,9 @@ test('a node is drained with a reason, resumed, and set aside for maintenance', 
   await app.press('Enter');
   await expect(app.main).toContainText('In maintenance');
   await app.goTo('Enforcement');
-  await app.table('Maintenance').row(node, 'firmware').getByRole('button', { name: 'End' }).click();
+  const end = app.table('Maintenance').row(node, 'firmware').getByRole('button', { name: 'End' });
+  await end.click();
+  await expect(end).toHaveCount(0);
   await app.lookAway();
   await expect(app.main).toContainText('No node is in maintenance');
 });

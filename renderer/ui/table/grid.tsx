@@ -73,6 +73,14 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
   const scroller = useRef<HTMLTableElement>(null);
   const selectedRowId = useId();
   const [holding, setHolding] = useState(false);
+  // React misses the pointer's leaving when what it was over has been removed, like a button after its click.
+  useEffect(() => {
+    const release = ({ target }: PointerEvent): void => {
+      if (target instanceof Node && !scroller.current?.contains(target)) setHolding(false);
+    };
+    document.addEventListener('pointerover', release);
+    return () => document.removeEventListener('pointerover', release);
+  }, []);
   const offset = props.window?.offset ?? 0;
   const { rows, gone } = useHeldRows(props.rows, rowId, {
     holding,
@@ -89,7 +97,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
     // The header is one row tall, and stays on top.
     scrollMargin: ROW_HEIGHT,
     scrollPaddingStart: ROW_HEIGHT,
-    overscan: 4,
+    overscan: 8,
   });
   const selectedIndex = (): number => rows.findIndex((row) => rowId(row) === selectedId);
 
