@@ -32,6 +32,8 @@ test('with no policy file, the console tells Slurm’s jobs from rogues', async 
 
   const app = await launch(['-i', lab.inventory, '-F', lab.sshConfig]);
   await app.openNode('n01');
+  // Only the rows in view exist, and the whole tree is longer than the window.
+  await app.node.filter.fill('sleep');
 
   await test.step('a running job is managed, and charted', async () => {
     await expect(app.node.verdictOf('sleep 7001')).toHaveText('managed');
