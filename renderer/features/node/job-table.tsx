@@ -2,23 +2,16 @@ import type { ReactElement } from 'react';
 import { formatBytes, formatCount, formatDateTime } from '../../../shared/format';
 import type { Job } from '../../../shared/scheduler';
 import { navigate } from '../../state/navigation';
-import { Link } from '../../ui/button';
 import { EmptyState } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
+import { linkColumn } from '../../ui/table/link-column';
 
 const open = ({ id }: Job): void => navigate('jobs', id);
 
 const COLUMNS: Column<Job>[] = [
-  {
-    id: 'id',
-    header: 'Job',
-    width: 110,
-    grow: 1,
-    value: ({ id }) => id,
-    cell: (job) => <Link onClick={() => open(job)}>{job.id}</Link>,
-  },
+  linkColumn({ id: 'id', header: 'Job', width: 110 }, ({ id }) => id, open),
   { id: 'name', header: 'Name', width: 130, grow: 2, value: ({ name }) => name },
   { id: 'user', header: 'User', width: 120, value: ({ user }) => user },
   { id: 'queue', header: 'Queue', width: 100, value: ({ queue }) => queue },

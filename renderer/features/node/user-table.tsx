@@ -4,11 +4,11 @@ import { formatBytes, formatCount, formatPercent } from '../../../shared/format'
 import type { Verdict } from '../../../shared/verdict';
 import { useQuery } from '../../client/use-query';
 import { navigate } from '../../state/navigation';
-import { Link } from '../../ui/button';
 import { EmptyState, Loaded } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
+import { linkColumn } from '../../ui/table/link-column';
 
 const HEADERS: [Verdict, string][] = [
   ['rogue', 'Rogue'],
@@ -19,14 +19,11 @@ const HEADERS: [Verdict, string][] = [
 ];
 
 const COLUMNS: Column<UserSummary>[] = [
-  {
-    id: 'user',
-    header: 'User',
-    width: 140,
-    grow: 1,
-    value: ({ user }) => user,
-    cell: ({ user }) => <Link onClick={() => navigate('users', user)}>{user}</Link>,
-  },
+  linkColumn(
+    { id: 'user', header: 'User', width: 140 },
+    ({ user }) => user,
+    ({ user }) => navigate('users', user),
+  ),
   ...HEADERS.flatMap(([verdict, header]): Column<UserSummary>[] => [
     {
       id: verdict,
