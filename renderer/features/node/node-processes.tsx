@@ -27,19 +27,20 @@ const COUNTERPARTS: Record<string, string> = {
   subtreeRssBytes: 'rssBytes',
 };
 
+const FIRST_CHOICE = { layout: 'tree', query: '', kernelThreads: false } as const;
 const FIRST_SORT: Sort = { column: 'pid', descending: false };
 
 /** The rows that the table opens with, so that they need not wait for the rest of the screen. */
 export function prefetchProcesses(host: string): void {
-  const choice = { host, layout: 'tree', query: '', kernelThreads: false } as const;
-  prefetch('processes.rows', { ...choice, ...engineOrderOf(FIRST_SORT), collapsed: [], ...FIRST_PAGE });
+  const choice = { host, ...FIRST_CHOICE, ...engineOrderOf(FIRST_SORT) };
+  prefetch('processes.rows', { ...choice, collapsed: [], ...FIRST_PAGE });
 }
 
 export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obstacle | null }): ReactElement {
-  const [layout, setLayout] = useState<'tree' | 'flat'>('tree');
+  const [layout, setLayout] = useState<'tree' | 'flat'>(FIRST_CHOICE.layout);
   const [sort, setSort] = useState(FIRST_SORT);
-  const [query, setQuery] = useState('');
-  const [kernelThreads, setKernelThreads] = useState(false);
+  const [query, setQuery] = useState<string>(FIRST_CHOICE.query);
+  const [kernelThreads, setKernelThreads] = useState<boolean>(FIRST_CHOICE.kernelThreads);
   const [collapsed, setCollapsed] = useState<string[]>([]);
   const selectedId = useSelection();
   const [arrivedAt] = useState(selectedId);
