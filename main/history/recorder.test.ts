@@ -19,7 +19,8 @@ async function openDemo(home: string, lifetime: 'once' | 'standing') {
   return { engine, fleet };
 }
 
-test('frames become series, moments and lives; a reaped rogue ends, and a sleep is a gap', async () => {
+/** A recorder on the demo, whose clock moves only with `frameAt`. */
+async function recordDemo() {
   const home = newHome();
   const { engine, fleet } = await openDemo(home, 'once');
   await fleet.settle();
@@ -34,7 +35,11 @@ test('frames become series, moments and lives; a reaped rogue ends, and a sleep 
     recorder.noteFrame(node);
     recorder.tick();
   }
+  return { engine, fleet, file, recorder, node, frameAt };
+}
 
+test('frames become series, moments and lives; a reaped rogue ends, and a sleep is a gap', async () => {
+  const { engine, file, recorder, node, frameAt } = await recordDemo();
   await frameAt(0);
   await frameAt(20);
   const tree = rogueTreesOf(node).find(({ command }) => command === 'python train.py')!;
@@ -42,6 +47,7 @@ test('frames become series, moments and lives; a reaped rogue ends, and a sleep 
   await engine.call('reap.run', { requestId: 'one', selection: { kind: 'ids', ids } });
   for (const seconds of [30, 200, 220]) await frameAt(seconds);
   await frameAt(224);
+  const now = START + 224_000;
   recorder.write(file);
   expect(recorder.unwritten({ kind: 'node', subject: 'gpu01', from: START, to: now })).toMatchObject([
     { from: START + 220_000, to: now, figures: { totalCores: 48 } },
@@ -79,29 +85,17 @@ test.each([
   { nodes: 2001, rogue: true, onScreen: false, inDetail: true },
   { nodes: 2001, rogue: false, onScreen: true, inDetail: true },
 ])('containers and busiest processes are recorded: %o', async ({ nodes, rogue, onScreen, inDetail }) => {
-  const home = newHome();
-  const { engine, fleet } = await openDemo(home, 'once');
-  await fleet.settle();
-  const node = fleet.nodes.get('gpu01')!;
+  const { engine, fleet, file, recorder, node, frameAt } = await recordDemo();
   if (!rogue) {
     const ids = node.rogues.map((process) => node.idOf(process));
     await engine.call('reap.run', { requestId: 'all', selection: { kind: 'ids', ids } });
   }
-  const file = new HistoryFile(join(home, 'own.db'));
-  onTestFinished(() => file.close());
-  let now = START;
-  const recorder = new Recorder(fleet, { now: () => now, monotonic: () => now });
   vi.spyOn(fleet.nodes, 'size', 'get').mockReturnValue(nodes);
   vi.spyOn(node, 'isAttended').mockReturnValue(onScreen);
-  for (const seconds of [0, 20]) {
-    await node.refresh();
-    now = START + seconds * 1000;
-    recorder.noteFrame(node);
-    recorder.tick();
-  }
+  for (const seconds of [0, 20]) await frameAt(seconds);
   recorder.write(file);
 
-  const period = { subject: 'gpu01', from: START, to: now };
+  const period = { subject: 'gpu01', from: START, to: START + 20_000 };
   expect({
     node: seriesIn(file, { kind: 'node', ...period }).series.length > 0,
     containers: seriesIn(file, { kind: 'container', ...period }).series.length > 0,
