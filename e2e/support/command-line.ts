@@ -43,7 +43,8 @@ export function openTerminal(argv: string[], env: Record<string, string>, column
       }).catch((error: Error) => Promise.reject(new Error(`${error.message}\n${screen()}`))),
     type: (keys: string) => tmux('send-keys', '-l', '--', keys),
     close() {
-      tmux('kill-session');
+      // Ending the session would only send HUP, on which `watch` reloads. The session ends with its shell.
+      process.kill(-Number(tmux('display-message', '-p', '#{pane_pid}')), 'SIGTERM');
       rmSync(folder, { recursive: true });
     },
   };
