@@ -42,7 +42,7 @@ describeLab('enforcement', () => {
     await n01.daemon(`exec script -qf -c 'exec sleep 2000' /tmp/terminal < <(sleep 2001)`, { user: 'u2001' });
     const title = String.raw`$(touch /tmp/ran)\e[2J\n\\033%s`;
     const stays = await n01.daemon(`exec -a $'${title}' sleep 1000`, { user: 'u2001' });
-    const [ends, gains] = await Promise.all([sleeper(n01, 'u2003'), startWitness(n01, 'u2004')]);
+    const [ends, gains] = [await sleeper(n01, 'u2003'), await startWitness(n01, 'u2004')];
     const ids = await Promise.all([stays, ends, gains.pid].map((pid) => operator.awaitVerdict(n01, pid)));
 
     const warned = await operator.reap(ids, { requestId: 'graceful', warnSeconds: 3 });
