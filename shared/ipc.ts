@@ -14,8 +14,14 @@ export type MenuCommand =
   | 'palette'
   | 'help';
 
-/** What the preload exposes as `window.rackwarden`. */
+/** The page's way to the engine, in the desktop app or a browser. */
 export interface Bridge {
-  call(name: string, input: unknown): Promise<Reply<unknown>>;
+  /** Gives a `Reply` as JSON. Electron would copy an object into the page field by field, which is far slower. */
+  callForJson(name: string, input: unknown): Promise<string>;
   onCommand(listener: (command: MenuCommand) => void): void;
+}
+
+/** What the preload exposes as `window.rackwarden`. `call` is for scripts that drive the window. */
+export interface DesktopBridge extends Bridge {
+  call(name: string, input: unknown): Promise<Reply<unknown>>;
 }

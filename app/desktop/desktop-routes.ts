@@ -1,7 +1,7 @@
 import { type BrowserWindow, dialog, nativeTheme } from 'electron';
 import { z } from 'zod';
 import { desktopRoutes, type FilePurpose } from '../../shared/contract/desktop';
-import type { HandlersOf } from '../../shared/contract/route';
+import type { HandlersOf, Reply } from '../../shared/contract/route';
 import type { Bridge } from '../../shared/ipc';
 import type { EngineHost } from './engine-host';
 
@@ -16,7 +16,7 @@ function isDesktopRoute(name: string): name is keyof typeof desktopRoutes {
 }
 
 /** Answers the desktop's own routes, and passes the rest to the engine, which checks them itself. */
-export function createDispatch(window: BrowserWindow, engine: EngineHost): Bridge['call'] {
+export function createDispatch(window: BrowserWindow, engine: EngineHost): Bridge['callForJson'] {
   const handlers: HandlersOf<typeof desktopRoutes> = {
     'desktop.state': () => engine.state,
     'desktop.chooseFile': async ({ purpose }) => {
@@ -32,11 +32,12 @@ export function createDispatch(window: BrowserWindow, engine: EngineHost): Bridg
       return null;
     },
   };
-  return async (name, input) => {
-    if (!isDesktopRoute(name)) return engine.dispatch(name, input);
+  async function answer(name: keyof typeof desktopRoutes, input: unknown): Promise<Reply<unknown>> {
     const parsed = desktopRoutes[name].input.safeParse(input);
     if (!parsed.success) return { ok: false, code: 'bad-input', message: z.prettifyError(parsed.error) };
     const handler = handlers[name] as (input: unknown) => unknown;
     return { ok: true, value: await handler(parsed.data) };
-  };
+  }
+  return async (name, input) =>
+    isDesktopRoute(name) ? JSON.stringify(await answer(name, input)) : engine.callForJson(name, input);
 }

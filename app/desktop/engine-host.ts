@@ -9,16 +9,16 @@ import type { LaunchOptions } from './launch-options';
 import { restartPacer } from './restart-pacer';
 
 const CLOSE_TIMEOUT_MS = 5000;
-const LOST: Reply<never> = {
+const LOST = JSON.stringify({
   ok: false,
   code: 'unavailable',
   message: 'The engine stopped, and is being restarted',
-};
+} satisfies Reply<never>);
 
 /** Runs the engine in a utility process, so that parsing never stalls the window, and replaces it if it dies. */
 export class EngineHost {
   readonly state: DesktopState = { opening: false, openError: null, crashedAt: null };
-  private readonly waiting = new Map<number, (reply: Reply<unknown>) => void>();
+  private readonly waiting = new Map<number, (answer: FromEngine) => void>();
   private readonly nextRestartMs = restartPacer();
   private child: UtilityProcess | null = null;
   private lastId = 0;
@@ -32,15 +32,19 @@ export class EngineHost {
   }
 
   async dispatch(name: string, input: unknown): Promise<Reply<unknown>> {
+    return JSON.parse(await this.callForJson(name, input)) as Reply<unknown>;
+  }
+
+  async callForJson(name: string, input: unknown): Promise<string> {
     if (this.child === null) return LOST;
     const id = ++this.lastId;
     this.post({ kind: 'call', id, name, input });
-    const reply = await new Promise<Reply<unknown>>((resolve) => this.waiting.set(id, resolve));
-    if (reply.ok && ['session.open', 'desktop.attach', 'session.close'].includes(name)) {
+    const { ok, json } = await new Promise<FromEngine>((resolve) => this.waiting.set(id, resolve));
+    if (ok && ['session.open', 'desktop.attach', 'session.close'].includes(name)) {
       this.opener = name === 'session.close' ? null : { name, input };
       this.state.openError = null;
     }
-    return reply;
+    return json;
   }
 
   async close(): Promise<void> {
@@ -61,9 +65,9 @@ export class EngineHost {
     this.child = utilityProcess.fork(join(import.meta.dirname, 'engine.js'), flags, {
       serviceName: 'Rackwarden engine',
     });
-    this.child.on('message', ({ id, reply }: FromEngine) => {
-      this.waiting.get(id)?.(reply);
-      this.waiting.delete(id);
+    this.child.on('message', (answer: FromEngine) => {
+      this.waiting.get(answer.id)?.(answer);
+      this.waiting.delete(answer.id);
     });
     this.child.once('exit', () => this.replace());
     void this.reopen();
@@ -79,7 +83,7 @@ export class EngineHost {
 
   private replace(): void {
     this.child = null;
-    for (const resolve of this.waiting.values()) resolve(LOST);
+    for (const [id, resolve] of this.waiting) resolve({ id, ok: false, json: LOST });
     this.waiting.clear();
     this.state.crashedAt = Date.now();
     setTimeout(() => this.start(), this.nextRestartMs());

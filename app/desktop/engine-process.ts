@@ -14,7 +14,8 @@ async function handle(message: ToEngine): Promise<void> {
     await engine.close();
     process.exit(0);
   }
-  const answer: FromEngine = { id: message.id, reply: await engine.dispatch(message.name, message.input) };
+  const reply = await engine.dispatch(message.name, message.input);
+  const answer: FromEngine = { id: message.id, ok: reply.ok, json: JSON.stringify(reply) };
   process.parentPort.postMessage(answer);
 }
 

@@ -39,7 +39,12 @@ test('the window is sandboxed, stays on its page, and alone may call the engine'
       permission: await Notification.requestPermission(),
     };
   });
-  expect(seen).toEqual({ globals: [], bridge: ['call', 'onCommand'], popup: null, permission: 'denied' });
+  expect(seen).toEqual({
+    globals: [],
+    bridge: ['call', 'callForJson', 'onCommand'],
+    popup: null,
+    permission: 'denied',
+  });
   expect(app.errors.splice(0)).toEqual([expect.stringContaining('Content Security Policy')]);
 
   const other = await app.electron.evaluate(async ({ app: self, BrowserWindow, net }) => {

@@ -19,7 +19,7 @@ export async function call<Name extends RouteName>(
   input: Input<Name>,
 ): Promise<Reply<Output<Name>>> {
   try {
-    return (await bridge.call(name, input)) as Reply<Output<Name>>;
+    return JSON.parse(await bridge.callForJson(name, input)) as Reply<Output<Name>>;
   } catch (error) {
     return { ok: false, code: 'unavailable', message: `The engine does not answer (${messageOf(error)})` };
   }

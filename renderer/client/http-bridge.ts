@@ -2,6 +2,11 @@ import type { Reply } from '../../shared/contract/route';
 import type { Bridge } from '../../shared/ipc';
 
 const TOKEN_KEY = 'rackwarden.token';
+const DESKTOP_ONLY: Reply<never> = {
+  ok: false,
+  code: 'unavailable',
+  message: 'Only the desktop app can do this',
+};
 
 /** The token arrives in the fragment, which no server or log sees, and then leaves the address bar. */
 function takeToken(): string {
@@ -15,15 +20,14 @@ function takeToken(): string {
 
 export function createHttpBridge(): Bridge {
   return {
-    async call(name, input) {
-      if (name.startsWith('desktop.'))
-        return { ok: false, code: 'unavailable', message: 'Only the desktop app can do this' };
+    async callForJson(name, input) {
+      if (name.startsWith('desktop.')) return JSON.stringify(DESKTOP_ONLY);
       const response = await fetch(`api/${name}`, {
         method: 'POST',
         headers: { Authorization: `Bearer ${takeToken()}`, 'Content-Type': 'application/json' },
         body: JSON.stringify(input),
       });
-      return (await response.json()) as Reply<unknown>;
+      return response.text();
     },
     // A browser has no native menu to listen to.
     onCommand: () => undefined,
