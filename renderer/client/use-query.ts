@@ -18,7 +18,7 @@ export interface Query<Data> {
   askAgain: () => Promise<unknown>;
 }
 
-interface QueryOptions {
+export interface QueryOptions {
   /** False asks once for each input, so that what the user reviews does not change under them. */
   intervalMs?: number | false;
   enabled?: boolean;

@@ -4,9 +4,9 @@ import {
   CircleDashed,
   CircleQuestionMark,
   Clock,
-  Cog,
   type LucideIcon,
   OctagonAlert,
+  Settings,
   ShieldCheck,
   Unplug,
 } from 'lucide-react';
@@ -42,7 +42,7 @@ const VERDICT_LOOKS: Record<Verdict, Look> = {
   managed: { tone: 'ok', icon: CircleCheck, quiet: true },
   reserved: { tone: 'accent', icon: CalendarCheck, quiet: true },
   exempt: { icon: ShieldCheck, quiet: true },
-  system: { icon: Cog, quiet: true },
+  system: { icon: Settings, quiet: true },
 };
 
 export function VerdictBadge({ verdict, title }: { verdict: Verdict; title?: string }): ReactElement {

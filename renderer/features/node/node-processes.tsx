@@ -44,10 +44,9 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
   const [collapsed, setCollapsed] = useState<string[]>([]);
   const selectedId = useSelection();
   const [arrivedAt] = useState(selectedId);
-  const { page, onScroll } = useRowWindow();
 
   const choice = { host, layout, query, kernelThreads, ...engineOrderOf(sort) };
-  const rows = useQuery('processes.rows', { ...choice, collapsed, ...page });
+  const rows = useRowWindow('processes.rows', { ...choice, collapsed });
   const located = useQuery(
     'processes.rows',
     { host, locate: arrivedAt ?? '', limit: 0 },
@@ -81,7 +80,6 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
   return (
     <ProcessTable
       page={rows}
-      onScroll={onScroll}
       reveal={rows.data && located.data?.located}
       listing={JSON.stringify(choice)}
       arrangement={collapsed.join()}

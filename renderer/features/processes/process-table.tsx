@@ -1,7 +1,6 @@
 import { type ReactElement, type ReactNode, useMemo } from 'react';
 import type { Page } from '../../../shared/contract/page';
 import type { ProcessView } from '../../../shared/process';
-import type { Query } from '../../client/use-query';
 import { select, useSelection } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import type { Column } from '../../ui/table/column';
@@ -9,6 +8,7 @@ import { DataTable, type DataTableProps } from '../../ui/table/data-table';
 import { MarkedBar } from '../../ui/table/marked-bar';
 import { QueryNotice } from '../../ui/table/query-notice';
 import { useMarks } from '../../ui/table/use-marks';
+import type { RowWindow } from '../../ui/table/use-row-window';
 import type { Manner } from '../reap/manner';
 import type { Obstacle } from '../reap/obstacle';
 import { startReap } from '../reap/quick-reaps';
@@ -38,17 +38,15 @@ type Passed<Row> = Pick<
 >;
 
 interface ProcessTableProps<Row> extends Passed<Row> {
-  page: Query<Page<Row> | null>;
-  onScroll: (firstVisible: number) => void;
+  page: RowWindow<Page<Row> | null>;
   reveal?: number | null;
-
   obstacleOn: (host: string) => Obstacle | null;
   toolbar: ReactNode;
 }
 
 /** Processes paged in the engine, with all that can be done to them. The node screen and the search share it. */
 export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<Row>): ReactElement {
-  const { page, onScroll, reveal, arrangement, obstacleOn, columns, toolbar, empty, ...passed } = props;
+  const { page, reveal, arrangement, obstacleOn, columns, toolbar, empty, ...passed } = props;
   const rows = useReapedRows(page.data?.rows ?? NO_ROWS);
   const withReap = useMemo<Column<Row>[]>(
     () => [
@@ -99,8 +97,13 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
               : undefined
         }
         primary
-        window={{ offset: page.data?.offset ?? 0, total: page.data?.total ?? 0, onScroll, reveal }}
-        arrangement={JSON.stringify([arrangement, page.superseded])}
+        window={{
+          offset: page.data?.offset ?? 0,
+          total: page.data?.total ?? 0,
+          onScroll: page.onScroll,
+          reveal,
+        }}
+        arrangement={JSON.stringify([arrangement, page.asked, page.superseded])}
         selection={{ id: selectedId, onSelect: select }}
         marks={marks}
         toolbar={

@@ -41,9 +41,8 @@ const COLUMNS: Column<ProcessView>[] = [
 export function SearchScreen({ subject }: ScreenProps): ReactElement {
   const [query, setQuery] = useState(subject ?? '');
   const [sort, setSort] = useState<Sort>({ column: 'cpuPercent', descending: true });
-  const { page, onScroll } = useRowWindow();
   const choice = { query, ...engineOrderOf(sort) };
-  const found = useQuery('processes.search', { ...choice, ...page }, { intervalMs: 2000 });
+  const found = useRowWindow('processes.search', choice, { intervalMs: 2000 });
 
   const readOnly = useReadOnly();
   const nodes = useQuery('fleet.nodes', {}, { intervalMs: 5000 }).data;
@@ -69,7 +68,6 @@ export function SearchScreen({ subject }: ScreenProps): ReactElement {
     >
       <ProcessTable
         page={found}
-        onScroll={onScroll}
         listing={query}
         columns={COLUMNS}
         obstacleOn={obstacleOn}

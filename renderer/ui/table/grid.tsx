@@ -11,6 +11,7 @@ import {
 } from 'react';
 import type { Tone } from '../tone';
 import type { Column, Sort } from './column';
+import { isLagging, type RowRange, rowsToDraw } from './row-ranges';
 import { TableCells } from './table-cells';
 import { TableHead } from './table-head';
 import { useHeldRows } from './use-held-rows';
@@ -27,14 +28,14 @@ export interface RowBehaviour<Row> {
   rowTone?: (row: Row) => Tone | 'stale' | undefined;
   /** A row's place has a meaning, as in a tree or a log, so new rows wait until the pointer leaves. */
   ordered?: boolean;
-  window?: RowWindow;
+  window?: Paging;
 }
 
 /** For rows that are paged in the engine: those given start at `offset`, and there are `total` in all. */
-interface RowWindow {
+interface Paging {
   offset: number;
   total: number;
-  onScroll: (firstVisible: number) => void;
+  onScroll: (view: RowRange) => void;
   /** A row number to bring into view. */
   reveal?: number | null;
 }
@@ -64,6 +65,12 @@ function layoutOf<Row>(columns: readonly Column<Row>[], markable: boolean): CSSP
   } as CSSProperties;
 }
 
+/** Lets the drawn rows scroll to their own ends and no further, so that the view is never blank. */
+function pinned(rowCount: number): CSSProperties {
+  const spare = `100% - ${rowCount * ROW_HEIGHT}px`;
+  return { top: `min(${spare}, ${ROW_HEIGHT}px)`, bottom: `min(${spare} - ${ROW_HEIGHT}px, 0px)` };
+}
+
 function isOnControl({ target }: MouseEvent): boolean {
   return target instanceof Element && target.closest('button, input, [data-controls]') !== null;
 }
@@ -88,17 +95,23 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
     admitNew: !props.ordered,
   });
 
-  const count = Math.max(offset + rows.length, props.window?.total ?? 0);
+  const total = props.window?.total ?? 0;
+  const count = Math.max(offset + rows.length, total);
   const virtualizer = useVirtualizer({
     count,
-    onChange: ({ range }) => props.window?.onScroll(range?.startIndex ?? 0),
+    overscan: 0,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     // The header is one row tall, and stays on top.
     scrollMargin: ROW_HEIGHT,
     scrollPaddingStart: ROW_HEIGHT,
-    overscan: 8,
+    // New rows are made in a task of their own, and not within the frame that scrolls.
+    useFlushSync: false,
   });
+  const inView = virtualizer.getVirtualIndexes();
+  const view = { first: inView[0] ?? 0, end: (inView.at(-1) ?? -1) + 1 };
+  const reportView = useEffectEvent(() => props.window?.onScroll(view));
+  useEffect(() => reportView(), [view.first, view.end]);
   const selectedIndex = (): number => rows.findIndex((row) => rowId(row) === selectedId);
 
   useEffect(() => {
@@ -128,7 +141,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
   function move(by: number): void {
     if (count === 0) return;
     const selected = selectedIndex();
-    const from = selected >= 0 ? offset + selected : (virtualizer.range?.startIndex ?? 0) - 1;
+    const from = selected >= 0 ? offset + selected : view.first - 1;
     awaitedIndex.current = Math.max(0, Math.min(count - 1, from + by));
     virtualizer.scrollToIndex(awaitedIndex.current);
     selectAwaited();
@@ -161,10 +174,12 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
       }),
   });
 
-  const drawn = virtualizer.getVirtualItems().flatMap(({ index }) => {
-    const row = rows[index - offset];
-    return row === undefined ? [] : [{ row, index, id: rowId(row) }];
-  });
+  const { first, end } = rowsToDraw(view, { first: offset, end: offset + rows.length });
+  // Rows that stand in for others are about to be replaced, so they take no click.
+  const lagging = isLagging(view, { first: offset, end: offset + props.rows.length }, total);
+  const drawn = rows
+    .slice(first - offset, end - offset)
+    .map((row, place) => ({ row, index: first + place, id: rowId(row) }));
   return (
     <div
       className="grid-frame"
@@ -183,7 +198,8 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
       >
         <TableHead columns={columns} markable={marks !== undefined} sort={sort} onSort={onSort} />
         {/* Rows with a position each would share no computed styles, which makes scrolling several times slower. */}
-        <tbody style={{ height: count * ROW_HEIGHT, paddingTop: (drawn[0]?.index ?? 0) * ROW_HEIGHT }}>
+        <tbody aria-hidden style={{ height: first * ROW_HEIGHT }} />
+        <tbody className="drawn" inert={lagging} style={pinned(drawn.length)}>
           {drawn.map(({ row, index, id }) => (
             <tr
               key={id}
@@ -196,7 +212,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
               onDoubleClick={(event) => isOnControl(event) || onOpen?.(row)}
             >
               {marks && (
-                <td>
+                <td className="mark">
                   <input
                     type="checkbox"
                     aria-label="Mark"
@@ -209,6 +225,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
             </tr>
           ))}
         </tbody>
+        <tbody aria-hidden style={{ height: (count - end) * ROW_HEIGHT }} />
       </table>
       {!populated && props.empty}
       {rows.length - gone.size < props.rows.length && (

@@ -1,3 +1,4 @@
+import { clsx } from 'clsx';
 import { memo, type ReactNode } from 'react';
 import { NOT_MEASURED, printable } from '../../../shared/format';
 import type { Column } from './column';
@@ -11,17 +12,17 @@ interface CellsProps<Row> {
 function Cells<Row>({ row, columns, gone }: CellsProps<Row>): ReactNode {
   return columns.map(({ id, numeric, mono, value, cell }) => {
     const content: ReactNode = cell ? cell(row, gone) : (value?.(row) ?? NOT_MEASURED);
-    const text =
-      typeof content === 'string' || typeof content === 'number' ? printable(String(content)) : null;
+    const isText = typeof content === 'string' || typeof content === 'number';
+    const text = isText ? printable(String(content)) : undefined;
     return (
-      <td key={id} data-numeric={numeric} data-controls={value ? undefined : true}>
-        {text !== null ? (
-          <span className={mono ? 'truncate mono' : 'truncate'} title={numeric ? undefined : text}>
-            {text}
-          </span>
-        ) : (
-          content
-        )}
+      <td
+        key={id}
+        className={clsx(isText && 'text', isText && mono && 'mono')}
+        title={numeric ? undefined : text}
+        data-numeric={numeric}
+        data-controls={value ? undefined : true}
+      >
+        {text ?? content}
       </td>
     );
   });

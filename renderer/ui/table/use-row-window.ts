@@ -1,18 +1,32 @@
 import { useState } from 'react';
+import type { Input, Output } from '../../client/routes';
+import { type Query, type QueryOptions, useQuery } from '../../client/use-query';
+import { pageAround, type RowPage, type RowRange } from './row-ranges';
 
-const STEP = 100;
-export const FIRST_PAGE = { offset: 0, limit: 3 * STEP };
+export const FIRST_PAGE = pageAround({ first: 0, end: 0 });
 
-interface WindowRequest {
-  page: { offset: number; limit: number };
-  onScroll: (firstVisible: number) => void;
+function isSame(a: RowPage, b: RowPage): boolean {
+  return a.offset === b.offset && a.limit === b.limit;
 }
 
-/** Which rows to ask the engine for: those in view, and enough either side for scrolling to stay ahead. */
-export function useRowWindow(): WindowRequest {
-  const [offset, setOffset] = useState(0);
-  return {
-    page: { ...FIRST_PAGE, offset },
-    onScroll: (firstVisible) => setOffset(Math.max(0, Math.floor(firstVisible / STEP) - 1) * STEP),
-  };
+export interface RowWindow<Data> extends Query<Data> {
+  asked: RowPage;
+  onScroll: (view: RowRange) => void;
+}
+
+/** Follows a table's scrolling with one request at a time, or a drag would queue hundreds in the engine. */
+export function useRowWindow<Name extends 'processes.rows' | 'processes.search'>(
+  name: Name,
+  input: Input<Name>,
+  options?: QueryOptions,
+): RowWindow<Output<Name>> {
+  const [wanted, setWanted] = useState(FIRST_PAGE);
+  const [asked, setAsked] = useState(FIRST_PAGE);
+  const query = useQuery(name, { ...input, ...asked }, options);
+  if (!query.superseded && !isSame(asked, wanted)) setAsked(wanted);
+  function onScroll(view: RowRange): void {
+    const page = pageAround(view);
+    if (!isSame(page, wanted)) setWanted(page);
+  }
+  return { ...query, asked, onScroll };
 }
