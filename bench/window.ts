@@ -9,6 +9,7 @@ import { atMost, median, ratioRow, type Row } from './report';
 const MINUTE_MS = 60_000;
 const ROW_PIXELS = 28;
 const OPENINGS = 21;
+const FRAMES = 600;
 const SETTLING = { timeout: 10 * MINUTE_MS };
 
 async function openWindow(
@@ -37,29 +38,54 @@ const openingScript = (index: number): string => `new Promise((resolve) => {
   requestAnimationFrame(look);
 })`;
 
-/** Scrolls down from the first row in 600 frames, and gives the tasks that took more than 50 ms. */
+interface Scrolled {
+  /** The length of each that took more than 50 ms. */
+  tasks: number[];
+  blankFrames: number;
+  redraws: number;
+  seconds: number;
+  lastRow: number;
+}
+
+/** A table that drew nothing would have no long tasks, so each frame also looks at the rows in view. */
 const scrollingScript = (rows: number): string => `new Promise((resolve) => {
-  let view = document.querySelector('[aria-label="Processes"][role="grid"]');
-  while (getComputedStyle(view).overflowY === 'visible') view = view.parentElement;
-  const tasks = [];
-  new PerformanceObserver((list) => tasks.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: 'longtask' });
+  const view = document.querySelector('[aria-label="Processes"][role="grid"]');
+  const drawn = view.getElementsByTagName('tr');
+  const lastRow = () => Number(drawn[drawn.length - 1].ariaRowIndex);
+  const seen = { tasks: [], blankFrames: 0, redraws: 0, lastRow: lastRow() };
+  new PerformanceObserver((list) => seen.tasks.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: 'longtask' });
+  const start = performance.now();
   let frame = 0;
   const step = () => {
-    view.scrollTop = (${rows * ROW_PIXELS} * ++frame) / 600;
-    if (frame < 600) requestAnimationFrame(step); else setTimeout(() => resolve({ tasks, pixels: view.scrollTop }), 500);
+    view.scrollTop = (${rows * ROW_PIXELS} * ++frame) / ${FRAMES};
+    const [head, first, last] = [drawn[0], drawn[1], drawn[drawn.length - 1]].map((row) => row?.getBoundingClientRect());
+    if (!first || first.top > head.bottom + 1 || last.bottom < head.top + view.clientHeight - 1) seen.blankFrames++;
+    if (seen.lastRow !== lastRow()) seen.redraws++;
+    seen.lastRow = lastRow();
+    if (frame < ${FRAMES}) return requestAnimationFrame(step);
+    seen.seconds = (performance.now() - start) / 1000;
+    setTimeout(() => resolve({ ...seen, lastRow: lastRow() }), 500);
   };
   step();
 })`;
 
-async function scrolling({ page }: Desktop, pace: string, rows: number): Promise<Row> {
+async function* scrolling({ page }: Desktop, pace: string, rows: number): AsyncGenerator<Row> {
+  await page.getByRole('grid', { name: 'Processes' }).evaluate((view) => view.scrollTo(0, 0));
   await sleep(3000);
-  const { tasks, pixels } = await page.evaluate<{ tasks: number[]; pixels: number }>(scrollingScript(rows));
-  if (pixels < (rows - 100) * ROW_PIXELS) throw new Error(`The table scrolled only ${pixels} pixels`);
+  const { tasks, blankFrames, redraws, seconds, lastRow } = await page.evaluate<Scrolled>(
+    scrollingScript(rows),
+  );
+  if (lastRow < rows - 100) throw new Error(`The table came only to row ${lastRow}`);
   const longest = tasks.length > 0 ? `, the longest ${Math.max(...tasks)} ms` : '';
-  return {
+  yield {
     work: `Scrolling a table of 20,000 rows, ${pace}`,
     figure: `${tasks.length} tasks over 50 ms${longest}`,
     reach: atMost(tasks.length, 0),
+  };
+  yield {
+    work: `its ${FRAMES} frames`,
+    figure: `${seconds.toFixed(1)} s; ${redraws} had new rows; ${blankFrames} had a gap`,
+    reach: atMost(blankFrames, 0, ' with a gap'),
   };
 }
 
@@ -69,7 +95,8 @@ export async function* window(): AsyncGenerator<Row> {
     const openings: number[] = [];
     for (let index = 0; index < OPENINGS; index++) {
       await fleet.desktop.goTo('Nodes');
-      await sleep(2000);
+      // The list is polled every 2 s, and the clicks must fall evenly over that period.
+      await sleep(2000 + (2000 * index) / OPENINGS);
       openings.push(await fleet.desktop.page.evaluate<number>(openingScript(index)));
     }
     const figure = `median ${median(openings).toFixed(0)} ms, worst ${Math.max(...openings).toFixed(0)} ms`;
@@ -80,8 +107,8 @@ export async function* window(): AsyncGenerator<Row> {
   await expect(crowded.desktop.nodes.rows).toHaveCount(1);
   await crowded.desktop.page.evaluate(openingScript(0));
   await crowded.desktop.page.getByLabel('Kernel threads').check();
-  yield await scrolling(crowded.desktop, '3 rows a frame, as a wheel does', 1800);
-  yield await scrolling(crowded.desktop, 'first row to last, as a dragged scroll bar does', 20_000);
+  yield* scrolling(crowded.desktop, '3 rows a frame, as a wheel does', 1800);
+  yield* scrolling(crowded.desktop, 'first row to last, as a dragged scroll bar does', 20_000);
 }
 
 /** A redraw between a collection and its reading adds megabytes of garbage, so the least of several counts. */
