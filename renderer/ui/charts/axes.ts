@@ -35,13 +35,14 @@ export function valueTicks(highest: number, unit: ChartUnit): number[] {
   return Array.from({ length: Math.ceil(top / step) + 1 }, (_, index) => index * step);
 }
 
-/** At most `most` round local times, and how to write them. */
+/** At most `most` round local times, or fewer with seconds, which are wider; and how to write them. */
 export function timeTicks(
   from: number,
   to: number,
   most: number,
 ): { ticks: number[]; format: (at: number) => string } {
-  const step = TIME_STEPS.find((candidate) => (to - from) / candidate <= most) ?? 365 * DAY;
+  const fits = (step: number): boolean => (to - from) / step <= (step < MINUTE ? most / 1.5 : most);
+  const step = TIME_STEPS.find(fits) ?? 365 * DAY;
   const offset = new Date(to).getTimezoneOffset() * MINUTE;
   const first = Math.ceil((from - offset) / step) * step + offset;
   return {
