@@ -10,6 +10,8 @@ const MINUTE_MS = 60_000;
 const ROW_PIXELS = 28;
 const OPENINGS = 21;
 const FRAMES = 600;
+const PASSES = 5;
+const PROCESS_GRID = `document.querySelector('[aria-label="Processes"][role="grid"]')`;
 const SETTLING = { timeout: 10 * MINUTE_MS };
 
 async function openWindow(
@@ -49,7 +51,7 @@ interface Scrolled {
 
 /** A table that drew nothing would have no long tasks, so each frame also looks at the rows in view. */
 const scrollingScript = (rows: number): string => `new Promise((resolve) => {
-  const view = document.querySelector('[aria-label="Processes"][role="grid"]');
+  const view = ${PROCESS_GRID};
   const drawn = view.getElementsByTagName('tr');
   const lastRow = () => Number(drawn[drawn.length - 1].ariaRowIndex);
   const seen = { tasks: [], blankFrames: 0, redraws: 0, lastRow: lastRow() };
@@ -70,22 +72,28 @@ const scrollingScript = (rows: number): string => `new Promise((resolve) => {
 })`;
 
 async function* scrolling({ page }: Desktop, pace: string, rows: number): AsyncGenerator<Row> {
-  await page.getByRole('grid', { name: 'Processes' }).evaluate((view) => view.scrollTo(0, 0));
-  await sleep(3000);
-  const { tasks, blankFrames, redraws, seconds, lastRow } = await page.evaluate<Scrolled>(
-    scrollingScript(rows),
-  );
-  if (lastRow < rows - 100) throw new Error(`The table came only to row ${lastRow}`);
+  const passes: Scrolled[] = [];
+  while (passes.length < PASSES) {
+    await page.evaluate(`${PROCESS_GRID}.scrollTo(0, 0)`);
+    await sleep(3000);
+    const pass = await page.evaluate<Scrolled>(scrollingScript(rows));
+    if (pass.lastRow < rows - 100) throw new Error(`The table came only to row ${pass.lastRow}`);
+    passes.push(pass);
+  }
+  const total = (figure: 'blankFrames' | 'redraws' | 'seconds'): number =>
+    passes.reduce((sum, pass) => sum + pass[figure], 0);
+  const perSecond = (count: number): string => (count / total('seconds')).toFixed(0);
+  const tasks = passes.flatMap((pass) => pass.tasks);
   const longest = tasks.length > 0 ? `, the longest ${Math.max(...tasks)} ms` : '';
   yield {
-    work: `Scrolling a table of 20,000 rows, ${pace}`,
+    work: `Scrolling a table of 20,000 rows ${PASSES} times, ${pace}`,
     figure: `${tasks.length} tasks over 50 ms${longest}`,
     reach: atMost(tasks.length, 0),
   };
   yield {
-    work: `its ${FRAMES} frames`,
-    figure: `${seconds.toFixed(1)} s; ${redraws} had new rows; ${blankFrames} had a gap`,
-    reach: atMost(blankFrames, 0, ' with a gap'),
+    work: 'its frames',
+    figure: `${perSecond(PASSES * FRAMES)} a second, ${perSecond(total('redraws'))} of them with new rows; ${total('blankFrames')} had a gap`,
+    reach: atMost(total('blankFrames'), 0, ' with a gap'),
   };
 }
 
