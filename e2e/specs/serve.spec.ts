@@ -1,44 +1,17 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdtempSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { hostname, tmpdir } from 'node:os';
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { test as base, expect } from '@playwright/test';
+import { expect } from '@playwright/test';
 import { waitFor } from '../lab';
 import { needsLab } from '../lab/playwright';
 import { ConsolePage } from '../pages/console';
 import { chromiumOptions, needsChromium } from '../support/chromium';
 import { builtCli, runToEnd } from '../support/command-line';
 import { startRogueLab, type RogueLab } from '../support/rogue-lab';
-import { whenServing, type Served } from '../support/served';
+import { test } from '../support/serve-test';
 
-const test = base.extend<{ home: string; serve: (...args: string[]) => Promise<Served> }>({
-  home: async ({}, use) => {
-    const home = mkdtempSync(join(tmpdir(), 'rackwarden-serve-'));
-    await use(home);
-    rmSync(home, { recursive: true });
-  },
-  serve: async ({ home }, use) => {
-    const started: Served[] = [];
-    await use(async (...args) => {
-      const env = { ...process.env, RACKWARDEN_HOME: home };
-      started.push(
-        await whenServing(spawn(builtCli[0]!, [builtCli[1]!, 'serve', '--port', '0', ...args], { env })),
-      );
-      return started.at(-1)!;
-    });
-    for (const served of started) expect(await served.stop()).toBe(0);
-  },
-});
 test.use({ launchOptions: chromiumOptions() });
 
 const smallDemo = ['--demo', '--demo-nodes', '10', '--interval', '0.5'];
