@@ -107,7 +107,8 @@ export async function* window(): AsyncGenerator<Row> {
       await sleep(2000 + (2000 * index) / OPENINGS);
       openings.push(await fleet.desktop.page.evaluate<number>(openingScript(index)));
     }
-    const figure = `median ${median(openings).toFixed(0)} ms, worst ${Math.max(...openings).toFixed(0)} ms`;
+    const slow = openings.filter((taken) => taken > 100).length;
+    const figure = `median ${median(openings).toFixed(0)} ms, first ${openings[0]?.toFixed(0)} ms, worst ${Math.max(...openings).toFixed(0)} ms; ${slow} of ${OPENINGS} over 100 ms`;
     yield { work: 'Opening one of 1,000 nodes', figure, reach: atMost(median(openings), 100, ' ms') };
   }
   await using crowded = await openWindow(1, 20_000);
