@@ -54,3 +54,22 @@ test('a window taller than a page of rows is filled when a short list grows', as
   await found.select(low);
   await expect(found.selectedRow).toHaveCount(1);
 });
+
+test('a row that is being reaped does not follow into a list that it is not part of', async ({
+  page,
+  serve,
+}) => {
+  await page.goto((await serve('--demo', '--demo-nodes', '40')).url);
+  const app = new ConsolePage(page);
+  const tray = page.getByRole('region', { name: 'Messages' });
+  async function reapThenFilter(table) {
+    await app.reaping.buttonIn(table.rows).first().click();
+    await expect(app.reaping.undoIn(table.rows)).toHaveCount(1);
+    await page.getByRole('searchbox').fill('user:nobody-at-all');
+    await app.reaping.undoIn(tray).click();
+    await expect(table.rows).toHaveCount(0);
+  }
+  await app.goTo('Rogues');
+  await reapThenFilter(app.inbox);
+  await reapThenFilter(await app.search('verdict:rogue'));
+});

@@ -38,8 +38,10 @@ export function useInbox(query: string, openKey: string | null): InboxModel {
 
   const groups = inbox.data?.rows;
   const trees = members.superseded ? undefined : members.data?.rows;
+  const arrangement = JSON.stringify([openKey, inbox.superseded, trees === undefined]);
   const rows = useReapedRows(
     useMemo(() => inboxRows(groups ?? [], openKey, trees ?? []), [groups, openKey, trees]),
+    `${query} ${arrangement}`,
   );
   const total = Math.max(inbox.data?.total ?? 0, openKey === null ? 0 : (members.data?.total ?? 0));
   return {
@@ -47,7 +49,7 @@ export function useInbox(query: string, openKey: string | null): InboxModel {
     rows,
     // Each order runs one way, so choosing it again goes back to the ranking.
     sorting: { sort, onSort: (next) => setSort(next.column === sort?.column ? null : next) },
-    arrangement: JSON.stringify([openKey, inbox.superseded, trees === undefined]),
+    arrangement,
     showMore: total > limit && limit < MOST_ROWS ? () => setLimit(Math.min(MOST_ROWS, 2 * limit)) : null,
   };
 }

@@ -47,7 +47,8 @@ interface ProcessTableProps<Row> extends Passed<Row> {
 /** Processes paged in the engine, with all that can be done to them. The node screen and the search share it. */
 export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<Row>): ReactElement {
   const { page, reveal, arrangement, obstacleOn, columns, toolbar, empty, ...passed } = props;
-  const rows = useReapedRows(page.data?.rows ?? NO_ROWS);
+  const pageShown = JSON.stringify([arrangement, page.asked, page.superseded]);
+  const rows = useReapedRows(page.data?.rows ?? NO_ROWS, `${props.listing} ${pageShown}`);
   const withReap = useMemo<Column<Row>[]>(
     () => [
       ...columns,
@@ -103,7 +104,7 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
           onScroll: page.onScroll,
           reveal,
         }}
-        arrangement={JSON.stringify([arrangement, page.asked, page.superseded])}
+        arrangement={pageShown}
         selection={{ id: selectedId, onSelect: select }}
         marks={marks}
         toolbar={
