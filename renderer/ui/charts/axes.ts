@@ -41,7 +41,7 @@ export function timeTicks(
   to: number,
   most: number,
 ): { ticks: number[]; format: (at: number) => string } {
-  const fits = (step: number): boolean => (to - from) / step <= (step < MINUTE ? most / 1.5 : most);
+  const fits = (step: number): boolean => (to - from) / step <= (step < MINUTE ? most / 2 : most);
   const step = TIME_STEPS.find(fits) ?? 365 * DAY;
   const offset = new Date(to).getTimezoneOffset() * MINUTE;
   const first = Math.ceil((from - offset) / step) * step + offset;

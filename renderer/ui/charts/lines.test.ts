@@ -37,6 +37,6 @@ test('ticks are round in their own unit', () => {
 
 test('times with seconds stand further apart, so that they do not run together', () => {
   const from = new Date(2027, 0, 4, 3, 0).getTime();
-  const { ticks, format } = timeTicks(from, from + 80_000, 6);
+  const { ticks, format } = timeTicks(from, from + 60_000, 6);
   expect(ticks.map(format)).toEqual(['03:00:00', '03:00:30', '03:01:00']);
 });

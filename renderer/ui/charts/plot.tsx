@@ -4,7 +4,7 @@ import { type ChartUnit, FORMATS, timeTicks, valueTicks } from './axes';
 import { type ChartLine, type ChartPoint, thinned } from './lines';
 
 /** Pixels around the area that holds the lines. */
-export const PLOT_INSET = { left: 54, right: 8, top: 8, bottom: 22 };
+export const PLOT_INSET = { left: 54, right: 14, top: 8, bottom: 22 };
 
 export interface PlotProps {
   lines: readonly ChartLine[];
