@@ -94,6 +94,17 @@ describeLab('enforcement', () => {
     expect(reprieved.heard()).toEqual([]);
   });
 
+  test('a warning is in the audit log before anyone can see or cancel it', async () => {
+    const operator = await open({});
+    const id = await operator.awaitVerdict(n01, await sleeper(n01, 'u2001'));
+    const { desk, warnings } = operator.enforcer;
+    desk.events.on('event', (each) => {
+      if (each.event === 'warning') warnings.cancel(each.requestId, 'admin');
+    });
+    await operator.reap([id], { warnSeconds: 600 });
+    expect(await operator.story(id)).toEqual(['intent warn', 'outcome warned', 'outcome spared']);
+  });
+
   test('rules start in shadow, and once enforced leave snoozed rogues and nodes in maintenance alone', async () => {
     const rules = [
       { name: 'heads-up', users: 'u2005', action: 'notify' },

@@ -148,6 +148,8 @@ export class Warnings {
             ? 'the owner has no terminal here'
             : `told on ${reached} of ${plural(found, 'terminal')}`;
         for (const member of members) ledger.settle(member, 'warned', detail);
+        // From the next await on it can be cancelled or withdrawn, and the log must tell that in order.
+        ledger.flush();
         const { host, user } = owned[0].view;
         const time = new Date(deadline).toISOString();
         const message = `${plural(owned.length, 'process')} of ${user} on ${host} will be ${fateOf(action)} at ${time}; ${detail}`;

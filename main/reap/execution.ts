@@ -35,7 +35,7 @@ export class Execution {
     private readonly closing: AbortSignal,
   ) {}
 
-  /** Gives an outcome for every id, and for each descendant that was met. Never rejects. */
+  /** Records and gives an outcome for every id, and for each descendant that was met. Never rejects. */
   on(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
     const inTurn = turns.get(node) ?? pLimit(VISITS_PER_NODE);
     turns.set(node, inTurn);
@@ -50,7 +50,9 @@ export class Execution {
     const isSameBoot = parseProcessId(ids[0] ?? '')?.bootId === snapshot?.facts.bootId;
     if (!snapshot || !connection || !isSameBoot) {
       const detail = 'nothing was sent: the link dropped';
-      return ids.map((id) => this.ledger.outcomeOf({ id, view: null, outcome: 'denied', detail }));
+      return this.ledger.record(
+        ids.map((id) => this.ledger.outcomeOf({ id, view: null, outcome: 'denied', detail })),
+      );
     }
     const family = new Family(fleet, node, snapshot, ids, order.mandate, order.takesDescendants);
     let channel: ReapChannel | undefined;
@@ -74,6 +76,7 @@ export class Execution {
       ledger.abandon(family.members.values(), closing.aborted ? closing.reason : error);
     }
     await channel?.close();
+    ledger.flush();
     return ledger.outcomes;
   }
 

@@ -19,6 +19,8 @@ export class Ledger {
     private readonly clock: Clock,
     private readonly heading: Heading,
     private readonly action: string,
+    /** Never throws: what has happened is reported even if it cannot be written. */
+    readonly record: (outcomes: NewAuditEntry[]) => NewAuditEntry[],
   ) {}
 
   /** Throws an `AuditFailure` unless the entries are on the disk. */
@@ -55,6 +57,7 @@ export class NodeLedger {
   private readonly sent = new Map<Member, string>();
   /** Null for a descendant that came and went untouched. */
   private readonly settled = new Map<Member, NewAuditEntry | null>();
+  private readonly unrecorded: NewAuditEntry[] = [];
 
   constructor(
     private readonly ledger: Ledger,
@@ -90,7 +93,13 @@ export class NodeLedger {
     const detail = sent && (outcome === 'spared' || outcome === 'denied') ? `after ${sent}, ${why}` : why;
     const entry = this.ledger.outcomeOf({ ...member, outcome, detail });
     this.settled.set(member, entry);
+    this.unrecorded.push(entry);
     this.toSyslog(syslogLineOf(entry));
+  }
+
+  /** Writes the outcomes so far to the audit log, in one transaction. */
+  flush(): void {
+    if (this.unrecorded.length > 0) this.ledger.record(this.unrecorded.splice(0));
   }
 
   settleEnded(member: Member): void {

@@ -88,17 +88,15 @@ export class Reaper {
     const request = { ...order, clusterId: cluster.id };
     beforeAnySignal(() => this.audit.begin(request));
     const heading = { cluster: cluster.name, requestId: order.id, operator: order.operator };
-    const ledger = new Ledger(this.audit, clock, heading, order.action);
-    const execution = new Execution(this.context, order, ledger, this.closing.signal);
     let recorded = true;
     const record = (outcomes: NewAuditEntry[]): NewAuditEntry[] => {
       recorded = this.tryToWrite(() => this.audit.append(outcomes)) && recorded;
       return outcomes;
     };
+    const ledger = new Ledger(this.audit, clock, heading, order.action, record);
+    const execution = new Execution(this.context, order, ledger, this.closing.signal);
     const refusals = record(refused.map((finding) => ledger.outcomeOf(finding)));
-    const outcomes = await Promise.all(
-      [...idsByNode].map(([node, ids]) => execution.on(node, ids).then(record)),
-    );
+    const outcomes = await Promise.all([...idsByNode].map(([node, ids]) => execution.on(node, ids)));
     if (recorded) this.tryToWrite(() => this.audit.finish(order.id));
     return this.reportOf(request, [...outcomes.flat(), ...refusals], false);
   }

@@ -41,7 +41,8 @@ export async function openOperator(lab: Lab, options: OperatorOptions = {}) {
     intervalSeconds: options.intervalSeconds ?? 0.2,
   });
   const events: ServiceEvent[] = [];
-  enforcerOf(context).desk.events.on('event', (event) => events.push(event));
+  const enforcer = enforcerOf(context);
+  enforcer.desk.events.on('event', (event) => events.push(event));
   await context.fleet.settle();
 
   async function call<Name extends RouteName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
@@ -55,6 +56,7 @@ export async function openOperator(lab: Lab, options: OperatorOptions = {}) {
   return {
     home,
     fleet: context.fleet,
+    enforcer,
     events,
     call,
     audit,
