@@ -50,7 +50,7 @@ export class Warnings {
 
   /** Settles what has ended or been cleared, and acts on what is due. Resolves once that is done. */
   async sweep(warnings: readonly StoredWarning[]): Promise<void> {
-    const work = [...groupBy(warnings, dueIdOf)].map(async ([id, group]) => {
+    const work = [...groupBy(this.dropCancelled(warnings), dueIdOf)].map(async ([id, group]) => {
       if (this.acting.has(id)) return;
       const { fleet, clock } = this.desk.context;
       const [first] = group;
@@ -103,7 +103,21 @@ export class Warnings {
     if (own.some((warning) => this.desk.audit.request(dueIdOf(warning)))) {
       throw new InputError('the deadline has passed, and the processes are being signalled');
     }
-    this.withdraw(own, 'spared', 'the warning was cancelled', { operator, action: CANCEL_WARNING });
+    this.reprieve(own, operator);
+  }
+
+  private reprieve(warnings: readonly StoredWarning[], operator: string): void {
+    this.withdraw(warnings, 'spared', 'the warning was cancelled', { operator, action: CANCEL_WARNING });
+  }
+
+  /** A slow node's owners may be told after the request was cancelled. Gives the warnings that still stand. */
+  private dropCancelled(warnings: readonly StoredWarning[]): StoredWarning[] {
+    return [...groupBy(warnings, ({ requestId }) => requestId)].flatMap(([requestId, own]) => {
+      const [cancellation] = this.desk.audit.entriesBelowRequest(requestId, CANCEL_WARNING);
+      if (!cancellation) return own;
+      this.reprieve(own, cancellation.operator);
+      return [];
+    });
   }
 
   private tellOwners(order: Order, action: ReapAction, seconds: number, deadline: number): Procedure {

@@ -78,6 +78,12 @@ export class AuditLog {
     return this.entries('requestId = ? ORDER BY sequence', [id]);
   }
 
+  /** The entries with this action, of the requests whose ids start with `ID/`. */
+  entriesBelowRequest(id: string, action: string): AuditEntry[] {
+    // A range can use the index, and 0 is the character after the slash.
+    return this.entries('requestId > ? AND requestId < ? AND action = ?', [`${id}/`, `${id}0`, action]);
+  }
+
   /** Oldest first. */
   entriesOfProcess(id: string): AuditEntry[] {
     return this.entries('processId = ? ORDER BY sequence', [id]);
