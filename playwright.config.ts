@@ -7,5 +7,5 @@ export default defineConfig({
   workers: 2,
   timeout: 180_000,
   expect: { timeout: 30_000 },
-  reporter: [['list'], ['./e2e/support/playwright-skips.ts']],
+  reporter: [['list'], ['./e2e/support/playwright-skips.ts'], ['./e2e/support/playwright-failures.ts']],
 });

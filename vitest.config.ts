@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    reporters: ['default', './e2e/support/vitest-skips.ts'],
+    reporters: ['default', './e2e/support/vitest-skips.ts', './e2e/support/vitest-failures.ts'],
     // Lab tests mostly wait, so they gain from more workers than a small machine has cores.
     maxWorkers: 3,
     projects: [

@@ -1,5 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { FAILURES_VARIABLE } from '../e2e/support/failures';
 import { ensureElectron } from './setup/electron';
 import { runScript, SetupError } from './setup/setup-error';
 
@@ -23,10 +26,16 @@ function checkLabPackages(): void {
 
 function runStep(name: string, command: string): { passed: boolean; summary: string } {
   console.log(`\n== ${name}: ${command}`);
+  const folder = mkdtempSync(join(tmpdir(), 'rackwarden-step-'));
+  const list = join(folder, 'failures');
+  const env = { ...process.env, [FAILURES_VARIABLE]: list };
   const started = performance.now();
-  const passed = spawnSync(command, { shell: true, stdio: 'inherit' }).status === 0;
+  const passed = spawnSync(command, { shell: true, stdio: 'inherit', env }).status === 0;
   const seconds = Math.round((performance.now() - started) / 1000);
-  return { passed, summary: `${passed ? 'ok    ' : 'FAILED'}  ${name} (${seconds} s)` };
+  const failures = readFileSync(list, { encoding: 'utf8', flag: 'a+' }).split('\n').filter(Boolean);
+  rmSync(folder, { recursive: true });
+  const heading = `${passed ? 'ok    ' : 'FAILED'}  ${name} (${seconds} s)`;
+  return { passed, summary: [heading, ...failures].join('\n          ') };
 }
 
 await runScript(() => {
