@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -42,9 +42,13 @@ export function openTerminal(argv: string[], env: Record<string, string>, column
         return shown.includes(wanted) && shown;
       }).catch((error: Error) => Promise.reject(new Error(`${error.message}\n${screen()}`))),
     type: (keys: string) => tmux('send-keys', '-l', '--', keys),
-    close() {
+    async close() {
+      const leader = tmux('display-message', '-p', '#{pane_pid}').trim();
       // Ending the session would only send HUP, on which `watch` reloads. The session ends with its shell.
-      process.kill(-Number(tmux('display-message', '-p', '#{pane_pid}')), 'SIGTERM');
+      process.kill(-Number(leader), 'SIGTERM');
+      // Programs write on their way out, as bash does its history, into folders that the test removes next.
+      const states = () => spawnSync('ps', ['-o', 'state=', '--sid', leader], { encoding: 'utf8' }).stdout;
+      await waitFor("the terminal's programs to end", () => /^[Z\s]*$/.test(states()));
       rmSync(folder, { recursive: true });
     },
   };
