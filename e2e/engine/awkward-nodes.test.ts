@@ -52,11 +52,14 @@ describeLab('nodes as they come', () => {
   let lab: Lab;
   let watched: WatchedLab;
   const pids = new Map<string, number>();
-  const count = (name: string, args: RegExp) =>
-    lab
+  const count = (name: string, args: RegExp) => {
+    const matching = lab
       .node(name)
       .processes()
-      .filter((process) => args.test(process.args)).length;
+      .filter((process) => args.test(process.args));
+    // Until its exec, a shell's child shows the shell's arguments.
+    return matching.filter(({ ppid }) => !matching.some(({ pid }) => pid === ppid)).length;
+  };
   const framesPass = async (name: string) => {
     const { frame } = await waitFor('a frame', () => watched.node(name).snapshot);
     await waitFor('more frames', () => watched.node(name).snapshot!.frame > frame + 3);
