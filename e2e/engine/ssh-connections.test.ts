@@ -205,7 +205,7 @@ describeLab('SSH connections', () => {
   test("the user's ControlMaster is used without a login, and is left running", async () => {
     const sshConfig = configWith(lab, 'ControlMaster auto', `ControlPath ${lab.dir}/master-%n`);
     const master = spawn('ssh', ['-F', sshConfig, '-N', 'n02']);
-    onTestFinished(() => void master.kill());
+    onTestFinished(() => void master.kill('SIGKILL'));
     await waitFor('the master', () => existsSync(`${lab.dir}/master-n02`));
     const logged = watchLogs(lab.node('n02'));
 
@@ -216,7 +216,8 @@ describeLab('SSH connections', () => {
     expect((await runScript(connection, 'uname -n')).stdout).toBe('n02\n');
     expect(logged(/Accepted/)).toBe(0);
 
-    master.kill();
+    // A busy ssh can miss a TERM, and then sleeps on.
+    master.kill('SIGKILL');
     expect(await connection.closed).toBe('the ControlMaster ended');
   });
 

@@ -116,7 +116,7 @@ describeLab('verdicts on real nodes', () => {
     const login = spawn('ssh', ['-F', lab.sshConfig, '-tt', 'u2003@n01', 'exec sleep 7003'], {
       stdio: 'pipe',
     });
-    onTestFinished(() => void login.kill());
+    onTestFinished(() => void login.kill('SIGKILL'));
     const inbox = () => call('rogues.inbox', { query: 'user:u2003' });
     await expect
       .poll(async () => (await inbox()).rows, patiently)
