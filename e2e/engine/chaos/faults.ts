@@ -47,6 +47,14 @@ export function faultsOf(site: Site, host: WatchHost, pick: <Item>(items: readon
     async 'scheduler outages'() {
       const saysSlurm = (answers: boolean) => (event: ServiceEvent) =>
         event.event === 'scheduler' && (event.state === 'complete') === answers;
+      // Only a change is announced, and an earlier fault may have left Slurm out of reach.
+      await waitFor(
+        'Slurm to be in reach',
+        () =>
+          host.events.findLast(({ event }) => event === 'scheduler') ===
+          host.events.findLast(saysSlurm(true)),
+        PATIENCE_MS,
+      );
       await causing('Slurm to fail', saysSlurm(false), async () => {
         await site.lab.stopController();
         await site.plant(pick(site.nodes), 'tree');
