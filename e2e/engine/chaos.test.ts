@@ -6,7 +6,7 @@ import { groupBy } from '../../shared/group-by';
 import { waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { faultsOf, isAboutDisk } from './chaos/faults';
-import { ROGUE_KINDS, startSite } from './chaos/site';
+import { JOB_USERS, ROGUE_KINDS, startSite } from './chaos/site';
 import { startWatchHost } from './chaos/watch-host';
 
 /** Each round has every fault once. Odd seeds run Slurm without job cgroups. */
@@ -65,7 +65,7 @@ describeLab('an unattended watch', () => {
       let submitting = true;
       const workload = (async () => {
         for (const pick = pickerFor(-SEED); submitting; await sleep(700)) {
-          const user = pick(['u2001', 'u2002', 'u2003']);
+          const user = pick(JOB_USERS);
           // sbatch fails while the controller is away.
           await site.submit(user, pick([2, 3, 5]), pick([true, false, false, false])).catch(() => {});
         }

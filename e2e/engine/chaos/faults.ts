@@ -45,21 +45,15 @@ export function faultsOf(site: Site, host: WatchHost, pick: <Item>(items: readon
       await causing('a new boot', backOn(node), () => site.restart(node));
     },
     async 'scheduler outages'() {
-      const saysSlurm = (answers: boolean) => (event: ServiceEvent) =>
-        event.event === 'scheduler' && (event.state === 'complete') === answers;
-      // Only a change is announced, and an earlier fault may have left Slurm out of reach.
-      await waitFor(
-        'Slurm to be in reach',
-        () =>
-          host.events.findLast(({ event }) => event === 'scheduler') ===
-          host.events.findLast(saysSlurm(true)),
-        PATIENCE_MS,
-      );
-      await causing('Slurm to fail', saysSlurm(false), async () => {
-        await site.lab.stopController();
-        await site.plant(pick(site.nodes), 'tree');
-      });
-      await causing('Slurm to answer', saysSlurm(true), () => site.lab.startController());
+      // Only a change is announced, and an earlier fault may have left Slurm out of reach already.
+      const answers = () =>
+        host.events.flatMap((each) => (each.event === 'scheduler' ? [each.state] : [])).at(-1) === 'complete';
+      await waitFor('Slurm to answer', answers, PATIENCE_MS);
+      await site.lab.stopController();
+      await site.plant(pick(site.nodes), 'tree');
+      await waitFor('Slurm to fail', () => !answers(), PATIENCE_MS);
+      await site.lab.startController();
+      await waitFor('Slurm to answer again', answers, PATIENCE_MS);
     },
     async 'clock jumps'() {
       await inMidReap(pick(site.nodes));

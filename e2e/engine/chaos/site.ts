@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor, type LabNode } from '../../lab';
+import type { LabProcess } from '../../lab/processes';
 import { startSlurmLab } from '../../lab/slurm';
 import { idOf } from '../testing/operator';
 import { startWitness } from '../testing/witness';
@@ -12,6 +13,8 @@ const ROGUES = {
 };
 export type RogueKind = keyof typeof ROGUES;
 export const ROGUE_KINDS = Object.keys(ROGUES) as RogueKind[];
+
+export const JOB_USERS = ['u2001', 'u2002', 'u2003'];
 
 export type Site = Awaited<ReturnType<typeof startSite>>;
 
@@ -68,12 +71,20 @@ export async function startSite(jobCgroups: boolean) {
       await prepare(node);
     },
     finishedJobs: () => linesOf(jobLog).length,
-    awaitJobs: () =>
-      waitFor(
+    /** Slurm goes on listing a young job that a restart has taken, so the nodes say when the work is over. */
+    async awaitJobs() {
+      const queue = `squeue -ah -o %A -u ${JOB_USERS.join()}`;
+      const runsJob = ({ uid, args }: LabProcess) =>
+        JOB_USERS.includes(`u${uid}`) && args.endsWith('slurm_script');
+      await waitFor(
         'the jobs to end',
-        async () => (await lab.head.run('squeue -ah -u u2001,u2002,u2003 -t PD,R')) === '',
-        300_000,
-      ),
+        async () =>
+          (await lab.head.run(`${queue} -t PD`)) === '' &&
+          !nodes.some((node) => node.processes().some(runsJob)),
+        150_000,
+      );
+      await lab.head.run(`${queue} | xargs -r scancel --quiet`);
+    },
     livingRogues: () => nodes.flatMap((node) => node.processes().filter(({ pid }) => isPlanted(node, pid))),
     signals: () =>
       linesOf(signalLog).map((line) => {
