@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { waitFor } from '../lab';
-import { type SlurmLabOptions, startSlurmLab } from '../lab/slurm';
+import { type SlurmLab, type SlurmLabOptions, startSlurmLab } from '../lab/slurm';
 import { pidOf, uniqueSleep } from '../lab/marked-work';
 import { describeLab } from '../lab/vitest';
 import { expectView, statusOf } from './testing/verdicts';
@@ -19,6 +19,18 @@ async function watchSlurm(options: SlurmLabOptions) {
     await lab.close();
   });
   return { lab, watched };
+}
+
+/** A job that slurmctld allocates as it stops is never launched, and is listed as running for good. */
+async function stopControllerBetweenLaunches(lab: SlurmLab) {
+  // The restart reads the partition's state from slurm.conf again.
+  await lab.head.run('scontrol update partition=batch state=down');
+  await waitFor('the last launches', async () => {
+    const running = (await lab.head.run('squeue -h -t R -o %A')).split('\n').filter(Boolean);
+    const commands = new Set(lab.nodes.flatMap((node) => node.processes().map(({ args }) => args)));
+    return running.every((id) => commands.has(`slurmstepd: [${id}.batch]`));
+  });
+  await lab.stopController();
 }
 
 describeLab('Slurm under watch', () => {
@@ -46,7 +58,7 @@ describeLab('Slurm under watch', () => {
       }
       const queued = async () => Number(await lab.head.run('squeue -h | wc -l'));
       await waitFor('half of the jobs to end', async () => (await queued()) <= JOBS / 2, 150_000);
-      await lab.stopController();
+      await stopControllerBetweenLaunches(lab);
       await waitFor('the loss to be noticed', () => statusOf(watched)?.state === 'unreachable');
       await expectView(watched, 'n01', planted, { verdict: 'unknown', reason: 'scheduler-unavailable' });
       await lab.startController();
