@@ -1,8 +1,8 @@
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startLab, waitFor, type Lab, type LabNode } from '../lab';
 import { describeLab } from '../lab/vitest';
-import { enforcing, eventOf, open, sleeper, status } from './testing/enforcing';
-import { clearUsers, idOf } from './testing/operator';
+import { enforcing, eventOf, sleeper, status } from './testing/enforcing';
+import { clearUsers, idOf, startOperator } from './testing/operator';
 import { startWitness } from './testing/witness';
 
 describeLab('enforcement', () => {
@@ -23,7 +23,7 @@ describeLab('enforcement', () => {
       { name: 'heads-up', users: 'u2005', action: 'notify' },
       { name: 'all', action: 'reap' },
     ];
-    const operator = await open(lab, { policy: { enforcement: { rules } } });
+    const operator = await startOperator(lab, { policy: { enforcement: { rules } } });
     const [plain, snoozed, noted, maintained] = await Promise.all([
       sleeper(n01, 'u2001'),
       sleeper(n01, 'u2003'),
@@ -54,7 +54,7 @@ describeLab('enforcement', () => {
   test('the breaker trips before the first signal, holds over a restart, and is reset from another console', async () => {
     const policy = enforcing({ breaker: { nodes: 1 } });
     const witnesses = await Promise.all(lab.nodes.map((node) => startWitness(node, 'u2001')));
-    const first = await open(lab, { policy: { ...policy, reservations: [{ user: 'u2001' }] } });
+    const first = await startOperator(lab, { policy: { ...policy, reservations: [{ user: 'u2001' }] } });
     await Promise.all(
       witnesses.map(({ pid }, index) => first.awaitVerdict(lab.nodes[index]!, pid, 'reserved')),
     );
@@ -66,8 +66,8 @@ describeLab('enforcement', () => {
     await first.close();
 
     const lenient = enforcing({ rules: [{ users: 'u2005', action: 'notify' }, { action: 'reap' }] });
-    const second = await open(lab, { policy: lenient, home: first.home });
-    const standby = await open(lab, { policy: lenient, home: first.home });
+    const second = await startOperator(lab, { policy: lenient, home: first.home });
+    const standby = await startOperator(lab, { policy: lenient, home: first.home });
     await sleeper(n01, 'u2005');
     await eventOf(second, 'notice');
     expect(witnesses.flatMap(({ heard }) => heard())).toEqual([]);
@@ -87,7 +87,7 @@ describeLab('enforcement', () => {
       ),
     );
     onTestFinished(() => n02.run(`kill ${daemons.join(' ')}`).then(() => {}));
-    const operator = await open(lab);
+    const operator = await startOperator(lab);
     await waitFor('the suggestion', () => operator.fleet.nodes.get('n02')!.summary().suggestedLoginNode);
     const witness = await startWitness(n02, 'u2001');
     await operator.awaitVerdict(n02, witness.pid);
@@ -99,7 +99,7 @@ describeLab('enforcement', () => {
   });
 
   test('a rogue that comes back is reported with what restarts it, and then left alone', async () => {
-    const operator = await open(lab, { policy: enforcing({ respawn: { limit: 2 } }) });
+    const operator = await startOperator(lab, { policy: enforcing({ respawn: { limit: 2 } }) });
     const loopOf = (uid: number) => `while [[ ! -e /tmp/stop ]]; do setpriv --reuid=${uid} sleep 1000; done`;
     const loop = await n01.daemon(loopOf(2001));
     await n01.daemon(`cp /bin/bash /tmp/cron; exec /tmp/cron -c '${loopOf(2004)}'`);
@@ -118,7 +118,7 @@ describeLab('enforcement', () => {
   });
 
   test("a rule never reaps unknown, not even a rogue's young child", async () => {
-    const operator = await open(lab);
+    const operator = await startOperator(lab);
     const parent = await n01.daemon(`trap 'sleep 1234 &' TERM; while :; do read -rt 1000 <> <(:); done`, {
       user: 'u2001',
     });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { subjectOf } from '../../main/reap/audit-entries';
 import { AuditLog } from '../../main/store/audit-log';
 import { AUDIT_MIGRATIONS } from '../../main/store/audit-schema';
@@ -7,7 +7,7 @@ import { openDatabase } from '../../main/store/database';
 import type { ReapReport } from '../../shared/contract/reap';
 import { startLab, waitFor, type Lab, type LabNode } from '../lab';
 import { describeLab } from '../lab/vitest';
-import { clearUsers, idOf, openOperator, type Operator } from './testing/operator';
+import { clearUsers, idOf, openOperator, startOperator, type Operator } from './testing/operator';
 import { reusePid, startSyslog, startWitness } from './testing/witness';
 
 const POLICY = { reservations: [{ user: 'u2002' }], exempt: { commands: ['tail'] } };
@@ -109,8 +109,7 @@ describeLab('reaping', () => {
   });
 
   test('a copy of the command that starts before the first signal is left alone', async () => {
-    const other = await openOperator(lab, { policy: POLICY, intervalSeconds: 600 });
-    onTestFinished(other.close);
+    const other = await startOperator(lab, { policy: POLICY, intervalSeconds: 600 });
     const listed = await operator.awaitVerdict(node, await node.daemon('exec sleep 1000', { user: 'u2001' }));
     await other.fleet.nodes.get('n01')!.refresh();
     const copy = await node.daemon('exec sleep 1000', { user: 'u2001' });
@@ -148,8 +147,7 @@ describeLab('reaping', () => {
   test('a repeated request signals once, from whichever console it comes', async () => {
     const { id, heard } = await rogueWitness();
     const request = { requestId: 'twice', action: { kind: 'signal', signal: 'USR1' } } as const;
-    const other = await openOperator(lab, { home: operator.home, policy: POLICY, lifetime: 'once' });
-    onTestFinished(other.close);
+    const other = await startOperator(lab, { home: operator.home, policy: POLICY, lifetime: 'once' });
     const reports = await Promise.all([
       operator.reap([id], request),
       other.reap([id], request),
@@ -186,8 +184,7 @@ describeLab('reaping', () => {
       'gone',
       'unconfirmed',
     ]);
-    const next = await openOperator(lab, { home, lifetime: 'once' });
-    onTestFinished(next.close);
+    const next = await startOperator(lab, { home, lifetime: 'once' });
     expect(await next.reap([living.id], { requestId: 'crashed' })).toMatchObject({
       repeated: true,
       results: { length: 2 },
@@ -275,8 +272,7 @@ describeLab('reaping', () => {
     ['in read-only mode', { readOnly: true }, /read-only/],
   ])('%s a reap is denied, and the attempt is recorded', async (_case, options, cause) => {
     const { id, heard } = await rogueWitness();
-    const other = await openOperator(lab, { policy: POLICY, ...options });
-    onTestFinished(other.close);
+    const other = await startOperator(lab, { policy: POLICY, ...options });
     expect(await other.reap([id]).then(({ results }) => results[0]!.detail, String)).toMatch(cause);
     expect(await other.audit()).toMatchObject([{ outcome: 'denied', detail: expect.stringMatching(cause) }]);
     expect(heard()).toEqual([]);

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { startLab, waitFor, type Lab, type LabNode } from '../lab';
 import { describeLab } from '../lab/vitest';
-import { enforcing, eventOf, open, sleeper, status } from './testing/enforcing';
-import { clearUsers, idOf } from './testing/operator';
+import { enforcing, eventOf, sleeper, status } from './testing/enforcing';
+import { clearUsers, idOf, startOperator } from './testing/operator';
 import { startWitness } from './testing/witness';
 
 describeLab('warnings', () => {
@@ -22,7 +22,7 @@ describeLab('warnings', () => {
   test('a warning reaches the terminal and the hook as text, and only what is still rogue goes', async () => {
     const hooked = join(lab.dir, 'hooked');
     const hooks = { enforcement: { hooks: [{ command: `cat >>${hooked}`, events: 'warning' }] } };
-    const operator = await open(lab, { policy: hooks });
+    const operator = await startOperator(lab, { policy: hooks });
     await n01.daemon(`exec script -qf -c 'exec sleep 2000' /tmp/terminal < <(sleep 2001)`, { user: 'u2001' });
     const title = String.raw`$(touch /tmp/ran)\e[2J\n\\033%s`;
     const stays = await n01.daemon(`exec -a $'${title}' sleep 1000`, { user: 'u2001' });
@@ -59,14 +59,14 @@ describeLab('warnings', () => {
     const policy = enforcing({ rules: [{ action: 'warn', deadline: '4s' }] });
     const [doomed, reprieved] = await Promise.all([sleeper(n01, 'u2001'), startWitness(n02, 'u2003')]);
     const [doomedId, reprievedId] = [idOf(n01, doomed), idOf(n02, reprieved.pid)];
-    const first = await open(lab, { policy: { ...policy, exempt: { users: ['u2001'] } } });
+    const first = await startOperator(lab, { policy: { ...policy, exempt: { users: ['u2001'] } } });
     const warning = await waitFor('a warning', async () => (await status(first)).warnings[0]);
     await first.call('enforcement.cancelWarning', { requestId: warning.requestId });
     await first.setPolicy(policy);
     await waitFor('its outcome', async () => (await first.story(doomedId)).includes('outcome warned'));
     await first.close();
 
-    const second = await open(lab, { policy, home: first.home });
+    const second = await startOperator(lab, { policy, home: first.home });
     await waitFor('its end', async () => (await second.story(doomedId)).includes('outcome gone'));
     expect(await second.story(doomedId)).toEqual([
       'intent warn',
@@ -79,7 +79,7 @@ describeLab('warnings', () => {
   });
 
   test('a warning is in the audit log before anyone can see or cancel it', async () => {
-    const operator = await open(lab);
+    const operator = await startOperator(lab);
     const id = await operator.awaitVerdict(n01, await sleeper(n01, 'u2001'));
     const { desk, warnings } = operator.enforcer;
     desk.events.on('event', (each) => {
@@ -90,7 +90,7 @@ describeLab('warnings', () => {
   });
 
   test('a cancellation also holds on a node whose owners were still being told', async () => {
-    const operator = await open(lab);
+    const operator = await startOperator(lab);
     const [prompt, slow] = await Promise.all([startWitness(n01, 'u2001'), startWitness(n02, 'u2003')]);
     const ids = [await operator.awaitVerdict(n01, prompt.pid), await operator.awaitVerdict(n02, slow.pid)];
     await n02.freeze();
@@ -106,7 +106,7 @@ describeLab('warnings', () => {
   });
 
   test('a cancellation leaves a request with a like id standing', async () => {
-    const operator = await open(lab);
+    const operator = await startOperator(lab);
     for (const requestId of ['night', 'night2']) {
       const id = await operator.awaitVerdict(n01, await sleeper(n01, 'u2001'));
       await operator.reap([id], { requestId, warnSeconds: 600 });

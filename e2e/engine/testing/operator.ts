@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { enforcerOf } from '../../../main/enforce/enforcer';
 import type { ServiceEvent } from '../../../main/enforce/events';
@@ -92,6 +93,13 @@ export async function openOperator(lab: Lab, options: OperatorOptions = {}) {
       return entries.map(({ event, action, outcome }) => `${event} ${outcome ?? action}`);
     },
   };
+}
+
+/** An operator that ends with the test. */
+export async function startOperator(lab: Lab, options: OperatorOptions = {}) {
+  const operator = await openOperator(lab, options);
+  onTestFinished(operator.close);
+  return operator;
 }
 
 /** Ends whatever the lab's users are running, by PID. */
