@@ -10,6 +10,8 @@ import type { Connection } from '../transport/transport';
 
 export interface FleetNode {
   readonly host: Host;
+  /** Every name that it goes by, for `listsNode`. Its own is among them once it has answered. */
+  readonly names: readonly string[];
   readonly state: NodeState;
   /** Why it is not live; a `ConnectionError` where the transport failed. */
   readonly failure: Error | null;

@@ -53,6 +53,11 @@ export class WatchedNode implements FleetNode {
     void this.run();
   }
 
+  get names(): string[] {
+    const own = this.last ? [this.last.facts.hostname] : [];
+    return [this.host.name, this.host.address, ...own];
+  }
+
   get snapshot(): NodeSnapshot | null {
     return this.watch?.model ?? null;
   }

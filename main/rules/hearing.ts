@@ -1,5 +1,6 @@
 import { formatDateTime, formatTime } from '../../shared/format';
 import type { Judgement, Reason, Verdict } from '../../shared/verdict';
+import { listsNode } from '../inventory/host-match';
 import type { NodeSnapshot, Process } from '../model/snapshot';
 import type { Policy } from '../policy/policy';
 import type { SchedulerEvidence } from '../schedulers/evidence';
@@ -49,9 +50,7 @@ export class Hearing {
     ({ host: this.host, snapshot: this.snapshot, policy: this.policy } = input);
     this.evidence = evidenceUnder(input);
     this.ownerOf = ownersIn(input.snapshot);
-    this.hostNames = [input.host, input.snapshot.facts.hostname]
-      .map((name) => name.toLowerCase())
-      .flatMap((name) => (/^[\d.]+$/.test(name) ? [name] : [name, name.replace(/\..*/, '')]));
+    this.hostNames = [input.host, input.snapshot.facts.hostname, ...(input.otherNames ?? [])];
   }
 
   /** Whether a monotonic moment is still to come. */
@@ -80,8 +79,7 @@ export class Hearing {
     return today ? formatTime(at, { seconds: true }) : formatDateTime(at);
   }
 
-  /** By the inventory's name or the node's own, with or without its domain. */
   isAmong(hosts: ReadonlySet<string>): boolean {
-    return this.hostNames.some((name) => hosts.has(name));
+    return listsNode(hosts, this.hostNames);
   }
 }

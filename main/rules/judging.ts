@@ -5,6 +5,8 @@ import type { SchedulerEvidence } from '../schedulers/evidence';
 
 export interface JudgingInput {
   host: string;
+  /** Its address, and the inventory's other names for the same machine. */
+  otherNames?: readonly string[];
   snapshot: NodeSnapshot;
   /** As it stood when the frame was requested, so each process was seen again after these answers. */
   evidence: SchedulerEvidence;

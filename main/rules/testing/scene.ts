@@ -198,6 +198,7 @@ export function nodeOf(scene: Scene, given: Partial<FleetNode> = {}): FleetNode 
   const idOf = ({ pid, startTicks }: Process) => formatProcessId({ host, bootId: 'boot', pid, startTicks });
   return {
     host: hostNamed(host),
+    names: [host],
     state: 'live',
     connection: null,
     snapshot,
