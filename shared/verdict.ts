@@ -40,6 +40,8 @@ export interface Judgement {
   job: string | null;
   /** Worth showing, but no change to the verdict. */
   flags: readonly ProcessFlag[];
+  /** Why this process, though rogue, is reaped only by its id: never in bulk, by a rule or as a descendant. */
+  caution?: string;
 }
 
 export type ProcessFlag = 'outside-job-limits' | 'foreign-gpu';

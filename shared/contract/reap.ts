@@ -127,7 +127,15 @@ export interface ReapReport {
   drainable: string[];
 }
 
-export const AUDIT_EVENTS = ['intent', 'outcome', 'shadow', 'notice', 'node', 'enforcement'] as const;
+export const AUDIT_EVENTS = [
+  'intent',
+  'outcome',
+  'shadow',
+  'notice',
+  'node',
+  'enforcement',
+  'protection',
+] as const;
 export type AuditEvent = (typeof AUDIT_EVENTS)[number];
 
 /** An `intent` is written before every signal, and an `outcome` once for each process of a request. */
