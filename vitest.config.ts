@@ -24,6 +24,15 @@ export default defineConfig({
           expect: { poll: { timeout: 30_000 } },
         },
       },
+      {
+        test: {
+          name: 'real',
+          include: ['e2e/real/**/*.test.ts'],
+          testTimeout: 600_000,
+          hookTimeout: 1_200_000,
+          expect: { poll: { timeout: 120_000, interval: 500 } },
+        },
+      },
     ],
   },
 });
