@@ -1,10 +1,12 @@
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './e2e/real/support/longest-first.ts';
 
 export default defineConfig({
   test: {
     reporters: ['default', './e2e/support/vitest-skips.ts', './e2e/support/vitest-failures.ts'],
     // Lab tests mostly wait, so they gain from more workers than a small machine has cores.
     maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         test: {
