@@ -160,6 +160,9 @@ export interface AuditEntry {
   detail: string | null;
 }
 
+/** The log names every simulated cluster with this at the end. */
+export const SIMULATED_SUFFIX = ' (simulated)';
+
 export const auditQuerySchema = z.strictObject({
   event: z.enum(AUDIT_EVENTS).optional(),
   outcome: z.enum(OUTCOMES).optional(),
@@ -167,6 +170,9 @@ export const auditQuerySchema = z.strictObject({
   user: text.optional(),
   operator: text.optional(),
   requestId: text.optional(),
+  cluster: text.optional(),
+  // Only the demo's entries, or none of them. By default, those of the open cluster's kind.
+  simulated: z.boolean().optional(),
   // Anywhere in the host, user, operator, arguments, evidence or detail.
   text: text.optional(),
   since: z.number().optional(),
