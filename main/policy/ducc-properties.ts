@@ -1,5 +1,6 @@
 import { Pair, parseLines } from 'dot-properties';
 import { InputError } from '../../shared/errors';
+import type { PolicyEntry } from './entries';
 import { parseUid } from './schema';
 
 const MIN_UID = 'ducc.agent.node.metrics.sys.gid.max';
@@ -11,6 +12,8 @@ export interface DuccSettings {
   minUid: number;
   users: string[];
   executables: string[];
+  /** The users. DUCC's stock list of executables names many that a site need not have. */
+  entries: PolicyEntry[];
 }
 
 export function isDuccProperties(text: string, file: string): boolean {
@@ -20,14 +23,16 @@ export function isDuccProperties(text: string, file: string): boolean {
 /** The properties that DUCC's agent finds rogues by. The many others in the file are not ours to check. */
 export function parseDuccProperties(text: string, file: string): DuccSettings {
   const pairs = parseLines(text, true).filter((node) => node instanceof Pair);
+  const named = (name: string): Pair | undefined => pairs.findLast(({ key }) => key.toLowerCase() === name);
+  const lineOf = (pair?: Pair): number => text.slice(0, pair?.range?.[0]).split(/\r\n?|\n/).length;
   const fault = (pair: Pair, cause: string): InputError =>
-    InputError.inFile(file, text.slice(0, pair.range?.[0]).split(/\r\n?|\n/).length, `${pair.key}: ${cause}`);
+    InputError.inFile(file, lineOf(pair), `${pair.key}: ${cause}`);
   if (pairs[0] && !pairs.some(({ key }) => key.toLowerCase().startsWith('ducc.'))) {
     throw fault(pairs[0], 'no property in this file starts with "ducc."');
   }
 
   function read<Value>(name: string, parse: (value: string) => Value): Value | undefined {
-    const pair = pairs.findLast(({ key }) => key.toLowerCase() === name);
+    const pair = named(name);
     if (!pair || pair.value.trim() === '') return undefined;
     try {
       if (pair.value.includes('${'))
@@ -39,9 +44,12 @@ export function parseDuccProperties(text: string, file: string): DuccSettings {
   }
   const list = (value: string): string[] => value.split(/[,;\s]+/).filter((item) => item !== '');
 
+  const users = read(EXEMPT_USERS, list) ?? [];
+  const line = lineOf(named(EXEMPT_USERS));
   return {
     minUid: read(MIN_UID, parseUid) ?? DEFAULT_MIN_UID,
-    users: read(EXEMPT_USERS, list) ?? [],
+    users,
+    entries: users.map((user) => ({ key: 'exempt.users', kind: 'user', text: user, file, line, item: 0 })),
     executables: read(EXEMPT_EXECUTABLES, list) ?? [],
   };
 }

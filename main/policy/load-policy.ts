@@ -18,10 +18,18 @@ function schedulerOf({ scheduler, reservations }: PolicySettings, underDucc: boo
   return askable.length > 0 ? askable : 'none';
 }
 
-function policyOf(settings: PolicySettings, properties: DuccSettings | null, files: string[]): Policy {
+function policyOf(
+  { entries = [], ...settings }: PolicySettings & Partial<Pick<Policy, 'entries'>>,
+  properties: DuccSettings | null,
+  files: string[],
+): Policy {
   const { exempt, loginNodes, scheduler } = settings;
   const ducc =
     properties !== null || (Array.isArray(scheduler) && scheduler.some(({ kind }) => kind === 'ducc'));
+  // DUCC's agent spares the listed process alone.
+  const commands = exempt.commands.concat(
+    properties ? [{ exact: properties.executables, pattern: null, children: false }] : [],
+  );
   return {
     minUid: settings.minUid ?? properties?.minUid ?? null,
     minAgeMs: settings.minAge,
@@ -36,12 +44,13 @@ function policyOf(settings: PolicySettings, properties: DuccSettings | null, fil
       self: exempt.self,
       users: new Set([...exempt.users, ...(properties?.users ?? [])]),
       groups: new Set(exempt.groups),
-      executables: new Set([...exempt.commands.executables, ...(properties?.executables ?? [])]),
-      patterns: exempt.commands.patterns,
+      commands,
+      executables: new Set(commands.flatMap(({ exact }) => exact)),
+      patterns: commands.flatMap(({ pattern }) => pattern ?? []),
     },
     reservations: (settings.reservations ?? []).flatMap(
-      ({ user: users, hosts = null, from = null, until = null }) =>
-        users.map((user) => ({ user, hosts, from, until })),
+      ({ user: users, hosts = null, from = null, until = null }, item) =>
+        users.map((user) => ({ user, item, hosts, from, until })),
     ),
     loginNodes: {
       hosts: loginNodes.hosts,
@@ -52,6 +61,7 @@ function policyOf(settings: PolicySettings, properties: DuccSettings | null, fil
     computeNodes: settings.computeNodes,
     ducc,
     enforcement: settings.enforcement,
+    entries: entries.concat(properties?.entries ?? []),
     files,
   };
 }

@@ -61,6 +61,27 @@ export class PolicyDocument {
 
   /** Where the value at a path is, or the nearest one around it. */
   locate(path: readonly PropertyKey[]): { line: number; isPresent: boolean } {
+    const { offset, isPresent } = this.find(path);
+    return { line: this.lines.linePos(offset).line, isPresent };
+  }
+
+  /** The line of some words in the value at a path, which may run over several. */
+  lineOfText(path: readonly PropertyKey[], text: string): number {
+    const { node, offset } = this.find(path);
+    const [start = offset, end = offset] = (isScalar(node) && node.range) || [];
+    const within = this.text.slice(start, end).indexOf(text);
+    return this.lines.linePos(start + Math.max(0, within)).line;
+  }
+
+  /** How the value at a path was typed. YAML joins its lines with spaces. */
+  sourceOf(path: readonly PropertyKey[]): { lines: string[]; isQuoted: boolean } {
+    const { node } = this.find(path);
+    if (!isScalar(node) || node.type !== 'PLAIN' || !node.range) return { lines: [], isQuoted: true };
+    const lines = this.text.slice(node.range[0], node.range[1]).split('\n');
+    return { lines: lines.map((line) => line.trim()).filter((line) => line !== ''), isQuoted: false };
+  }
+
+  private find(path: readonly PropertyKey[]): { node: unknown; offset: number; isPresent: boolean } {
     let node: unknown = this.yaml.contents;
     let offset = this.yaml.contents?.range[0] ?? 0;
     let isPresent = true;
@@ -76,7 +97,7 @@ export class PolicyDocument {
       offset = marker.range?.[0] ?? offset;
       node = pair ? pair.value : marker;
     }
-    return { line: this.lines.linePos(offset).line, isPresent };
+    return { node, offset, isPresent };
   }
 
   private faultAt(offset: number, cause: string): InputError {

@@ -2,11 +2,14 @@ import type { RE2JS } from 're2js';
 import type { z } from 'zod';
 import type { enforcementPolicySchema } from '../enforce/settings';
 import type { schedulerSettingsSchema } from '../schedulers/settings';
+import type { PolicyEntry } from './entries';
 
 /** A booking made by hand. Times are wall-clock milliseconds; null is no bound. */
 export interface Reservation {
   /** A name, or a uid in digits. */
   user: string;
+  /** Which of the file's reservations it comes from, as in `PolicyEntry.item`. */
+  item: number;
   /** Null for every node. */
   hosts: ReadonlySet<string> | null;
   from: number | null;
@@ -21,11 +24,22 @@ interface LoginNodes {
   forMs: number;
 }
 
+/** One entry of `exempt.commands`. */
+export interface ExemptCommand {
+  /** Executables, or whole command lines. */
+  exact: readonly string[];
+  pattern: RE2JS | null;
+  /** Whether what it starts is exempt too. Null where the entry does not say. */
+  children: boolean | null;
+}
+
 export interface Exemptions {
   self: boolean;
   /** Names, or ids in digits. */
   users: ReadonlySet<string>;
   groups: ReadonlySet<string>;
+  commands: readonly ExemptCommand[];
+  /** Of all `commands` together. */
   executables: ReadonlySet<string>;
   patterns: readonly RE2JS[];
 }
@@ -49,6 +63,8 @@ export interface Policy {
   /** DUCC's settings are in force, so its daemons are known by their arguments. */
   ducc: boolean;
   enforcement: z.output<typeof enforcementPolicySchema>;
+  /** The names in its lists, with their lines. Defaults are not among them. */
+  entries: readonly PolicyEntry[];
   /** The files that it was read from, or would be if they existed. */
   files: string[];
 }

@@ -2,6 +2,7 @@ import { InputError } from '../../shared/errors';
 import { formatCount } from '../../shared/format';
 import { expandPattern } from '../inventory/host-pattern';
 import { expandHostList } from '../inventory/hostlist';
+import { entriesOf, type PolicyEntry } from './entries';
 import { explainIssue } from './explain-issue';
 import type { PolicyDocument } from './policy-document';
 import { policySchema, type PolicySettings } from './schema';
@@ -37,7 +38,7 @@ function checkHostLists(document: PolicyDocument, root: unknown): void {
       for (const [key, item] of Object.entries(value)) walk(item, [...path, key], HOST_LIST_KEYS.has(key));
     } else if (isHostList && typeof value === 'string') {
       try {
-        expandHostList(value, count);
+        expandHostList(value.replaceAll(';', ','), count);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         throw InputError.inFile(document.file, document.locate(path).line, error.message);
@@ -48,11 +49,11 @@ function checkHostLists(document: PolicyDocument, root: unknown): void {
 }
 
 /** Throws an `InputError` for the first fault in the file. */
-export function readSettings(document: PolicyDocument): PolicySettings {
+export function readSettings(document: PolicyDocument): PolicySettings & { entries: PolicyEntry[] } {
   const value = withoutEmptyKeys(document.toValue() ?? {}, 2);
   checkHostLists(document, value);
   const result = policySchema.safeParse(value);
-  if (result.success) return result.data;
+  if (result.success) return { ...result.data, entries: entriesOf(document, value) };
 
   // A misspelt key is also a missing one, and the spelling is what needs mending.
   const { issues } = result.error;

@@ -4,8 +4,10 @@ import { InputError } from '../../shared/errors';
 import { enforcementPolicySchema } from '../enforce/settings';
 import { quoted } from '../inventory/limits';
 import { schedulerSettingsSchema } from '../schedulers/settings';
+import type { ExemptCommand } from './policy';
 import {
   booleanSchema,
+  commandsIn,
   dateSchema,
   durationSchema,
   hostSetSchema,
@@ -36,26 +38,41 @@ function compile(source: string): RE2JS {
   }
 }
 
-function readCommands(entries: string[]): { executables: string[]; patterns: RE2JS[] } {
-  const executables: string[] = [];
-  const patterns: RE2JS[] = [];
+/** Null for a command line that ends in a slash and is no pattern. */
+function patternOf({ exact, pattern }: ReturnType<typeof commandsIn>): RE2JS | null {
+  try {
+    return pattern === null ? null : compile(pattern);
+  } catch (error) {
+    if (error instanceof InputError && exact.length > 0) return null;
+    throw error;
+  }
+}
+
+function readCommands(entries: { command: string; children?: boolean }[]): ExemptCommand[] {
   let steps = 0;
-  for (const entry of entries) {
-    if (!/^\/.+\/$/s.test(entry)) {
-      executables.push(...entry.split(/,\s+/));
-      continue;
-    }
-    const pattern = compile(entry.slice(1, -1));
-    steps += pattern.programSize();
+  return entries.map(({ command, children = null }) => {
+    const readings = commandsIn(command);
+    const pattern = patternOf(readings);
+    steps += pattern?.programSize() ?? 0;
     if (steps > MAX_PATTERN_STEPS) {
       throw new InputError(
-        `with ${quoted(entry)}, the patterns pass the limit of ${MAX_PATTERN_STEPS} steps`,
+        `with ${quoted(command)}, the patterns pass the limit of ${MAX_PATTERN_STEPS} steps`,
       );
     }
-    patterns.push(pattern);
-  }
-  return { executables, patterns };
+    return { exact: readings.exact, pattern, children };
+  });
 }
+
+const commandMap = z.strictObject({
+  command: nameSchema,
+  children: booleanSchema
+    .optional()
+    .describe('Whether what it starts is exempt too; by default that is rogue, but reaped only by its id'),
+});
+
+const command = z.union([nameSchema.transform((text) => ({ command: text })), commandMap], {
+  error: 'expected a command, or { command: …, children: true or false }',
+});
 
 export function parseUid(text: string): number {
   if (!/^\d{1,10}$/.test(text)) throw new InputError(`expected a uid such as 1000, not ${quoted(text)}`);
@@ -107,7 +124,7 @@ export const policySchema = z
         self: booleanSchema.prefault(true).describe('The account that the console logs in with'),
         users: nameListSchema.prefault([]).describe('Names or uids'),
         groups: nameListSchema.prefault([]).describe('Names or gids'),
-        commands: listOf(nameSchema)
+        commands: listOf(command)
           .transform(readWith(readCommands))
           .prefault([])
           .describe('Executables, exact; /regex/ is looked for in the whole command line'),

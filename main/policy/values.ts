@@ -52,12 +52,29 @@ export function listOf<Output, Input>(item: z.ZodType<Output, Input>): z.ZodType
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]) as unknown, z.array(item));
 }
 
+/** A space does not separate names here, since a directory may have "domain users". */
+export function namesIn(text: string): string[] {
+  return text
+    .split(/[,;\n]/)
+    .map((name) => name.trim())
+    .filter((name) => name !== '');
+}
+
 /** A list, or names separated by commas. */
-export const nameListSchema = listOf(nameSchema).transform((items) =>
-  items.flatMap((item) => item.split(/[,;]/).map((name) => name.trim())).filter((name) => name !== ''),
-);
+export const nameListSchema = listOf(nameSchema).transform((items) => items.flatMap(namesIn));
+
+/** Every reading of one entry of `exempt.commands`. A command line may itself end in a slash, or hold a comma. */
+export function commandsIn(text: string): { exact: string[]; pattern: string | null } {
+  if (/^\/.+\/$/s.test(text)) {
+    const isCommandLine = /^(?:\/[\w.+-]+){2,} /.test(text);
+    return { exact: isCommandLine ? [text] : [], pattern: text.slice(1, -1) };
+  }
+  const parts = text.split(/,\s+|\s*\n\s*/);
+  const isOnlyList = parts.every((part) => !/\s/.test(part));
+  return { exact: isOnlyList || parts.length === 1 ? parts : [text, ...parts], pattern: null };
+}
 
 /** A host-list expression, or a list of them. */
 export const hostSetSchema = listOf(nameSchema).transform(
-  readWith((lists): ReadonlySet<string> => new Set(expandHostList(lists.join(',')))),
+  readWith((lists): ReadonlySet<string> => new Set(expandHostList(lists.join(',').replaceAll(';', ',')))),
 );

@@ -1,0 +1,136 @@
+import { expandPattern } from '../inventory/host-pattern';
+import { expandHostList } from '../inventory/hostlist';
+import type { PolicyDocument } from './policy-document';
+import { commandsIn, namesIn } from './values';
+
+/** Every list of names in a policy, and what its entries name. */
+const LISTS = {
+  'exempt.users': 'user',
+  'exempt.groups': 'group',
+  'exempt.commands': 'command',
+  'reservations.user': 'user',
+  'reservations.hosts': 'host',
+  schedulerUsers: 'user',
+  serviceUsers: 'user',
+  'loginNodes.hosts': 'host',
+  computeNodes: 'host',
+  'enforcement.maintenance': 'host',
+  'enforcement.rules.hosts': 'host',
+  'enforcement.rules.users': 'user',
+} as const;
+export type ListKey = keyof typeof LISTS;
+
+/** One name of a list, or one term of a host list, and where it was written. */
+export interface PolicyEntry {
+  key: ListKey;
+  kind: (typeof LISTS)[ListKey];
+  text: string;
+  file: string;
+  line: number;
+  /** Which reservation or rule it belongs to, counted from 0. */
+  item: number;
+  /** The hosts of a term that are in the finished list. For a term after `!`, those that it failed to take out. */
+  hosts?: readonly string[];
+  excludes?: true;
+  /** The words or lines of an entry that may be several entries run together. */
+  parts?: readonly string[];
+}
+
+interface Written {
+  key: ListKey;
+  item: number;
+  path: PropertyKey[];
+  text: string;
+}
+
+function isListKey(key: string): key is ListKey {
+  return Object.hasOwn(LISTS, key);
+}
+
+function* writtenIn(value: unknown, path: PropertyKey[]): Generator<Written> {
+  if (typeof value === 'object' && value !== null) {
+    for (const [step, inner] of Array.isArray(value) ? value.entries() : Object.entries(value))
+      yield* writtenIn(inner, [...path, step]);
+    return;
+  }
+  const steps = path.filter((step) => typeof step === 'string');
+  const key = steps.join('.').replace(/(?<=commands)\.command$/, '');
+  if (!isListKey(key) || (typeof value !== 'string' && typeof value !== 'number')) return;
+  const item = path.slice(0, -1).find((step) => typeof step === 'number') ?? 0;
+  yield { key, item, path, text: String(value).trim() };
+}
+
+const PROGRAM_WORD = /^(?:\/[\w./+-]+|[a-z][\w+-]*)$/i;
+const SYSTEM_PATH = /^(?:\/usr(?:\/local)?)?\/s?bin\/[^/]+$/;
+
+/** Quotes say that it is one command line, unless no command line would read so. */
+function commandParts(text: string, source: { lines: string[]; isQuoted: boolean }): string[] {
+  if (source.lines.length > 1 && !source.isQuoted && !text.includes('\n'))
+    return source.lines
+      .map((line) => line.replace(/^-(?=[\w/]{2})|[,;]$/g, ''))
+      .filter((line) => !/^-/.test(line));
+  const words = text.split(/[\s,;]+/).filter((word) => word !== '-');
+  if (words.length < 2 || !words.every((word) => PROGRAM_WORD.test(word))) return [];
+  const isList = !/\s/.test(text) || words.every((word) => SYSTEM_PATH.test(word));
+  return isList || (!source.isQuoted && !text.includes('/')) ? words : [];
+}
+
+/** The terms of one host list, which may be spread over the items of a YAML list. */
+function hostEntries(items: Written[], at: (written: Written, text: string) => PolicyEntry): PolicyEntry[] {
+  const terms: PolicyEntry[] = [];
+  const texts = items.map(({ text }) => text.replaceAll(';', ','));
+  const listed = new Set(expandHostList(texts.join(',')));
+  const included = new Set<string>();
+  for (const [index, written] of items.entries()) {
+    for (const [, operator, term = ''] of (texts[index] ?? '').matchAll(
+      /([!&^]?)\s*((?:\[[^[\]]*\]|[^\s,!&^])+)/g,
+    )) {
+      const names = expandPattern(term);
+      const hosts = names.filter((name) => (operator === '!' ? !included.has(name) : listed.has(name)));
+      if (operator !== '!') for (const name of names) included.add(name);
+      if (hosts.length === 0 || term === '-') continue;
+      const excludes = operator === '!' && hosts.length === names.length;
+      if (excludes) terms.push({ ...at(written, term), hosts, excludes });
+      else if (operator !== '!') terms.push({ ...at(written, term), hosts });
+    }
+  }
+  return terms;
+}
+
+/** The entries of a document that the schema has accepted, in the order written. */
+export function entriesOf(document: PolicyDocument, value: unknown): PolicyEntry[] {
+  const at = ({ key, item, path }: Written, text: string): PolicyEntry => ({
+    key,
+    kind: LISTS[key],
+    text,
+    file: document.file,
+    line: document.lineOfText(path, text),
+    item,
+  });
+  const entries: PolicyEntry[] = [];
+  const hostLists = new Map<string, Written[]>();
+  for (const written of writtenIn(value, [])) {
+    const { key, item, path, text } = written;
+    if (LISTS[key] === 'host') {
+      const list = hostLists.get(`${key} ${item}`) ?? [];
+      hostLists.set(`${key} ${item}`, list);
+      list.push(written);
+    } else if (LISTS[key] === 'command') {
+      const { exact, pattern } = commandsIn(text);
+      const source = document.sourceOf(path);
+      for (const command of pattern === null ? exact : [text])
+        entries.push({
+          ...at(written, command),
+          parts: commandParts(command, exact.length > 1 ? { lines: [], isQuoted: true } : source),
+        });
+    } else {
+      for (const name of namesIn(text)) {
+        const words = name.split(/\s+/).filter((word) => word !== '-');
+        entries.push({ ...at(written, name), ...(/\s/.test(name) ? { parts: words } : {}) });
+      }
+    }
+  }
+  return entries
+    .concat([...hostLists.values()].flatMap((items) => hostEntries(items, at)))
+    .sort((a, b) => a.line - b.line);
+}
