@@ -68,7 +68,7 @@ function commandParts(text: string, source: { lines: string[]; isQuoted: boolean
   if (source.lines.length > 1 && !source.isQuoted && !text.includes('\n'))
     return source.lines
       .map((line) => line.replace(/^-(?=[\w/]{2})|[,;]$/g, ''))
-      .filter((line) => !/^-/.test(line));
+      .filter((line) => !line.startsWith('-'));
   const words = text.split(/[\s,;]+/).filter((word) => word !== '-');
   if (words.length < 2 || !words.every((word) => PROGRAM_WORD.test(word))) return [];
   const isList = !/\s/.test(text) || words.every((word) => SYSTEM_PATH.test(word));

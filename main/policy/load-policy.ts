@@ -40,6 +40,7 @@ function policyOf(
     ),
     serviceUsers: new Set(settings.serviceUsers),
     containers: settings.containers,
+    cgroups: settings.cgroups,
     exempt: {
       self: exempt.self,
       users: new Set([...exempt.users, ...(properties?.users ?? [])]),

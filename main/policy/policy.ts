@@ -55,6 +55,8 @@ export interface Policy {
   schedulerUsers: ReadonlySet<string>;
   serviceUsers: ReadonlySet<string>;
   containers: 'unknown' | 'exempt' | 'rogue';
+  /** Paths with no slash at the end, in which `*` stands for any text within one folder's name. */
+  cgroups: { services: readonly string[]; users: readonly string[] };
   exempt: Exemptions;
   reservations: readonly Reservation[];
   loginNodes: LoginNodes;

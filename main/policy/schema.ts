@@ -20,7 +20,16 @@ import {
   startDateSchema,
 } from './values';
 
-export const DEFAULT_SERVICE_USERS = ['hdfs', 'yarn', 'mapred', 'hbase', 'hive', 'zookeeper', 'kafka'];
+export const DEFAULT_SERVICE_USERS = [
+  'hadoop',
+  'hdfs',
+  'yarn',
+  'mapred',
+  'hbase',
+  'hive',
+  'zookeeper',
+  'kafka',
+];
 
 /** RE2 takes time in proportion to the text and the compiled size, so bounding the size bounds the time. */
 const MAX_PATTERN_LENGTH = 500;
@@ -79,6 +88,18 @@ export function parseUid(text: string): number {
   return Number(text);
 }
 
+function parseCgroupPath(text: string): string {
+  const path = text.replace(/(?<!\/)\/+$/, '');
+  if (!text.startsWith('/'))
+    throw new InputError(`expected a cgroup's path, which starts with /, not ${quoted(text)}`);
+  if (path === '') throw new InputError('"/" would cover every process; name a cgroup below it');
+  return path;
+}
+
+const cgroupPaths = nameListSchema
+  .transform(readWith((names) => names.flatMap((name) => name.split(/\s+(?=\/)/)).map(parseCgroupPath)))
+  .prefault([]);
+
 const hosts = hostSetSchema.transform(
   (names): ReadonlySet<string> => new Set([...names].map((name) => name.toLowerCase())),
 );
@@ -119,6 +140,13 @@ export const policySchema = z
         description: 'The verdict in a container whose starter cannot be known',
         examples: ['unknown', 'exempt', 'rogue'],
       }),
+    cgroups: z
+      .strictObject({
+        services: cgroupPaths.describe("What runs in these cgroups is the system's"),
+        users: cgroupPaths.describe('What runs in these is judged by its owner, like a login'),
+      })
+      .prefault({})
+      .describe('Cgroups that root made and that Rackwarden does not know; each covers those below it'),
     exempt: z
       .strictObject({
         self: booleanSchema.prefault(true).describe('The account that the console logs in with'),
