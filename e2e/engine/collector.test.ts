@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { type Lab, longUserName, namelessUid, startLab, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { type WatchedLab, watchLab } from './testing/watch-lab';
@@ -16,13 +16,32 @@ const NODES = [
 const named = (name: string, args: string) =>
   `exec perl -e 'open F, ">/proc/self/comm"; syswrite F, "${name}"; close F; sleep 9000' -- ${args}`;
 
+/** On USR1 its main thread exits. The other one takes on the uid 2002 and 64 MiB, and on USR2 another 64 MiB. */
+const OUTLIVES_MAIN_THREAD = `
+import ctypes, os, signal, threading, time
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1, signal.SIGUSR2])
+def work():
+    while ") Z " not in open("/proc/self/stat").read(): time.sleep(0.01)
+    os.setuid(2002)
+    held = []
+    while True:
+        held.append(b"x" * (64 << 20))
+        signal.sigwait([signal.SIGUSR2])
+threading.Thread(target=work).start()
+signal.sigwait([signal.SIGUSR1])
+ctypes.CDLL(None).pthread_exit(None)`;
+const MIB = 2 ** 20;
+
 describeLab('the collector', () => {
   let lab: Lab;
   let watched: WatchedLab;
   beforeAll(async () => {
     lab = await startLab({ nodes: NODES });
     watched = await watchLab(lab, {
-      policy: 'scheduler: none\nminAge: 0s\nreservations: [{ user: research_alpha }]\n',
+      policy: `scheduler: none
+minAge: 0s
+reservations: [{ user: research_alpha }]
+exempt: { commands: [/usr/bin/python3] }`,
     });
   });
   afterAll(async () => {
@@ -78,6 +97,34 @@ describeLab('the collector', () => {
     it("takes the real uid, so a setuid program stays its user's", async () => {
       const pid = await lab.node(name).daemon(`exec perl -e '$< = 2002; sleep 9000'`);
       expect(await watched.rogue(name, pid)).toMatchObject({ user: 'u2002' });
+    });
+
+    it('reads a process through a live thread once its main thread has exited', async () => {
+      const node = lab.node(name);
+      const cgroup = node.createCgroup('/user.slice/user-2002.slice');
+      const pid = await node.daemon(`exec /usr/bin/python3 -c '${OUTLIVES_MAIN_THREAD}'`, { cgroup });
+      await waitFor('its second thread', () => watched.viewOf(name, pid)?.threads === 2);
+      await node.run(`kill -USR1 ${pid}`);
+      const expectMemory = (console: WatchedLab, mebibytes: number) =>
+        expect.poll(() => console.viewOf(name, pid)?.rssBytes).toBeGreaterThan(mebibytes * MIB);
+      await expectMemory(watched, 64);
+      expect(node.process(pid)?.state).toBe('Z');
+      await node.run(`kill -USR2 ${pid}`);
+      await expectMemory(watched, 128);
+
+      const latecomer = await watchLab(lab, {
+        targets: { kind: 'hosts', list: name },
+        policy: 'scheduler: none\nminAge: 0s\nexempt: { commands: [/usr/bin/python3] }',
+      });
+      onTestFinished(latecomer.close);
+      await expectMemory(latecomer, 128);
+      for (const console of [watched, latecomer]) {
+        await console.node(name).refresh();
+        await expect
+          .poll(() => console.viewOf(name, pid))
+          .toMatchObject({ verdict: 'exempt', state: 'S', uid: 2002, container: 'user:2002' });
+      }
+      await node.run(`kill ${pid}`);
     });
 
     it('drops a process that ends, and protects its own', async () => {

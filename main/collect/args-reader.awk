@@ -1,6 +1,6 @@
 # Prints the arguments of the PIDs it is given. It runs apart from the sampler because this read can block for ever.
-function arguments(pid,    file, part, text, count) {
-  file = pid "/cmdline"
+function arguments(folder,    file, part, text, count) {
+  file = folder "/cmdline"
   if (splits_at_nul) RS = "\0"
   else { RS = "\002"; file = "tr '\\000' '\\002' < " file }
   while (length(text) < 32768 && (splits_at_nul ? (getline part < file) : (file | getline part)) > 0)
@@ -27,6 +27,7 @@ BEGIN {
     text = arguments(ARGV[i])
     # Read afterwards, so that a reused PID shows as another start time.
     split_stat(whole_file(ARGV[i] "/stat"))
+    if (text == "" && main_thread_has_exited() && (thread = live_thread(ARGV[i])) != "") text = arguments(thread)
     send(ARGV[i], RSTART ? stat[20] : "-", text)
   }
 }

@@ -35,12 +35,16 @@ function forget(pid) {
   if (pid in shape) { emit("x " pid); ended[pid] = ++ended_count }
   delete asleep[pid]; delete restless[pid]; delete parent[pid]; delete threads[pid]
   delete last[pid]; delete shape[pid]; delete counters[pid]; delete identity[pid]; delete details[pid]
+  delete thread_of[pid]
 }
 
-function inspect(pid,    status, uid, gid, swap, groups, lines, count, i, cgroup, line) {
-  status = whole_file(pid "/status")
-  count = split(whole_file(pid "/cgroup"), lines, "\n")
+function inspect(pid,    folder, status, uid, gid, swap, groups, lines, count, i, cgroup, line) {
+  folder = (pid in thread_of) ? thread_of[pid] : pid
+  count = split(whole_file(folder "/cgroup"), lines, "\n")
+  status = whole_file(folder "/status")
   if ((status == "" || !count) && whole_file(pid "/stat") == "") { forget(pid); return }
+  # A thread that has just exited says nothing true of the rest. The next sample finds a live one.
+  if (!index(status, "\nVmSize:") && (folder != pid || value_of(status, "Threads:") + 0 > 1)) return
   split(value_of(status, "Uid:"), uid, " ")
   split(value_of(status, "Gid:"), gid, " ")
   split(value_of(status, "VmSwap:"), swap, " ")
@@ -53,8 +57,23 @@ function inspect(pid,    status, uid, gid, swap, groups, lines, count, i, cgroup
   if (line != details[pid]) emit("d " pid " " (details[pid] = line))
 }
 
-function changed(pid, text,    name, now_counters, now_shape, identity_was) {
+# Puts a live thread's state, niceness and memory into `stat`. True if that is another thread than before.
+function follow_live_thread(pid,    is_new, thread) {
+  # The main thread's line stands still while these change.
+  delete last[pid]
+  if (is_new = !(pid in thread_of) || !is_live(thread_of[pid])) {
+    delete thread_of[pid]
+    if (thread_searches++ >= MAX_THREAD_SEARCHES || (thread = live_thread(pid)) == "") return 0
+    thread_of[pid] = thread
+  }
+  stat[1] = thread_stat[1]; stat[17] = thread_stat[17]; stat[21] = thread_stat[21]; stat[22] = thread_stat[22]
+  return is_new
+}
+
+function changed(pid, text,    name, has_new_thread, now_counters, now_shape, identity_was) {
   name = escaped(split_stat(text))
+  if (main_thread_has_exited()) has_new_thread = follow_live_thread(pid)
+  else delete thread_of[pid]
   now_counters = stat[1] " " stat[10] " " stat[12] " " stat[13] " " stat[21] " " stat[22]
   now_shape = stat[2] " " stat[4] " " stat[5] " " stat[7] " " stat[17] " " stat[18] " " stat[20] " " name
   parent[pid] = stat[2]
@@ -70,7 +89,7 @@ function changed(pid, text,    name, now_counters, now_shape, identity_was) {
     if (identity_was != "") ended[pid] = ++ended_count
     delete details[pid]
     inspect(pid)
-  }
+  } else if (has_new_thread) inspect(pid)
 }
 
 function sample_process(pid,    file, line, is_read) {
@@ -157,6 +176,7 @@ function sample(request,    divide, word, count, full, handle, i) {
     split("", last); split("", shape); split("", counters); split("", identity); split("", details)
     split("", asleep); split("", restless); split("", parent); split("", threads); split("", file_text); split("", file_values)
   }
+  thread_searches = 0
   emit(marker " begin " word[2] " " (full ? "full" : "delta") " " clock())
   for (handle in path) if (fast[handle] || word[4] == "slow" || !(handle in file_text)) sample_file(handle)
   if (has_proc) {
@@ -187,6 +207,8 @@ BEGIN {
   TURNS = 30
   # A one-shot scan is over before dozing pays.
   SETTLING = 3
+  # Each starts a shell. The rest wait for the next sample.
+  MAX_THREAD_SEARCHES = 50
   marker = ENVIRON["marker"]
   has_proc = ENVIRON["source"] == "proc"
 }

@@ -7,11 +7,13 @@ const BATCH = 2000;
 const BLOCKED_AFTER_MS = 3000;
 const RETRY_BLOCKED_AFTER_MS = 120_000;
 const MAX_STUCK_READERS = 4;
+const EMPTY_READS_BELIEVED = 3;
 const MAX_ESCAPED_CHARS = 256 * 1024;
 
 /** Reads processes' arguments, one reader at a time. A process whose read blocks is passed over. */
 export class ArgsLookup {
   private readonly blockedUntil = new WeakMap<TrackedProcess, number>();
+  private readonly emptyReads = new WeakMap<TrackedProcess, number>();
   private timer: NodeJS.Timeout | null = null;
 
   constructor(
@@ -53,7 +55,7 @@ export class ArgsLookup {
       if (pieces.length < MAX_ESCAPED_CHARS) pieces += piece;
       if (last !== '1') return;
       if (Number(start) === process.startTicks && table.processes.get(process.pid) === process) {
-        table.setArguments(process, unescapeText(pieces).split('\0'));
+        this.accept(process, unescapeText(pieces).split('\0'));
       }
       pieces = '';
       next++;
@@ -79,6 +81,23 @@ export class ArgsLookup {
       giveUp();
       done();
     }, BLOCKED_AFTER_MS);
+  }
+
+  /** Arguments read as empty during an exec or an exit, so they are read again after the next frame. */
+  private accept(process: TrackedProcess, argv: readonly string[]): void {
+    const { table, receivedAt } = this.model;
+    if (argv.some((argument) => argument.trim() !== '')) {
+      this.emptyReads.delete(process);
+      return table.setArguments(process, argv);
+    }
+    const reads = (this.emptyReads.get(process) ?? 0) + 1;
+    this.emptyReads.set(process, reads);
+    if (reads >= EMPTY_READS_BELIEVED) {
+      if (process.state !== 'Z') table.setArguments(process, []);
+      return;
+    }
+    this.blockedUntil.set(process, receivedAt + 1);
+    table.unread.add(process);
   }
 
   /** Before Linux 5.3 a blocked reader cannot be killed, and it may be an earlier link's. */

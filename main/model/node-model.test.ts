@@ -133,6 +133,19 @@ it("counts its connection's processes as its own, but no other login and no othe
   expect([...model.ownPids].sort((a, b) => a - b)).toEqual([1, 20, 30, 40, 41]);
 });
 
+it("forgets the former program's arguments if the new one's cannot be read", () => {
+  const { model, frame } = node();
+  frame(10, [...born(7), ...born(8)]);
+  for (const process of model.processes.values()) model.table.setArguments(process, ['sh', 'backup.sh']);
+  frame(
+    12,
+    [7, 8].map((pid) => born(pid)[0]!.replace('name', 'rsync')),
+  );
+  model.table.setArguments(model.processes.get(8)!, ['rsync']);
+  frame(14, []);
+  expect([...model.processes.values()].map(({ args }) => args)).toEqual([null, 'rsync']);
+});
+
 it('refuses a node with more processes than the limit', () => {
   const lines = Array.from({ length: 100_001 }, (_, index) => born(index + 1)[0]!);
   expect(() => node().frame(10, lines)).toThrow('more than 100,000 processes');

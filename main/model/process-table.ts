@@ -40,6 +40,8 @@ export class ProcessTable {
   /** Those whose figures the last frame changed. */
   readonly stirred: TrackedProcess[] = [];
 
+  /** Their arguments are still those of the program that they ran before. */
+  private readonly renamed = new Set<TrackedProcess>();
   private readonly moving = new Map<TrackedProcess, CpuRate>();
   private readonly placements = new Map<string, Placement>();
   private readonly gidLists = new Map<string, number[]>();
@@ -52,6 +54,7 @@ export class ProcessTable {
   apply({ number, uptime, full, lines }: Frame, receivedAt: number, minRateWindow: number): void {
     this.frame = { number, uptime, previousUptime: this.frame.uptime, receivedAt };
     this.stirred.length = 0;
+    for (const process of this.renamed) this.forgetArguments(process);
     const unlisted = full ? new Set(this.processes.keys()) : null;
     for (const line of lines) {
       const listed = this.applyLine(line);
@@ -69,7 +72,9 @@ export class ProcessTable {
   setArguments(process: TrackedProcess, argv: readonly string[]): void {
     const args = argv.join(' ').trimEnd();
     const argsChars = this.argsChars + args.length - (process.args?.length ?? 0);
-    if (args === process.args || argsChars > MAX_ARGS_CHARS_PER_NODE) return;
+    if (argsChars > MAX_ARGS_CHARS_PER_NODE) return;
+    this.renamed.delete(process);
+    if (args === process.args) return;
     this.argsChars = argsChars;
     // A job's workers are read one after another and mostly run one command, so they share its text.
     const executable = argv[0] ?? '';
@@ -78,6 +83,13 @@ export class ProcessTable {
     process.args = this.lastCommand.args;
     process.executable = this.lastCommand.executable;
     process.claimed = containerOfCommand(args) ?? process.claimed;
+    this.revision++;
+  }
+
+  private forgetArguments(process: TrackedProcess): void {
+    this.renamed.delete(process);
+    this.argsChars -= process.args?.length ?? 0;
+    process.args = process.executable = null;
     this.revision++;
   }
 
@@ -103,6 +115,7 @@ export class ProcessTable {
     if (process.ppid !== stat.ppid || process.name !== stat.name || isZombie) this.revision++;
     if (stat.kernelThread) this.setArguments(process, NONE);
     else if (process.name !== stat.name || process.args === null) this.unread.add(process);
+    if (!stat.kernelThread && process.name !== stat.name && process.args !== null) this.renamed.add(process);
     process.ppid = stat.ppid;
     process.session = stat.session;
     process.tty = stat.tty;
@@ -217,6 +230,7 @@ export class ProcessTable {
     this.processes.delete(pid);
     this.moving.delete(process);
     this.unread.delete(process);
+    this.renamed.delete(process);
     this.argsChars -= process.args?.length ?? 0;
     this.revision++;
   }
