@@ -55,6 +55,15 @@ privilege() {
   if sudo -n -l kill -0 $$ && sudo -n kill -0 $$; then echo sudo >&3; else echo none >&3; fi 3>&1 >/dev/null
 }
 
+# Which of these accounts may kill as root. Only a login that may act as them can find out. A listing alone would
+# also pass an account that needs a password, as every account does under `targetpw`.
+consoles() {
+  for uid; do
+    name=$(id -un "$uid") && sudo -n -l -u "$name" sudo && sudo -n -l -U "$name" kill -0 1 &&
+      sudo -n -u "$name" sudo -k -n kill -0 1 && echo "$uid" >&3
+  done 3>&1 >/dev/null
+}
+
 lookup() {
   kind=$1 job=$2
   shift 2
@@ -67,7 +76,7 @@ lookup() {
     case $kind in
       users) names passwd "$@" ;;
       groups) names group "$@" ;;
-      gpus | privilege) $kind ;;
+      gpus | privilege | consoles) $kind "$@" ;;
     esac | while IFS= read -r line; do printf '%s\n' "$marker $kind $job $line"; done
   fi 2>/dev/null
   echo "$marker done $job $?"

@@ -16,6 +16,8 @@
  * r PS_LINE                    on a node without /proc, in place of the above
  * MARKER end N
  * ```
+ * Once a process's main thread has exited, a live thread gives its state, memory, owner, cgroup and arguments.
+ *
  * Look-ups that can block run beside the sampler, and answer on stderr in lines short enough to be atomic:
  * ```
  * MARKER KIND JOB TEXT         one line of a look-up's answer
@@ -28,6 +30,7 @@
  * | `groups`    | gids      | `GID NAME`, likewise                                         |
  * | `gpus`      |           | `gpu INDEX, UUID` and `app PID, UUID, MIB`, from nvidia-smi  |
  * | `privilege` |           | `root`, `sudo` or `none`                                     |
+ * | `consoles`  | uids      | `UID`, for those that may kill as root with no password      |
  *
  * Console to node:
  * ```
@@ -57,4 +60,4 @@ export const FACT_KEYS = [
 ] as const;
 export type FactKey = (typeof FACT_KEYS)[number];
 
-export type LookupKind = 'args' | 'users' | 'groups' | 'gpus' | 'privilege';
+export type LookupKind = 'args' | 'users' | 'groups' | 'gpus' | 'privilege' | 'consoles';

@@ -53,6 +53,7 @@ export class Lookups {
     const { facts, privilege } = this.model;
     this.args.start();
     this.askNames('users', this.model.userNames, () => usersNamedIn(policy));
+    this.askConsoles();
     const { groups } = policy.exempt;
     if (groups.size > 0) this.askNames('groups', this.model.groupNames, () => [...groups]);
     if (facts.tools.includes('nvidia-smi') && this.isDue('gpus', GPU_EVERY_MS)) this.askGpus();
@@ -125,6 +126,22 @@ export class Lookups {
     this.ask(kind, [...wanted], (lines) => {
       for (const [id, name] of accountsIn(lines)) if (wanted.has(name) && !names.get(id)) names.set(id, name);
       this.model.table.revision++;
+    });
+  }
+
+  /** An earlier answer stands while sudo is asked again. */
+  private askConsoles(): void {
+    const { consoleAccounts, mayKill, table } = this.model;
+    if (consoleAccounts.size === 0 || this.running.has('consoles')) return;
+    const retry = this.isDue('consoles', PRIVILEGE_RETRY_MS);
+    const uids = [...consoleAccounts]
+      .filter(([uid, standing]) => standing === 'pending' || (retry && mayKill.has(uid)))
+      .map(([uid]) => uid)
+      .slice(0, MAX_IDS);
+    if (uids.length === 0) return;
+    this.ask('consoles', uids, (lines) => {
+      for (const uid of uids) mayKill.set(uid, lines.includes(String(uid)));
+      table.revision++;
     });
   }
 

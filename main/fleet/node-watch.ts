@@ -110,7 +110,10 @@ export class NodeWatch {
   /** Waits for rates, look-ups, and a frame that was requested after the schedulers' present answers. */
   async settle(): Promise<void> {
     const { session, verdicts } = this;
-    await this.waits.until(() => !session.lookups.busy || session.link.failure !== null, LOOKUP_PATIENCE_MS);
+    await this.lookupsAnswered();
+    this.model.derive();
+    // Arguments have shown another console, and a frame starts the question to sudo.
+    if (this.model.consoleAccounts.size > 0) await this.nextFrame().then(() => this.lookupsAnswered());
     await this.unlessFailed(() => this.model.requestedAt >= this.ratesDueAt);
     if (verdicts.evidence !== this.around.schedulers.evidenceFor(this.name)) await this.nextFrame();
     if (verdicts.held.length > 0) await this.nextFrame();
@@ -118,6 +121,11 @@ export class NodeWatch {
       () => !session.lookups.bearOnVerdicts || session.link.failure !== null,
       LATE_AFTER_MS / 5,
     );
+  }
+
+  private async lookupsAnswered(): Promise<void> {
+    const { lookups, link } = this.session;
+    await this.waits.until(() => !lookups.busy || link.failure !== null, LOOKUP_PATIENCE_MS);
   }
 
   private nextFrame(): Promise<void> {

@@ -4,9 +4,10 @@ import type { Frame } from '../collect/frame-reader';
 import type { CollectorFacts } from '../parse/facts';
 import { ContainerTable } from './container-table';
 import { NodeUsageMeter } from './node-usage';
+import { collectorAccounts, otherConsoleProcesses } from './other-consoles';
 import { ownProcesses } from './own-processes';
 import { ProcessTable, type TrackedProcess } from './process-table';
-import type { NodeSnapshot } from './snapshot';
+import type { ConsoleStanding, NodeSnapshot } from './snapshot';
 import { WatchedFiles, type FileWatcher } from './watched-files';
 
 export type FrameTimes = Pick<NodeSnapshot, 'requestedAt' | 'receivedAt' | 'sampledAt'>;
@@ -16,6 +17,8 @@ export class NodeModel implements NodeSnapshot {
   readonly table: ProcessTable;
   readonly userNames = new Map<number, string | null>();
   readonly groupNames = new Map<number, string | null>();
+  /** By uid, whether sudo lets it kill as root. Asked only of the `consoleAccounts`. */
+  readonly mayKill = new Map<number, boolean>();
   privilege: Privilege;
   frame = 0;
   requestedAt = 0;
@@ -24,6 +27,8 @@ export class NodeModel implements NodeSnapshot {
   uptimeSeconds = 0;
   usage: NodeUsage;
   ownPids: ReadonlySet<number> = new Set();
+  consoleAccounts: ReadonlyMap<number, ConsoleStanding> = new Map();
+  otherConsoles: ReadonlyMap<number, ConsoleStanding> = new Map();
 
   private readonly files: WatchedFiles;
   private readonly containerTable: ContainerTable;
@@ -70,7 +75,16 @@ export class NodeModel implements NodeSnapshot {
     this.derivedAt = this.table.revision;
     this.containerTable.regroup(this.processes);
     this.ownPids = ownProcesses(this.processes, this.facts.collectorPid, this.facts.loginUid);
+    const uids = [...collectorAccounts(this.processes, this.ownPids)];
+    this.consoleAccounts = new Map(uids.map((uid) => [uid, this.standingOf(uid)]));
+    this.otherConsoles = otherConsoleProcesses(this.processes, this.consoleAccounts);
     this.facts.partlyVisible = this.blindness();
+  }
+
+  private standingOf(uid: number): ConsoleStanding {
+    const mayKill = uid === 0 || uid === this.facts.loginUid || this.mayKill.get(uid);
+    if (mayKill === undefined) return 'pending';
+    return mayKill ? 'confirmed' : 'unconfirmed';
   }
 
   private blindness(): string | null {

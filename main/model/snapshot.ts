@@ -20,7 +20,10 @@ export interface Process {
   uid: number | null;
   /** The real and supplementary groups. */
   gids: readonly number[];
-  /** Null until read, which may be never on dead NFS. `args` is all arguments joined by spaces. */
+  /**
+   * Null until read, which may be never on dead NFS. `args` is all arguments joined by spaces, and is empty only
+   * for a kernel thread or a process that has wiped them.
+   */
   executable: string | null;
   args: string | null;
   /** The cgroup path that says most about where the process belongs. */
@@ -55,6 +58,12 @@ export interface NodeFacts {
   partlyVisible: string | null;
 }
 
+/**
+ * Anyone can imitate a collector, so one is `confirmed` only if its account is this console's, or one that sudo lets
+ * kill as root. It is `pending` until sudo has answered.
+ */
+export type ConsoleStanding = 'confirmed' | 'pending' | 'unconfirmed';
+
 export interface NodeSnapshot {
   facts: NodeFacts;
   privilege: Privilege;
@@ -70,6 +79,8 @@ export interface NodeSnapshot {
   processes: ReadonlyMap<number, Process>;
   /** The collector, its helpers, the console's other commands, and the connection that carries them. */
   ownPids: ReadonlySet<number>;
+  /** By PID, the same for whatever looks like another console. */
+  otherConsoles?: ReadonlyMap<number, ConsoleStanding>;
   containers: ReadonlyMap<string, ContainerView>;
   /** Null: the id has no name. Absent: the look-up has not answered yet. */
   userNames: ReadonlyMap<number, string | null>;

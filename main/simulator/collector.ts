@@ -52,6 +52,7 @@ const LOOKUPS: Record<LookupKind, (ids: string[], node: SimulatedNode) => string
   groups: namesOf,
   gpus: (_, node) => gpuLines(node),
   privilege: () => ['root'],
+  consoles: () => [],
 };
 
 /** Speaks the protocol of main/collect/protocol.ts. */
