@@ -54,6 +54,11 @@ test('filters combine', () => {
   expect(pids({ text: 'n01' })).toEqual([3]);
 });
 
+test('the clusters that share a log can be told apart', () => {
+  log.append([entry({ pid: 1, cluster: 'alpha' }), entry({ pid: 2, cluster: 'beta' })]);
+  expect(log.query({ cluster: 'beta', limit: 10 }).entries).toMatchObject([{ pid: 2 }]);
+});
+
 test('text stays text in SQL', () => {
   const args = `'); DROP TABLE entries; -- 100% "\n\u001b[2J`;
   log.append([entry({ args }), entry({ args: 'other' })]);

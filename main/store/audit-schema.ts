@@ -17,6 +17,9 @@ export const AUDIT_FIELDS = [
   'detail',
 ] as const;
 
+export const AUDIT_COLUMNS = ['at', ...AUDIT_FIELDS] as const;
+export const INSERT_ENTRY = `INSERT INTO entries (${AUDIT_COLUMNS.join()}) VALUES (${AUDIT_COLUMNS.map(() => '?').join()})`;
+
 export const AUDIT_MIGRATIONS = [
   `CREATE TABLE entries (
      sequence INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -34,7 +34,7 @@ test('a file that is no database is left as it was', () => {
   const file = join(folder, 'text.db');
   const text = 'not a database\n'.repeat(100);
   writeFileSync(file, text);
-  expect(() => openDatabase(file, [FIRST])).toThrow(/not a database/);
+  expect(() => openDatabase(file, [FIRST])).toThrow(`${file}: file is not a database`);
   expect(readFileSync(file, 'utf8')).toBe(text);
 });
 
@@ -42,6 +42,6 @@ test('a full database is reported as full', () => {
   const database = openDatabase(join(folder, 'full.db'), [FIRST]);
   database.exec('PRAGMA max_page_count = 4');
   const write = () => database.exec('INSERT INTO notes VALUES (zeroblob(100000))');
-  expect(() => inTransaction(database, write)).toThrow(/full/);
+  expect(() => inTransaction(database, write)).toThrow(/full\.db: database or disk is full/);
   expect(database.inTransaction).toBe(false);
 });

@@ -1,11 +1,9 @@
-import { mkdirSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import Libsql from 'libsql';
 import { InputError } from '../../shared/errors';
+import { Database } from './connection';
 
-export type Database = Libsql.Database;
-
-const BUSY_TIMEOUT_MS = 10_000;
+export type { Database };
 
 /** The file is sound, so it must be neither changed nor set aside. */
 export class NewerFormatError extends InputError {}
@@ -16,19 +14,21 @@ export class NewerFormatError extends InputError {}
  */
 export function openDatabase(file: string, migrations: readonly string[]): Database {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const database = new Libsql(file);
+  keepWalOfMissingFile(file);
+  const database = new Database(file);
   try {
-    database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-    const pending = (): readonly string[] => migrations.slice(versionOf(database, file, migrations.length));
-    if (pending().length > 0) {
+    const pending = (): readonly string[] => migrations.slice(versionOf(database, migrations.length));
+    if (pending().length > 0 && !database.readOnly) {
       // It takes effect only in a file with no table yet, and lets an owner give freed pages back.
       database.exec('PRAGMA auto_vacuum = INCREMENTAL');
       inTransaction(database, () => {
+        // Whoever still has an earlier file of this name open keeps its index of the WAL alive.
+        if (!isInWalMode(database)) rmSync(`${file}-shm`, { force: true });
         for (const migration of pending()) database.exec(migration);
         database.exec(`PRAGMA user_version = ${migrations.length}`);
       });
     }
-    database.exec('PRAGMA journal_mode = WAL');
+    if (!database.readOnly) database.exec('PRAGMA journal_mode = WAL');
     return database;
   } catch (error) {
     database.close();
@@ -36,11 +36,26 @@ export function openDatabase(file: string, migrations: readonly string[]): Datab
   }
 }
 
-function versionOf(database: Database, file: string, newestKnown: number): number {
+function isInWalMode(database: Database): boolean {
+  return database.prepare('PRAGMA journal_mode').pluck().get() === 'wal';
+}
+
+export function sizeOf(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** SQLite would delete it, though it may hold the last writes to a file that was moved without it. */
+function keepWalOfMissingFile(file: string): void {
+  const wal = statSync(`${file}-wal`, { throwIfNoEntry: false });
+  if (!wal?.size || sizeOf(file) > 0) return;
+  copyFileSync(`${file}-wal`, `${file}.left-${Math.round(wal.mtimeMs)}-wal`);
+}
+
+export function versionOf(database: Database, newestKnown: number): number {
   const [version] = database.prepare('PRAGMA user_version').pluck().all() as [number];
   if (version > newestKnown) {
     throw new NewerFormatError(
-      `${file} has format ${version}, and this release reads up to ${newestKnown}; upgrade Rackwarden`,
+      `${database.file} has format ${version}, and this release reads up to ${newestKnown}; upgrade Rackwarden`,
     );
   }
   return version;

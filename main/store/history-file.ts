@@ -1,5 +1,6 @@
 import { existsSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDamage } from './connection';
 import { inTransaction, openDatabase, type Database } from './database';
 import { HISTORY_MIGRATIONS } from './history-schema';
 
@@ -29,13 +30,6 @@ export function asJson(rows: unknown): string {
 
 export function historyPath(home: string, clusterId: string): string {
   return join(home, 'history', `${clusterId}.db`);
-}
-
-function isDamage(error: unknown): boolean {
-  return (
-    error instanceof Error &&
-    /database disk image is malformed|not a database|malformed database/.test(error.message)
-  );
 }
 
 function sqlOver(database: Database): Sql {

@@ -1,9 +1,12 @@
-import type { Command } from 'commander';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Option, type Command } from 'commander';
 import { AUDIT_FIELDS } from '../../../main/store/audit-schema';
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
 import type { Columns } from '../../../shared/export';
 import { formatDateTime, NOT_MEASURED } from '../../../shared/format';
+import { EXIT } from '../exit-codes';
 import { addFormatOptions, type FormatOptions } from '../format-options';
 import { examples } from '../help';
 import { integerBetween, moment, once } from '../option-parsers';
@@ -13,6 +16,8 @@ import { fieldColumns, tableLines, type Column } from '../table';
 
 interface AuditOptions extends FormatOptions {
   limit?: number;
+  demo?: true;
+  file?: string;
 }
 
 const TABLE_ROWS = 50;
@@ -20,6 +25,7 @@ const PAGE_SIZE = 5000;
 
 const TABLE: Column<AuditEntry>[] = [
   { heading: 'TIME', text: (row) => formatDateTime(row.at) },
+  { heading: 'CLUSTER', text: (row) => row.cluster },
   { heading: 'OPERATOR', text: (row) => row.operator },
   { heading: 'ACTION', text: (row) => row.action },
   { heading: 'OUTCOME', text: (row) => withShortDetail(row.outcome ?? row.event, row) },
@@ -34,41 +40,70 @@ const CSV: Columns<AuditEntry> = {
   ...fieldColumns(['sequence', ...AUDIT_FIELDS]),
 };
 
-/** The latest entries that match, oldest first. */
+interface Reading {
+  /** Oldest first. */
+  entries: AuditEntry[];
+  more: boolean;
+  damage: string | null;
+}
+
+function hasContent(file: string): boolean {
+  return Boolean(statSync(file, { throwIfNoEntry: false })?.size);
+}
+
+/** The latest entries that match. */
 async function readEntries(
-  filters: object,
+  file: string,
+  { cluster, ...filters }: { cluster?: string },
   limit: number,
-): Promise<{ entries: AuditEntry[]; more: boolean }> {
-  const [{ AuditLog }, { defaultHome }, { auditQuerySchema }] = await Promise.all([
-    import('../../../main/store/audit-log'),
-    import('../../../main/engine/home'),
+): Promise<Reading> {
+  const [{ queryFile }, { auditQuerySchema }] = await Promise.all([
+    import('../../../main/store/audit-query'),
     import('../../../shared/contract/reap'),
   ]);
   const { data: query, error } = auditQuerySchema.safeParse(filters);
   if (!query)
     throw new InputError(error.issues.map(({ path, message }) => `--${path.join()}: ${message}`).join('\n'));
-  const log = new AuditLog(defaultHome());
-  try {
-    const entries: AuditEntry[] = [];
-    let before: number | undefined;
-    do {
-      const page = log.query({ ...query, before, limit: Math.min(PAGE_SIZE, limit - entries.length) });
-      entries.push(...page.entries);
-      before = page.next ?? undefined;
-    } while (before !== undefined && entries.length < limit);
-    return { entries: entries.reverse(), more: before !== undefined };
-  } finally {
-    log.close();
+  const reading: Reading = { entries: [], more: hasContent(file), damage: null };
+  for (let before: number | undefined; reading.more && reading.entries.length < limit;) {
+    const range = { before, limit: Math.min(PAGE_SIZE, limit - reading.entries.length) };
+    const page = queryFile(file, { ...query, cluster, ...range }, (message) => (reading.damage = message));
+    reading.entries.push(...page.entries);
+    reading.more = page.next !== null;
+    before = page.next ?? undefined;
   }
+  reading.entries.reverse();
+  return reading;
 }
 
-async function showAudit({ json, csv, limit, ...filters }: AuditOptions): Promise<void> {
-  const { entries, more } = await readEntries(filters, limit ?? (json || csv ? Infinity : TABLE_ROWS));
+async function showAudit({
+  json,
+  csv,
+  limit,
+  demo,
+  file,
+  ...filters
+}: AuditOptions & { cluster?: string }): Promise<void> {
+  const { defaultHome } = await import('../../../main/engine/home');
+  const demoLog = join(defaultHome(), 'demo', 'audit.db');
+  if (file !== undefined && !statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw InputError.inFile(file, null, 'no such file');
+  const log = file ?? (demo ? demoLog : join(defaultHome(), 'audit.db'));
+  const { entries, more, damage } = await readEntries(
+    log,
+    filters,
+    limit ?? (json || csv ? Infinity : TABLE_ROWS),
+  );
   if (json) printJsonList('entries', entries, (entry) => entry);
   else if (csv) await printCsv(entries, CSV);
   else if (entries.length > 0) print(tableLines(entries, TABLE, longDetail));
-  else print(Object.keys(filters).length > 0 ? 'No entry matches' : 'The audit log is empty');
+  else if (!damage) print(Object.keys(filters).length > 0 ? 'No entry matches' : 'The audit log is empty');
   if (more && limit === undefined) warn('there are earlier entries; see them with --limit, --json or --csv');
+  if (!hasContent(log) && hasContent(demoLog)) warn('the demo has a log of its own; see it with --demo');
+  if (damage) {
+    warn(damage);
+    process.exitCode = EXIT.incomplete;
+  }
 }
 
 export function registerAudit(program: Command): void {
@@ -78,7 +113,12 @@ export function registerAudit(program: Command): void {
       `only the latest entries (a table shows ${TABLE_ROWS})`,
       integerBetween(1, 1e9),
     )
+    .option('--demo', "the demo's log, which is kept apart")
+    .addOption(
+      new Option('--file <path>', 'a log that was moved or copied').argParser(once).conflicts('demo'),
+    )
     .optionsGroup('Filters:')
+    .option('--cluster <name>', 'on this cluster', once)
     .option('--since <when>', 'a date, or a time ago such as 7d', moment('start'))
     .option('--until <when>', 'likewise', moment('end'))
     .option('--host <name>', 'on this node', once)
