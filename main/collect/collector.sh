@@ -45,6 +45,27 @@ names() {
   fi | while IFS=: read -r name _ id _; do printf '%s %s\n' "$id" "$name"; done
 }
 
+# Each name comes in octal escapes, after its kind. One is asked at a time, since a directory may respell it.
+listed() {
+  index=0
+  for question; do
+    wanted=$(printf %b "${question#*:}")
+    case $question in
+      *:\\0055*) ;; # getent would take a dash for an option
+      program:*)
+        for folder in /usr/bin /bin /usr/sbin /sbin /usr/local/bin /usr/local/sbin; do
+          if [ -e "$folder/$wanted" ]; then printf '0 %s\n' "$wanted"; fi
+        done
+        ;;
+      user:*) names passwd "$wanted" ;;
+      group:*) names group "$wanted" ;;
+    esac | while read -r id name; do
+      if has getent || [ "$name" = "$wanted" ]; then printf '%s\n' "$index $id $name"; fi
+    done
+    index=$((index + 1))
+  done
+}
+
 gpus() {
   nvidia-smi --query-gpu=index,uuid --format=csv,noheader,nounits | sed 's/^/gpu /'
   nvidia-smi --query-compute-apps=pid,gpu_uuid,used_memory --format=csv,noheader,nounits | sed 's/^/app /'
@@ -76,7 +97,7 @@ lookup() {
     case $kind in
       users) names passwd "$@" ;;
       groups) names group "$@" ;;
-      gpus | privilege | consoles) $kind "$@" ;;
+      listed | gpus | privilege | consoles) $kind "$@" ;;
     esac | while IFS= read -r line; do printf '%s\n' "$marker $kind $job $line"; done
   fi 2>/dev/null
   echo "$marker done $job $?"

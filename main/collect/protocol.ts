@@ -28,6 +28,7 @@
  * | `args`      | PIDs      | `PID START LAST ARGS*`, in pieces; LAST is 1 on the last one |
  * | `users`     | uids      | `UID NAME`, for those that have one; a name may be given too |
  * | `groups`    | gids      | `GID NAME`, likewise                                         |
+ * | `listed`    | KIND:NAME | `INDEX ID NAME`, for each user, group or program that exists |
  * | `gpus`      |           | `gpu INDEX, UUID` and `app PID, UUID, MIB`, from nvidia-smi  |
  * | `privilege` |           | `root`, `sudo` or `none`                                     |
  * | `consoles`  | uids      | `UID`, for those that may kill as root with no password      |
@@ -60,4 +61,4 @@ export const FACT_KEYS = [
 ] as const;
 export type FactKey = (typeof FACT_KEYS)[number];
 
-export type LookupKind = 'args' | 'users' | 'groups' | 'gpus' | 'privilege' | 'consoles';
+export type LookupKind = 'args' | 'users' | 'groups' | 'listed' | 'gpus' | 'privilege' | 'consoles';

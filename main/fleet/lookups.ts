@@ -5,6 +5,7 @@ import { parseGpuLines } from '../parse/nvidia-smi';
 import type { Policy } from '../policy/policy';
 import { usersNamedIn } from '../rules/nameless';
 import { ArgsLookup } from './args-lookup';
+import { ListedNamesLookup } from './listed-names-lookup';
 
 const GPU_EVERY_MS = 30_000;
 const NAMELESS_EVERY_MS = 60_000;
@@ -29,6 +30,7 @@ export class Lookups {
   onAnswer: () => void = () => {};
 
   private readonly args: ArgsLookup;
+  private readonly listed: ListedNamesLookup;
   private readonly running = new Set<LookupKind>();
   private readonly lastAsked = new Map<LookupKind, number>();
   private readonly namedAt = { users: -1, groups: -1 };
@@ -38,6 +40,7 @@ export class Lookups {
     private readonly model: NodeModel,
   ) {
     this.args = new ArgsLookup(link, model, () => this.onAnswer());
+    this.listed = new ListedNamesLookup(model, (keys, apply) => this.ask('listed', keys, apply));
   }
 
   get busy(): boolean {
@@ -52,6 +55,7 @@ export class Lookups {
   start(policy: Policy, wantsPrivilege: boolean): void {
     const { facts, privilege } = this.model;
     this.args.start();
+    this.listed.start(policy);
     this.askNames('users', this.model.userNames, () => usersNamedIn(policy));
     this.askConsoles();
     const { groups } = policy.exempt;

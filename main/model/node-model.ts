@@ -2,6 +2,7 @@ import type { ContainerView } from '../../shared/container';
 import type { NodeUsage, Privilege } from '../../shared/node';
 import type { Frame } from '../collect/frame-reader';
 import type { CollectorFacts } from '../parse/facts';
+import type { ListedNames } from '../policy/listed-names';
 import { ContainerTable } from './container-table';
 import { NodeUsageMeter } from './node-usage';
 import { collectorAccounts, otherConsoleProcesses } from './other-consoles';
@@ -19,6 +20,7 @@ export class NodeModel implements NodeSnapshot {
   readonly groupNames = new Map<number, string | null>();
   /** By uid, whether sudo lets it kill as root. Asked only of the `consoleAccounts`. */
   readonly mayKill = new Map<number, boolean>();
+  listedNames: ListedNames = new Map();
   privilege: Privilege;
   frame = 0;
   requestedAt = 0;

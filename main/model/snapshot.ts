@@ -1,6 +1,7 @@
 import type { ContainerIdentity, ContainerView } from '../../shared/container';
 import type { NodeUsage, Privilege } from '../../shared/node';
 import type { GpuUse } from '../../shared/process';
+import type { ListedNames } from '../policy/listed-names';
 
 /** One object for the life of an identity, updated in place. Times are the console's monotonic milliseconds. */
 export interface Process {
@@ -85,4 +86,6 @@ export interface NodeSnapshot {
   /** Null: the id has no name. Absent: the look-up has not answered yet. */
   userNames: ReadonlyMap<number, string | null>;
   groupNames: ReadonlyMap<number, string | null>;
+  /** Which of the names in the policy the node knows. */
+  listedNames?: ListedNames;
 }

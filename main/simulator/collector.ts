@@ -31,6 +31,18 @@ function namesOf(ids: string[]): string[] {
     .map((id) => `${id} ${ACCOUNT_NAMES.get(Number(id))}`);
 }
 
+/** Every program is taken to be installed. */
+function listedNamesOf(questions: string[]): string[] {
+  return questions.flatMap((question, index) => {
+    const [kind, escaped = ''] = question.split(':');
+    const name = escaped.replaceAll(/\\(\d{4})/g, (_, code: string) =>
+      String.fromCharCode(parseInt(code, 8)),
+    );
+    const id = kind === 'program' ? 0 : [...ACCOUNT_NAMES].find(([, known]) => known === name)?.[0];
+    return id === undefined ? [] : [`${index} ${id} ${name}`];
+  });
+}
+
 function gpuLines({ plan, machine }: SimulatedNode): string[] {
   const uuidOf = (index: number): string => `GPU-${machine.bootId.slice(0, -1)}${index}`;
   const holders = [...machine.busy].flatMap(({ pid, task }) =>
@@ -50,6 +62,7 @@ const LOOKUPS: Record<LookupKind, (ids: string[], node: SimulatedNode) => string
     }),
   users: namesOf,
   groups: namesOf,
+  listed: listedNamesOf,
   gpus: (_, node) => gpuLines(node),
   privilege: () => ['root'],
   consoles: () => [],
