@@ -29,7 +29,7 @@ fi
 export source
 echo "i source $source"
 echo "i pid $$"
-for tool in squeue slurmd yarn qstat pbsnodes condor_status nvidia-smi; do
+for tool in squeue slurmd yarn qstat qhost pbsnodes condor_status nvidia-smi; do
   if has $tool; then echo "i tool $tool"; fi
 done
 

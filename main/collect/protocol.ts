@@ -57,7 +57,7 @@ export const FACT_KEYS = [
   'uidmin',
   'subuid', // a line of /etc/subuid
   'mount', // a cgroup, cgroup2 or proc line of /proc/self/mountinfo
-  'tool', // squeue, slurmd, yarn, qstat, pbsnodes, condor_status or nvidia-smi is on the PATH
+  'tool', // squeue, slurmd, yarn, qstat, qhost, pbsnodes, condor_status or nvidia-smi is on the PATH
 ] as const;
 export type FactKey = (typeof FACT_KEYS)[number];
 

@@ -6,6 +6,7 @@ import { parseCgroupFile, UNIFIED } from '../parse/proc-cgroup';
 /** Where a process's cgroups put it. */
 export interface Placement {
   cgroup: string;
+  cgroups: readonly string[];
   container: ContainerIdentity | null;
   /** By controller, the container's own cgroup, in the hierarchies that give it one. */
   paths: ReadonlyMap<string, string>;
@@ -27,13 +28,20 @@ export function placementOf(cgroupText: string): Placement {
     found.find(({ container }) => !isSystemdUnit(container.kind)) ??
     found.find(({ cgroup }) => cgroup === systemdPath) ??
     found[0];
+  const distinct = cgroups.size > 0 ? [...new Set(cgroups.values())] : ['/'];
   if (!best)
-    return { cgroup: systemdPath ?? [...cgroups.values()][0] ?? '/', container: null, paths: new Map() };
+    return {
+      cgroup: systemdPath ?? distinct[0] ?? '/',
+      cgroups: distinct,
+      container: null,
+      paths: new Map(),
+    };
 
   const { id, kind, name, job, ownerUid } = best.container;
   const own = found.filter(({ container }) => container.id === id);
   return {
     cgroup: best.cgroup,
+    cgroups: distinct,
     container: { id, kind, name, job, ownerUid },
     paths: new Map(own.map(({ controller, container }) => [controller, container.path])),
   };

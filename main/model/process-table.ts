@@ -156,6 +156,7 @@ export class ProcessTable {
     process.placement =
       details.cgroupText === null ? null : shared(this.placements, details.cgroupText, placementOf);
     process.cgroup = process.placement?.cgroup ?? null;
+    process.cgroups = process.placement?.cgroups ?? NONE;
     process.inspectedIn = this.frame.number;
     this.revision++;
   }
@@ -207,6 +208,7 @@ export class ProcessTable {
       executable: null,
       args: null,
       cgroup: null,
+      cgroups: NONE,
       container: null,
       placement: null,
       claimed: null,

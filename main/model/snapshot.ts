@@ -29,6 +29,8 @@ export interface Process {
   args: string | null;
   /** The cgroup path that says most about where the process belongs. */
   cgroup: string | null;
+  /** Its distinct paths over all hierarchies. Empty until read. */
+  cgroups: readonly string[];
   container: ContainerIdentity | null;
   cpuSeconds: number;
   cpuPercent: number | null;

@@ -52,6 +52,7 @@ export function processOf({ age = 3600, ...given }: Sketch): Process {
     executable,
     args,
     cgroup,
+    cgroups: [cgroup],
     container: containerOfCgroup(cgroup) ?? containerOfCommand(args ?? ''),
     cpuSeconds: 0,
     cpuPercent: 0,
