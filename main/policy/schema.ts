@@ -140,13 +140,6 @@ export const policySchema = z
         description: 'The verdict in a container whose starter cannot be known',
         examples: ['unknown', 'exempt', 'rogue'],
       }),
-    cgroups: z
-      .strictObject({
-        services: cgroupPaths.describe("What runs in these cgroups is the system's"),
-        users: cgroupPaths.describe('What runs in these is judged by its owner, like a login'),
-      })
-      .prefault({})
-      .describe('Cgroups that root made and that Rackwarden does not know; each covers those below it'),
     exempt: z
       .strictObject({
         self: booleanSchema.prefault(true).describe('The account that the console logs in with'),
@@ -172,6 +165,13 @@ export const policySchema = z
       .prefault({ hosts: [] })
       .describe('Nodes that users may work on without an allocation'),
     computeNodes: hosts.prefault([]).describe('Nodes that run slurmctld and yet are not login nodes'),
+    cgroups: z
+      .strictObject({
+        services: cgroupPaths.describe("What runs in these cgroups is the system's"),
+        users: cgroupPaths.describe('What runs in these is judged by its owner, like a login'),
+      })
+      .prefault({})
+      .describe('Cgroups that root made and that Rackwarden does not know; each covers those below it'),
     ducc: nameSchema.optional().describe('A ducc.properties file whose settings are added to these'),
     enforcement: enforcementPolicySchema,
   })
