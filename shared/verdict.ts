@@ -28,6 +28,10 @@ export const REASONS = [
   'scheduler-unavailable',
   'no-scheduler',
   'unreadable',
+  // It runs in a cgroup that root made for a purpose that is not known.
+  'unknown-cgroup',
+  // An entry of the policy looks mistyped, and was plainly meant for it.
+  'policy-mistake',
 ] as const;
 export type Reason = (typeof REASONS)[number];
 

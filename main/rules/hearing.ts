@@ -3,7 +3,7 @@ import type { Judgement, Reason, Verdict } from '../../shared/verdict';
 import { listsNode } from '../inventory/host-match';
 import type { NodeSnapshot, Process } from '../model/snapshot';
 import type { Policy } from '../policy/policy';
-import type { SchedulerEvidence } from '../schedulers/evidence';
+import type { Allocation, SchedulerEvidence } from '../schedulers/evidence';
 import type { JudgingInput } from './judging';
 import { ownersIn, type Owner } from './owners';
 
@@ -62,6 +62,11 @@ export class Hearing {
 
   isWithinGrace(endedAt: number | null): boolean {
     return endedAt === null || this.isBefore(endedAt + this.policy.jobEndGraceMs);
+  }
+
+  /** Whether it is live, or its processes may still be clearing up. */
+  isCurrent({ endedAt, windDownMs = 0 }: Pick<Allocation, 'endedAt' | 'windDownMs'>): boolean {
+    return endedAt === null || this.isWithinGrace(endedAt + windDownMs);
   }
 
   startOf(process: Process): number {

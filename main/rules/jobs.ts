@@ -2,8 +2,11 @@ import type { JobContainerKind } from '../../shared/container';
 import type { Judgement } from '../../shared/verdict';
 import type { Process } from '../model/snapshot';
 import type { Allocation, SchedulerTestimony } from '../schedulers/evidence';
-import type { Doubts } from './doubts';
+import { awaiting, type Doubts } from './doubts';
 import { judgement, type Hearing } from './hearing';
+import type { JobEnd } from './judging';
+import type { Launchers } from './launchers';
+import { releaseOf } from './tenancy';
 
 /** Slurm's SLUID. Not every `squeue` prints it, so its absence from an answer shows nothing. */
 const OPAQUE_ID = /^s[0-9A-Z]{13}$/;
@@ -28,16 +31,33 @@ interface Listing {
   testimony: SchedulerTestimony;
 }
 
-function endOf({ endedAt }: Allocation): number {
-  return endedAt ?? Infinity;
+function doubtAbout(
+  kind: JobContainerKind,
+  job: string,
+  reason: Judgement['reason'],
+  why: string,
+): Judgement {
+  return judgement('unknown', reason, `It belongs to ${SCHEDULER_NAMES[kind]} job ${job}, ${why}`, job);
+}
+
+/** PBS Pro numbers the cgroups of an array's subjobs in a way of its own, so each may be any subjob's. */
+function isOfSameArray(job: string, { id }: Allocation): boolean {
+  return !job.includes('[') && id.replace(/\[\d+\]$/, '') === job.replace(/\.\d+$/, '');
+}
+
+function isNamed(job: string, { id, aliases }: Allocation): boolean {
+  return id === job || aliases.includes(job);
 }
 
 export class Jobs {
-  readonly ends = new Map<string, number>();
+  readonly ends = new Map<string, JobEnd>();
+  /** The doubts that rest on a live launcher of a job that is not listed. They extend to the job's owner. */
+  readonly launched = new Set<Judgement>();
 
   constructor(
     private readonly hearing: Hearing,
     private readonly doubts: Doubts,
+    private readonly launchers: Launchers,
   ) {}
 
   /** The latest, since a requeued job and a reused slot come back under the same name. */
@@ -46,64 +66,92 @@ export class Jobs {
     for (const testimony of this.hearing.evidence.testimonies) {
       if (testimony.containerKind !== kind) continue;
       for (const allocation of testimony.allocations) {
-        if (allocation.kind !== 'job' || (allocation.id !== job && !allocation.aliases.includes(job)))
-          continue;
-        if (!latest || endOf(allocation) > endOf(latest.allocation)) latest = { allocation, testimony };
+        if (allocation.kind !== 'job') continue;
+        const isExact = isNamed(job, allocation);
+        if (!isExact && !(kind === 'pbs' && isOfSameArray(job, allocation))) continue;
+        const release = releaseOf(allocation);
+        const best = latest ? releaseOf(latest.allocation) : -Infinity;
+        if (release > best || (release === best && isExact)) latest = { allocation, testimony };
       }
     }
     return latest;
   }
 
-  /** `members` gives the job's processes; it is called only for a job that no scheduler lists. */
+  /** `members` gives the job's processes; it is not called for a live job. */
   standingOf(kind: JobContainerKind, job: string, members: () => readonly Process[]): Standing {
-    const key = `${kind}:${job}`;
     const listing = this.listingOf(kind, job);
-    if (!listing) return this.unlisted(kind, job, members());
-
-    const { allocation, testimony } = listing;
-    const { id, endedAt } = allocation;
-    if (endedAt === null)
+    const id = listing?.allocation.id ?? job;
+    if (listing?.allocation.endedAt === null)
       return { state: 'current', job: id, phrase: `job ${id}, which is live on this node` };
-    this.ends.set(key, endedAt);
-    return this.over(id, endedAt, `ended here at ${this.hearing.timeOf(endedAt)}`, testimony);
-  }
 
-  private over(job: string, endedAt: number, how: string, testimony: SchedulerTestimony): Standing {
-    const phrase = `job ${job}, which ${how}`;
-    return this.hearing.isWithinGrace(endedAt)
-      ? { state: 'current', job, phrase: `${phrase} and may still be clearing up` }
-      : { state: 'ended', job, phrase, testimony };
-  }
-
-  private unlisted(kind: JobContainerKind, job: string, members: readonly Process[]): Standing {
-    const { hearing } = this;
     const key = `${kind}:${job}`;
-    const remembered = hearing.input.jobEnds.get(key);
-    if (remembered !== undefined) this.ends.set(key, remembered);
-    const undecided = (reason: Judgement['reason'], why: string): Standing => ({
-      state: 'undecided',
-      doubt: judgement('unknown', reason, `It belongs to ${SCHEDULER_NAMES[kind]} job ${job}, ${why}`, job),
-    });
+    const remembered = this.hearing.input.jobEnds.get(key);
+    if (remembered) this.ends.set(key, remembered);
+    const testimony = listing?.testimony ?? this.witnessTo(kind, job, members(), remembered);
+    if ('verdict' in testimony) return { state: 'undecided', doubt: testimony };
 
-    const witnesses = hearing.evidence.testimonies.filter(({ containerKind }) => containerKind === kind);
+    // HTCondor's name is a slot's, and the end of one job in it says nothing about the next.
+    const stated = kind !== 'htcondor' && (listing ? !listing.allocation.unlisted : !!remembered?.stated);
+    const launcher = stated ? undefined : this.launchers.of(kind, job);
+    if (launcher) {
+      this.ends.set(key, { at: Infinity, stated });
+      if (listing && this.hearing.isCurrent(listing.allocation))
+        return { state: 'current', job: id, phrase: `job ${id}, whose ${launcher.name} is still alive` };
+      const why = `which ${testimony.label} does not list here, though its ${launcher.name} (PID ${launcher.pid}) is alive`;
+      const doubt = doubtAbout(kind, job, 'scheduler-unavailable', why);
+      this.launched.add(doubt);
+      return { state: 'undecided', doubt };
+    }
+    if (!stated && !remembered && this.launchers.mayHaveStarted(members())) {
+      return {
+        state: 'undecided',
+        doubt: awaiting("a launcher's command line, which may name its job", job),
+      };
+    }
+
+    const { hearing } = this;
+    const { endedAt = null, windDownMs } = listing?.allocation ?? {};
+    const earlier = remembered && Math.min(remembered.at, hearing.snapshot.receivedAt);
+    const at =
+      endedAt === null
+        ? (earlier ?? testimony.receivedAt ?? hearing.snapshot.receivedAt)
+        : Math.max(endedAt, (stated ? null : earlier) ?? endedAt);
+    this.ends.set(key, { at, stated });
+
+    const requeued = testimony.active.pending.has(id);
+    if (!listing && hearing.input.lifetime === 'once') {
+      const youngest = members().reduce((last, member) => Math.max(last, hearing.startOf(member)), -Infinity);
+      if (hearing.isWithinGrace(Math.min(youngest, at))) {
+        const why = 'which has ended, perhaps only just: it still starts processes';
+        return { state: 'undecided', doubt: doubtAbout(kind, job, 'unseen-history', why) };
+      }
+      const how = requeued ? 'has requeued' : 'no longer lists';
+      return { state: 'ended', job, phrase: `job ${job}, which ${testimony.label} ${how}`, testimony };
+    }
+    const when = `${listing ? 'ended here at' : 'had ended here by'} ${hearing.timeOf(at)}`;
+    const phrase = `job ${id}, which ${requeued ? 'was requeued and ' : ''}${when}`;
+    return hearing.isCurrent({ endedAt: at, windDownMs })
+      ? { state: 'current', job: id, phrase: `${phrase} and may still be clearing up` }
+      : { state: 'ended', job: id, phrase, testimony };
+  }
+
+  /** The answer whose silence about a job counts, or why none does. */
+  private witnessTo(
+    kind: JobContainerKind,
+    job: string,
+    members: readonly Process[],
+    remembered: JobEnd | undefined,
+  ): SchedulerTestimony | Judgement {
+    const witnesses = this.hearing.evidence.testimonies.filter(({ containerKind }) => containerKind === kind);
     const [testimony] = witnesses;
-    if (!testimony) return undecided('scheduler-unavailable', 'which the console has no way to ask about');
+    const unavailable = (why: string): Judgement => doubtAbout(kind, job, 'scheduler-unavailable', why);
+    if (!testimony) return unavailable('which the console has no way to ask about');
 
     const firstSeenAt = members.reduce((first, member) => Math.min(first, member.firstSeenAt), Infinity);
     const doubt = witnesses.map((witness) => this.doubts.aboutTestimony(witness, firstSeenAt)).find(Boolean);
-    if (doubt) return { state: 'undecided', doubt: { ...doubt, job } };
-    if (remembered === undefined && OPAQUE_ID.test(job)) {
-      return undecided('scheduler-unavailable', `a name that matches no job in ${testimony.label}'s answer`);
-    }
-
-    const foundAbsentAt = remembered ?? testimony.receivedAt ?? hearing.snapshot.receivedAt;
-    this.ends.set(key, foundAbsentAt);
-    if (hearing.input.lifetime === 'standing') {
-      return this.over(job, foundAbsentAt, `had ended here by ${hearing.timeOf(foundAbsentAt)}`, testimony);
-    }
-    const youngest = members.reduce((last, member) => Math.max(last, hearing.startOf(member)), -Infinity);
-    return hearing.isWithinGrace(Math.min(youngest, foundAbsentAt))
-      ? undecided('unseen-history', 'which has ended, perhaps only just: it still starts processes')
-      : { state: 'ended', job, phrase: `job ${job}, which ${testimony.label} no longer lists`, testimony };
+    if (doubt) return { ...doubt, job };
+    return remembered === undefined && OPAQUE_ID.test(job)
+      ? unavailable(`a name that matches no job in ${testimony.label}'s answer`)
+      : testimony;
   }
 }

@@ -9,9 +9,11 @@ import { withGpuFlag } from './gpu-grants';
 import { Hearing, judgement, memoised } from './hearing';
 import { Jobs } from './jobs';
 import type { JudgingInput, JudgingResult } from './judging';
+import { Launchers } from './launchers';
 import { lineagesIn, listedProcesses } from './lineage';
 import { loginUseOf } from './login-nodes';
 import { NamelessIds } from './nameless';
+import { OwnerDoubts } from './owner-doubts';
 import type { Owner } from './owners';
 import { protectionOf, systemAccountsIn } from './system';
 import { tenancyOf } from './tenancy';
@@ -33,23 +35,29 @@ interface LoginUser {
   mayBeCleared: Judgement | null;
 }
 
+interface Rules {
+  apply: (process: Process) => Judgement | Suspect | LoginUser;
+  jobs: Jobs;
+  ownerDoubts: OwnerDoubts;
+}
+
 /** The rules in their order; the first that applies decides. */
-function rulesOf(
-  hearing: Hearing,
-  jobs: Jobs,
-  doubts: Doubts,
-  nameless: NamelessIds,
-): (process: Process) => Judgement | Suspect | LoginUser {
+function rulesOf(hearing: Hearing): Rules {
+  const nameless = new NamelessIds(hearing);
+  const doubts = new Doubts(hearing, nameless);
   const exemptionOf = exemptionsIn(hearing);
   const systemAccountOf = systemAccountsIn(hearing);
   const isSystemAccount = (owner: Owner): boolean => systemAccountOf(owner) !== null;
+  const launchers = new Launchers(hearing, isSystemAccount);
+  const jobs = new Jobs(hearing, doubts, launchers);
+  const ownerDoubts = new OwnerDoubts(hearing, jobs, launchers, isSystemAccount);
   const containers = new Containers(hearing, jobs, isSystemAccount);
   const listed = listedProcesses(hearing);
-  const lineageOf = lineagesIn(hearing, jobs, listed, isSystemAccount, nameless);
+  const lineageOf = lineagesIn(hearing, jobs, listed, launchers, nameless);
   const tenancyOfOwner = memoised((owner: Owner) => tenancyOf(hearing, owner));
   const isLoginNode = hearing.isAmong(hearing.policy.loginNodes.hosts);
 
-  return (process) => {
+  const apply: Rules['apply'] = (process) => {
     const protection = protectionOf(hearing.snapshot, process);
     if (protection) return protection;
 
@@ -68,9 +76,9 @@ function rulesOf(
     }
     if (place?.rule === 'undecided-job' && owner.uid !== 0) {
       const lineage = lineageOf(process);
-      return lineage?.verdict === 'managed'
-        ? lineage
-        : { charge: place.judgement, mayBeCleared: place.judgement };
+      if (lineage?.verdict === 'managed') return lineage;
+      ownerDoubts.note(owner, place.judgement);
+      return { charge: place.judgement, mayBeCleared: place.judgement };
     }
 
     if (place?.rule === 'unowned') {
@@ -83,6 +91,7 @@ function rulesOf(
 
     const lineage = lineageOf(process);
     if (lineage?.verdict === 'managed') return lineage;
+    ownerDoubts.note(owner, lineage);
 
     const tenancy = tenancyOfOwner(owner);
     const mayBeCleared = doubts.aboutProcess(process, owner) ?? nameless.serviceUser(owner) ?? lineage;
@@ -98,6 +107,7 @@ function rulesOf(
     const { unallocated, underRogue } = tenancy;
     return { charge: unallocated, underRogue, mayBeCleared, unsupported: doubts.aboutSchedulers(process) };
   };
+  return { apply, jobs, ownerDoubts };
 }
 
 function settle(
@@ -136,10 +146,7 @@ function looksLikeLoginNode(hearing: Hearing, daemons: readonly Process[]): bool
 /** Gives every process of one frame its verdict. Pure: the same input gives the same result. */
 export function judge(input: JudgingInput): JudgingResult {
   const hearing = new Hearing(input);
-  const nameless = new NamelessIds(hearing);
-  const doubts = new Doubts(hearing, nameless);
-  const jobs = new Jobs(hearing, doubts);
-  const applyRules = rulesOf(hearing, jobs, doubts, nameless);
+  const { apply, jobs, ownerDoubts } = rulesOf(hearing);
 
   const judgements = new Map<Process, Judgement>();
   const suspects = new Map<Process, Suspect>();
@@ -147,7 +154,7 @@ export function judge(input: JudgingInput): JudgingResult {
   const slurmDaemons: Process[] = [];
   const gpuUsers: Process[] = [];
   for (const process of input.snapshot.processes.values()) {
-    const result = applyRules(process);
+    const result = apply(process);
     if (process.gpus.length > 0) gpuUsers.push(process);
     if ('verdict' in result) {
       judgements.set(process, result);
@@ -173,6 +180,11 @@ export function judge(input: JudgingInput): JudgingResult {
     }
   }
 
+  for (const [process, suspect] of suspects) {
+    if (suspect.mayBeCleared || suspect.charge.reason === 'container') continue;
+    const owner = hearing.ownerOf(process);
+    suspect.mayBeCleared = owner && ownerDoubts.about(owner);
+  }
   settle(hearing, suspects, judgements);
   for (const process of gpuUsers) {
     const given = judgements.get(process);

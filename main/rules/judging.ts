@@ -3,10 +3,19 @@ import type { NodeSnapshot, Process } from '../model/snapshot';
 import type { Policy } from '../policy/policy';
 import type { SchedulerEvidence } from '../schedulers/evidence';
 
+export interface JobEnd {
+  /** Monotonic. Infinity while the job's launcher is alive. */
+  at: number;
+  /** The scheduler said that the job had ended, and did not merely stop listing it. */
+  stated: boolean;
+}
+
 export interface JudgingInput {
   host: string;
   /** Its address, and the inventory's other names for the same machine. */
   otherNames?: readonly string[];
+  /** Whether a name is that of any node of the cluster, and so no slip for this one's. */
+  isKnownHost?: (name: string) => boolean;
   snapshot: NodeSnapshot;
   /** As it stood when the frame was requested, so each process was seen again after these answers. */
   evidence: SchedulerEvidence;
@@ -17,14 +26,14 @@ export interface JudgingInput {
   lifetime: 'once' | 'standing';
   /** By uid, the monotonic time since when a user has been over a login node's limits; from the last result. */
   overLimitSince: ReadonlyMap<number, number>;
-  /** The monotonic end of each job that still has processes here; from the last result. */
-  jobEnds: ReadonlyMap<string, number>;
+  /** What is known of the end of each job that still has processes here; from the last result. */
+  jobEnds: ReadonlyMap<string, JobEnd>;
 }
 
 export interface JudgingResult {
   judgements: Map<Process, Judgement>;
   overLimitSince: Map<number, number>;
-  jobEnds: Map<string, number>;
+  jobEnds: Map<string, JobEnd>;
   suggestedLoginNode: boolean;
   /** Monotonic. Until then no verdict changes unless a process, the evidence or the policy does. */
   validUntil: number;

@@ -1,25 +1,14 @@
-import type { JobContainerKind } from '../../shared/container';
 import type { Judgement } from '../../shared/verdict';
 import type { Process } from '../model/snapshot';
 import { inherited, parentOf } from './ancestry';
 import { awaiting } from './doubts';
 import { judgement, memoised, type Hearing } from './hearing';
 import type { Jobs } from './jobs';
+import { jobInTitle, type Launchers } from './launchers';
 import type { NamelessIds } from './nameless';
 import type { Owner } from './owners';
-import { isHeldBy } from './tenancy';
+import { activeJobsOf, isHeldBy } from './tenancy';
 
-/** By the kernel's name, which is cut at 15 characters. One that is `perJob` lives only as long as its job. */
-const LAUNCHERS = new Map<string, { kind: JobContainerKind | null; perJob: boolean }>([
-  ['slurmstepd', { kind: 'slurm', perJob: true }],
-  ['container-execu', { kind: 'yarn', perJob: true }],
-  ['condor_starter', { kind: 'htcondor', perJob: true }],
-  ['sge_shepherd', { kind: null, perJob: true }],
-  ['pbs_mom', { kind: 'pbs', perJob: false }],
-  ['sbatchd', { kind: 'lsf', perJob: false }],
-]);
-
-const SLURM_STEP_TITLE = /^slurmstepd: \[(\w+)\./;
 const DUCC_DAEMON = /(?:^|\s)-D(?:ducc\.deploy\.components=(?!uima-as)|activemq\.base)/;
 
 const DUCC_DAEMON_JUDGEMENT = judgement('managed', 'scheduler', "It is one of DUCC's daemons");
@@ -29,8 +18,9 @@ const UNREAD_ANCESTOR = awaiting('the owner of one of its ancestors, which may b
 export function listedProcesses(hearing: Hearing): ReadonlyMap<Process, Judgement> {
   const listed = new Map<Process, Judgement>();
   for (const { label, allocations, receivedAt } of hearing.evidence.testimonies) {
-    for (const { id, pids, endedAt } of allocations) {
-      if (pids.length === 0 || !hearing.isWithinGrace(endedAt)) continue;
+    for (const allocation of allocations) {
+      const { id, pids } = allocation;
+      if (pids.length === 0 || !hearing.isCurrent(allocation)) continue;
       const inJob = judgement('managed', 'in-job', `${label} lists it as a process of job ${id}`, id);
       for (const pid of pids) {
         const process = hearing.snapshot.processes.get(pid);
@@ -52,7 +42,7 @@ export function lineagesIn(
   hearing: Hearing,
   jobs: Jobs,
   listed: ReadonlyMap<Process, Judgement>,
-  isSystemAccount: (owner: Owner) => boolean,
+  launchers: Launchers,
   nameless: NamelessIds,
 ): (process: Process) => Judgement | null {
   const { policy, snapshot, evidence } = hearing;
@@ -67,29 +57,57 @@ export function lineagesIn(
       : nameless.schedulerUser(owner);
   });
 
+  const queuedFor = memoised((owner: Owner) =>
+    evidence.testimonies
+      .filter(({ containerKind }) => containerKind === 'htcondor')
+      .flatMap((testimony) => activeJobsOf(testimony, owner)),
+  );
+
+  /** DAGMan, a job of the local universe and the shadow of a job elsewhere all run beside the queue, in no slot. */
+  function bySchedd(launcher: Process, childOwner: Owner): Judgement | null {
+    const schedd = launcher.name === 'condor_starter' ? parentOf(snapshot.processes, launcher) : launcher;
+    if (schedd?.name !== 'condor_schedd' || !launchers.typeOf(schedd)) return null;
+    const [first, second] = queuedFor(childOwner);
+    if (!first) return null;
+    const started = `It was started by condor_schedd for a job of ${childOwner.name}'s`;
+    return judgement('managed', 'scheduler', started, second ? null : first.id);
+  }
+
   function byLauncher(launcher: Process, child: Process, childOwner: Owner): Judgement | null {
-    const known = LAUNCHERS.get(launcher.name);
-    const owner = known && hearing.ownerOf(launcher);
-    if (!known || !owner || !isSystemAccount(owner)) return null;
+    const known = launchers.typeOf(launcher);
+    if (!known) return null;
+    const queued = bySchedd(launcher, childOwner);
+    if (queued) return queued;
     const started = `It was started by ${launcher.name}`;
 
-    const [, job] = SLURM_STEP_TITLE.exec(launcher.args ?? '') ?? [];
-    if (job !== undefined) {
-      const standing = jobs.standingOf('slurm', job, () => [child]);
+    const { kind } = known;
+    const job = jobInTitle(known, launcher);
+    // An allocation script may list HTCondor's jobs without their slots.
+    const isAsked =
+      kind === 'slurm' || evidence.testimonies.some(({ containerKind }) => containerKind === kind);
+    if (job !== undefined && kind !== null && isAsked) {
+      const standing = jobs.standingOf(kind, job, () => [child]);
       if (standing.state === 'undecided') return standing.doubt;
       if (standing.state === 'ended') return null;
       return judgement('managed', 'scheduler', `${started} for ${standing.phrase}`, standing.job);
     }
 
     const current = evidence.testimonies
-      .filter(({ kind, containerKind }) => kind === 'command' || containerKind === known.kind)
+      .filter((testimony) => testimony.kind === 'command' || testimony.containerKind === kind)
       .flatMap(({ allocations }) => allocations)
-      .filter(({ kind, endedAt }) => kind === 'job' && hearing.isWithinGrace(endedAt));
+      .filter((allocation) => allocation.kind === 'job' && hearing.isCurrent(allocation));
     const owned = current.filter((allocation) => isHeldBy(allocation, childOwner));
     // A job may run under another account than its owner's, such as HTCondor's slot users.
     const [first, second] = owned.length === 0 && known.perJob ? current : owned;
-    if (!first)
-      return judgement('unknown', 'scheduler-unavailable', `${started}, for no job that is known here`);
+    if (!first) {
+      const doubt = judgement(
+        'unknown',
+        'scheduler-unavailable',
+        `${started}, for no job that is known here`,
+      );
+      if (evidence.mode !== 'none') jobs.launched.add(doubt);
+      return doubt;
+    }
     return judgement('managed', 'scheduler', `${started} for a job on this node`, second ? null : first.id);
   }
 

@@ -1,6 +1,8 @@
 import type { Process } from '../model/snapshot';
 
 const SHELLS = /^(?:sh|ash|bash|dash|ksh(?:93)?|mksh|zsh|csh|tcsh|fish)$/;
+const NODE_MANAGER =
+  / (?:-Dproc_nodemanager|org\.apache\.hadoop\.yarn\.server\.nodemanager\.NodeManager)(?: |$)/;
 
 /** The executable without its folder, the dash of a login shell, or the rest of a title such as "sshd: u2001@pts/0". */
 export function programOf({ executable, name }: Process): string {
@@ -15,4 +17,8 @@ export function isShell(process: Process): boolean {
 
 export function isJava({ executable, name }: Process): boolean {
   return (executable ?? name).endsWith('java');
+}
+
+export function isNodeManager({ name, args }: Process): boolean {
+  return name === 'java' && NODE_MANAGER.test(args ?? '');
 }

@@ -1,7 +1,7 @@
 import { formatDateTime } from '../../shared/format';
 import type { Judgement } from '../../shared/verdict';
 import type { Reservation } from '../policy/policy';
-import type { Allocation, SchedulerTestimony } from '../schedulers/evidence';
+import type { ActiveJob, Allocation, SchedulerTestimony } from '../schedulers/evidence';
 import { judgement, type Hearing } from './hearing';
 import { firstUnmatched, mayBe } from './nameless';
 import type { Owner } from './owners';
@@ -24,18 +24,30 @@ export function isHeldBy({ uid, user }: Pick<Allocation, 'uid' | 'user'>, owner:
   return user === owner.name || user === String(owner.uid);
 }
 
+/** The owner's live and pending jobs, on any node. */
+export function activeJobsOf({ active }: SchedulerTestimony, owner: Owner): ActiveJob[] {
+  const named = [owner.name, String(owner.uid)].flatMap((key) => active.byUser.get(key) ?? []);
+  return [...new Set(named)].filter((job) => isHeldBy(job, owner));
+}
+
 function isInForce(hearing: Hearing, { hosts, from, until }: Reservation): boolean {
   if (hosts !== null && !hearing.isAmong(hosts)) return false;
   if (from !== null && hearing.isBefore(hearing.fromWallClock(from))) return false;
   return hearing.isWithinGrace(until === null ? null : hearing.fromWallClock(until));
 }
 
+/** When the scheduler stops letting its processes run. */
+export function releaseOf({ endedAt, windDownMs = 0 }: Allocation): number {
+  return (endedAt ?? Infinity) + windDownMs;
+}
+
 /** The start of the run of allocations that reaches the present with no gap longer than the grace. */
 function startOfRun(hearing: Hearing, latestFirst: readonly Allocation[]): number | null {
   let start = Infinity;
-  for (const { startedAt, endedAt } of latestFirst) {
+  for (const allocation of latestFirst) {
+    const { startedAt } = allocation;
     const joins =
-      hearing.isWithinGrace(endedAt) || (endedAt ?? Infinity) + hearing.policy.jobEndGraceMs >= start;
+      hearing.isCurrent(allocation) || releaseOf(allocation) + hearing.policy.jobEndGraceMs >= start;
     if (!joins) break;
     if (startedAt === null) return null;
     start = Math.min(start, startedAt);
@@ -77,7 +89,7 @@ function reservedBy(hearing: Hearing, owner: Owner, allocation: Allocation): Jud
 
 function unmatchedTenant(hearing: Hearing, allocations: readonly Allocation[]): string | undefined {
   const tenants = [
-    ...allocations.filter(({ uid, endedAt }) => uid === null && hearing.isWithinGrace(endedAt)),
+    ...allocations.filter((allocation) => allocation.uid === null && hearing.isCurrent(allocation)),
     ...hearing.policy.reservations.filter((reservation) => isInForce(hearing, reservation)),
   ].map(({ user }) => user);
   return firstUnmatched(tenants, hearing.snapshot.userNames.values());
@@ -95,8 +107,8 @@ function unallocated(hearing: Hearing, owner: Owner, last: Allocation | undefine
 }
 
 function latestFirst(a: Allocation, b: Allocation): number {
-  if (a.endedAt === b.endedAt) return Number(b.kind === 'job') - Number(a.kind === 'job');
-  return (b.endedAt ?? Infinity) - (a.endedAt ?? Infinity);
+  if (releaseOf(a) === releaseOf(b)) return Number(b.kind === 'job') - Number(a.kind === 'job');
+  return releaseOf(b) - releaseOf(a);
 }
 
 export function tenancyOf(hearing: Hearing, owner: Owner): Tenancy {
@@ -114,7 +126,7 @@ export function tenancyOf(hearing: Hearing, owner: Owner): Tenancy {
     return { held: true, reserved: judgement('reserved', 'owner-allocated', explanation), early: null };
   }
 
-  if (last && hearing.isWithinGrace(last.endedAt)) {
+  if (last && hearing.isCurrent(last)) {
     const start = startOfRun(hearing, owned);
     return {
       held: true,

@@ -10,6 +10,8 @@ export interface AnsweredNode extends NodeReport {
   otherNames: string[];
   /** Why the answer may not name everyone who is allowed on this node. */
   doubt: string | null;
+  /** How the scheduler's own totals show more here than the listed jobs explain. Absence then ends no job here. */
+  unlistedWork?: string;
 }
 
 /** What a job holds on one of its nodes. */
@@ -25,6 +27,10 @@ export interface AnsweredJob extends Job {
   shares?: Map<string, Share>;
   /** Its nodes could not all be learned, so it counts as live on every one. */
   anywhere?: boolean;
+  /** Ties it to the client that waits for it. */
+  submittedAt?: number | null;
+  /** For how long after its end the scheduler still lets its processes run. */
+  windDownMs?: number;
 }
 
 /** An advance reservation that is in force, for one user. */

@@ -12,10 +12,29 @@ export interface Allocation {
   startedAt: number | null;
   /** Null while it is live here. */
   endedAt: number | null;
+  /** The scheduler never said that it had ended: it only stopped listing it here. */
+  unlisted?: boolean;
+  /** For how long after its end the scheduler still lets its processes run. */
+  windDownMs?: number;
   /** Null if the scheduler does not say which. */
   gpuIndexes: readonly number[] | null;
   /** The scheduler's own list of the job's processes here, where it keeps one. */
   pids: readonly number[];
+}
+
+/** A job that is live or pending, on whichever nodes. */
+export interface ActiveJob extends Pick<Allocation, 'id' | 'aliases' | 'user' | 'uid'> {
+  live: boolean;
+  /** Monotonic. Its start, where the scheduler does not say. */
+  submittedAt: number | null;
+}
+
+/** One object for all of a scheduler's nodes. */
+export interface ActiveJobs {
+  /** Each job is under its user's name, and under the uid in digits. */
+  byUser: ReadonlyMap<string, readonly ActiveJob[]>;
+  /** Ids and aliases. */
+  pending: ReadonlySet<string>;
 }
 
 /** What one scheduler has said about one node. Never changed once made. */
@@ -32,6 +51,7 @@ export interface SchedulerTestimony {
   /** Monotonic. Every allocation that ended here since then is among `allocations`. Null while in doubt. */
   watchedSince: number | null;
   allocations: readonly Allocation[];
+  active: ActiveJobs;
 }
 
 export interface SchedulerEvidence {

@@ -30,6 +30,11 @@ function endOf(time: number | null, { answer, receivedAt }: TimedAnswer): number
   return time === null ? receivedAt : Math.min(receivedAt, receivedAt - (answer.now - time) + ROUNDING_MS);
 }
 
+/** A script may give one id to several users' jobs. */
+function keyOf({ id, uid, user }: AnsweredJob): string {
+  return `${id}\n${uid ?? user}`;
+}
+
 function allocationOf(job: AnsweredJob, node: string, timed: TimedAnswer): Allocation {
   const share = job.shares?.get(node);
   return {
@@ -40,6 +45,7 @@ function allocationOf(job: AnsweredJob, node: string, timed: TimedAnswer): Alloc
     uid: job.uid,
     startedAt: startOf(job.startedAt, timed),
     endedAt: job.phase === 'ended' ? endOf(job.endedAt, timed) : null,
+    windDownMs: job.windDownMs,
     gpuIndexes: share?.gpuIndexes ?? null,
     pids: share?.pids ?? [],
   };
@@ -77,9 +83,10 @@ export class Ledger {
     // Live jobs go last, so that they win over an earlier run under the same id.
     for (const phase of ['ended', 'live']) {
       for (const job of answer.jobs.filter((each) => each.phase === phase)) {
-        if (phase === 'live' && !job.anywhere) this.pages.get(ANYWHERE)?.delete(job.id);
+        const key = keyOf(job);
+        if (phase === 'live' && !job.anywhere) this.pages.get(ANYWHERE)?.delete(key);
         for (const node of job.anywhere ? [ANYWHERE] : job.nodes) {
-          write(node, job.id, allocationOf(job, node, timed), job.endedAt !== null);
+          write(node, key, allocationOf(job, node, timed), job.endedAt !== null);
         }
       }
     }
@@ -95,7 +102,7 @@ export class Ledger {
         gpuIndexes: null,
         pids: [],
       };
-      for (const node of nodes) write(node, `${name}\n${user}`, allocation, false);
+      for (const node of nodes) write(node, `reservation\n${name}\n${user}`, allocation, false);
     }
     this.endUnlisted(timed, listed);
     this.forget(receivedAt);
@@ -112,16 +119,24 @@ export class Ledger {
     return Math.max(since, ...[...nodes, ANYWHERE].map((node) => this.forgottenUntil.get(node) ?? since));
   }
 
-  /** Absence ends a job only in an answer that hides nothing. */
+  /** Absence ends a job only in an answer that hides nothing, and on a node whose totals add up. */
   private endUnlisted(timed: TimedAnswer, listed: ReadonlySet<Entry>): void {
-    if (timed.answer.partial !== null) return;
-    const ends = new Map(
-      timed.answer.jobs.map((job) => [job.id, job.phase === 'ended' ? job.endedAt : null]),
+    const { answer, receivedAt } = timed;
+    if (answer.partial !== null) return;
+    const incomplete = new Set(answer.nodes.flatMap(({ name, unlistedWork }) => (unlistedWork ? name : [])));
+    for (const node of incomplete) this.forgottenUntil.set(node, receivedAt);
+    if (incomplete.size > 0) incomplete.add(ANYWHERE);
+    const ended = new Map(
+      answer.jobs.filter(({ phase }) => phase === 'ended').map((job) => [keyOf(job), job]),
     );
-    for (const page of this.pages.values()) {
+    for (const [node, page] of this.pages) {
       for (const [key, entry] of page) {
-        if (listed.has(entry) || entry.allocation.endedAt !== null) continue;
-        entry.allocation = { ...entry.allocation, endedAt: endOf(ends.get(key) ?? null, timed), pids: [] };
+        const { allocation } = entry;
+        const stated = ended.get(key);
+        if (listed.has(entry) || (!stated && incomplete.has(node))) continue;
+        if (allocation.endedAt !== null && !(allocation.unlisted && stated)) continue;
+        const endedAt = allocation.endedAt ?? endOf(stated?.endedAt ?? null, timed);
+        entry.allocation = { ...allocation, endedAt, unlisted: !stated, pids: [] };
       }
     }
   }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../shared/errors';
 import type { Host } from '../../shared/host';
 import type { Job, SchedulerKind, SchedulerStatus, SchedulerView } from '../../shared/scheduler';
+import { activeJobsIn, indexActiveJobs } from './active-jobs';
 import type { Adapter, AnsweredNode } from './adapter';
 import type { Signs } from './detect';
 import type { SchedulerTestimony } from './evidence';
@@ -26,6 +27,7 @@ export class SchedulerWatch {
   private names = new NodeNames([], {});
   private jobsByNode = new Map<string, Job[]>();
   private jobs: Job[] = [];
+  private active = indexActiveJobs([]);
   private last: TimedAnswer | null = null;
   private standing: Standing;
   private askedAt: number | null = null;
@@ -108,6 +110,7 @@ export class SchedulerWatch {
         watchedSince:
           this.watchedSince === null ? null : this.ledger.rememberedSince(nodes, this.watchedSince),
         allocations: this.ledger.allocationsOn(nodes),
+        active: this.active,
       };
       this.testimonies.set(host, testimony);
     }
@@ -178,7 +181,8 @@ export class SchedulerWatch {
   private doubtAbout(host: string): string | null {
     const nodes = this.nodesOf(host);
     if (nodes.length === 0) return `${this.adapter.label} does not know a node named ${host}`;
-    return this.ambiguityOf(host) ?? nodes.find(({ doubt }) => doubt !== null)?.doubt ?? null;
+    const [first] = nodes.flatMap(({ doubt, unlistedWork }) => doubt ?? unlistedWork ?? []);
+    return this.ambiguityOf(host) ?? first ?? null;
   }
 
   private stand(state: Standing['state'], cause: string | null): void {
@@ -213,7 +217,10 @@ export class SchedulerWatch {
     if (requestedAt < this.distrustedAt) return void this.askNow();
     this.last = timed;
     this.ledger.record(timed);
-    this.jobs = answer.jobs.map(({ shares: _shares, anywhere: _anywhere, ...job }) => job);
+    this.active = activeJobsIn(timed);
+    this.jobs = answer.jobs.map(
+      ({ shares: _shares, anywhere: _anywhere, submittedAt: _at, windDownMs: _ms, ...job }) => job,
+    );
     this.jobsByNode = new Map(answer.nodes.map(({ name }) => [name, []]));
     for (const job of this.jobs) {
       if (job.phase === 'live') for (const node of job.nodes) this.jobsByNode.get(node)?.push(job);

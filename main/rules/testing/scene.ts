@@ -5,6 +5,7 @@ import { hostNamed } from '../../../shared/host';
 import type { NodeSnapshot, Process } from '../../model/snapshot';
 import { parsePolicy } from '../../policy/load-policy';
 import type { Policy } from '../../policy/policy';
+import { indexActiveJobs } from '../../schedulers/active-jobs';
 import type { Allocation, SchedulerEvidence, SchedulerTestimony } from '../../schedulers/evidence';
 import { judge } from '../judge';
 import type { JudgingInput } from '../judging';
@@ -95,6 +96,11 @@ export function testimony(
     label: 'Slurm',
     doubt: null,
     allocations,
+    active: indexActiveJobs(
+      allocations
+        .filter(({ kind, endedAt }) => kind === 'job' && endedAt === null)
+        .map((live) => ({ ...live, live: true, submittedAt: live.startedAt })),
+    ),
     ...times,
     ...given,
   };
