@@ -1,6 +1,7 @@
 import { chmodSync, mkdtempSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { whyNoLab } from './availability';
+import { writeClientFiles, type ClientFiles } from './client-files';
 import { below, createBelow, machineHierarchies, mountedIn, type Hierarchy } from './hierarchies';
 import { generateKey } from './keys';
 import { LabNode } from './node';
@@ -10,20 +11,10 @@ import { reservePort } from './ports';
 import { armTearDown } from './tear-down';
 import { withStandardUsers } from './users';
 
-export interface Lab {
-  /** Removed with the lab. Every node sees it at the same path, and root there can write to it. */
-  dir: string;
+/** Every node sees `dir` at the same path, and root there can write to it. */
+export interface Lab extends ClientFiles {
   nodes: LabNode[];
   node(name: string): LabNode;
-  /** The node names, one a line; `sshConfig` resolves them. */
-  inventory: string;
-  sshConfig: string;
-  knownHosts: string;
-  /** Logs in as any user of any node. */
-  identityFile: string;
-  sshConfigFor(login: string): string;
-  /** Writes a file into `dir` and gives its path. */
-  write(name: string, content: string): string;
   close(): Promise<void>;
 }
 
@@ -51,39 +42,14 @@ async function prepareNode(name: string, options: NodeOptions, site: Site): Prom
 }
 
 function describeSite(dir: string, nodes: LabNode[], login: string): Omit<Lab, 'close'> {
-  const write = (name: string, content: string) => {
-    writeLines(join(dir, name), [content.replace(/\n$/, '')]);
-    return join(dir, name);
-  };
-  const identityFile = join(dir, 'id_ed25519');
-  const knownHosts = write(
-    'known_hosts',
-    nodes.flatMap(({ port, hostKeys }) => hostKeys.map((key) => `[127.0.0.1]:${port} ${key}`)).join('\n'),
-  );
-  const sshConfigOf = (user: string) =>
-    [
-      ...nodes.map(({ name, port }) => `Host ${name}\n  HostName 127.0.0.1\n  Port ${port}`),
-      'Host *',
-      `  User ${user}`,
-      `  IdentityFile ${identityFile}`,
-      '  IdentitiesOnly yes',
-      `  UserKnownHostsFile ${knownHosts}`,
-      '  GlobalKnownHostsFile /dev/null',
-    ].join('\n');
   return {
-    dir,
+    ...writeClientFiles(dir, nodes, login),
     nodes,
     node(name) {
       const node = nodes.find((candidate) => candidate.name === name);
       if (!node) throw new Error(`The lab has no node ${name}`);
       return node;
     },
-    inventory: write('inventory', nodes.map(({ name }) => name).join('\n')),
-    sshConfig: write('ssh_config', sshConfigOf(login)),
-    knownHosts,
-    identityFile,
-    sshConfigFor: (user) => write(`ssh_config.${user}`, sshConfigOf(user)),
-    write,
   };
 }
 

@@ -8,7 +8,8 @@ import type { ServiceEvent } from '../../../main/enforce/events';
 import { createEngine } from '../../../main/engine/engine';
 import type { Input, Output, RouteName } from '../../../shared/contract';
 import type { Verdict } from '../../../shared/verdict';
-import { waitFor, type Lab, type LabNode } from '../../lab';
+import { waitFor, type LabNode } from '../../lab';
+import type { ClientFiles } from '../../lab/client-files';
 import { bootIdOf, keyOf } from './witness';
 
 export interface OperatorOptions {
@@ -27,7 +28,7 @@ export function idOf(node: LabNode, pid: number): string {
 }
 
 /** An engine on the lab, as someone who reaps would use it. Reservations are the only allocations. */
-export async function openOperator(lab: Lab, options: OperatorOptions = {}) {
+export async function openOperator(lab: ClientFiles, options: OperatorOptions = {}) {
   const { login = 'admin', home = join(lab.dir, randomUUID()), lifetime = 'standing', readOnly } = options;
   mkdirSync(home, { recursive: true });
   const policyFile = join(home, 'policy.yaml');
@@ -96,7 +97,7 @@ export async function openOperator(lab: Lab, options: OperatorOptions = {}) {
 }
 
 /** An operator that ends with the test. */
-export async function startOperator(lab: Lab, options: OperatorOptions = {}) {
+export async function startOperator(lab: ClientFiles, options: OperatorOptions = {}) {
   const operator = await openOperator(lab, options);
   onTestFinished(operator.close);
   return operator;

@@ -3,14 +3,15 @@ import { join } from 'node:path';
 import { createEngine } from '../../../main/engine/engine';
 import type { EngineOptions } from '../../../main/engine/engine-api';
 import type { ClusterSpec } from '../../../shared/contract/session';
-import { type Lab, waitFor } from '../../lab';
+import { waitFor } from '../../lab';
+import type { ClientFiles } from '../../lab/client-files';
 
 export interface WatchOptions extends Partial<ClusterSpec>, Partial<EngineOptions> {
   policy?: string;
 }
 
 /** A standing engine on the lab, in which every unreserved user's process is a rogue at once. */
-export async function watchLab(lab: Lab, options: WatchOptions = {}) {
+export async function watchLab(lab: ClientFiles, options: WatchOptions = {}) {
   const {
     policy = 'scheduler: none\nminAge: 0s\n',
     lifetime = 'standing',

@@ -1,0 +1,1 @@
+export { VM_HOST, VM_PATIENCE_MS, type VirtualMachine } from './virtual-machine';
