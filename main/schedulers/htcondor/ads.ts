@@ -19,6 +19,8 @@ const slotSchema = z.object({
   TotalCpus: number,
   TotalMemory: number,
   TotalGPUs: number,
+  TotalSlots: number,
+  NumDynamicSlots: number,
   DrainReason: text,
   Draining: z.boolean().catch(false),
 });
@@ -28,6 +30,8 @@ const jobSchema = z.object({
   GlobalJobId: text,
   Owner: text,
   JobStatus: number,
+  JobUniverse: number,
+  QDate: number,
   JobBatchName: text,
   Cmd: text,
   AcctGroup: text,
@@ -39,6 +43,10 @@ const jobSchema = z.object({
   RequestGPUs: number,
 });
 export type JobAd = z.output<typeof jobSchema>;
+
+export function slotsOf({ AllRemoteHosts, RemoteHost }: JobAd): string[] {
+  return [...(AllRemoteHosts?.split(',') ?? []), RemoteHost ?? ''].filter(Boolean);
+}
 
 export const SLOT_ATTRIBUTES = Object.keys(slotSchema.shape);
 export const JOB_ATTRIBUTES = Object.keys(jobSchema.shape);

@@ -1,7 +1,8 @@
 import type { Resources } from '../../../shared/scheduler';
 import type { Answer, AnsweredJob, AnsweredNode } from '../adapter';
 import { figure, MIB, sumResources, tallyQueues } from '../resources';
-import type { JobAd, SlotAd } from './ads';
+import { type JobAd, type SlotAd, slotsOf } from './ads';
+import { missingSlots } from './missing-slots';
 
 /** By JobStatus. */
 const STATES = new Map<number | null, [string, AnsweredJob['phase']]>([
@@ -13,6 +14,13 @@ const STATES = new Map<number | null, [string, AnsweredJob['phase']]>([
   [6, ['Transferring output', 'live']],
   [7, ['Suspended', 'live']],
 ]);
+
+/** By JobUniverse: scheduler, as DAGMan is, and local. These take no slot, and run beside their schedd. */
+const ON_SUBMIT_HOST = new Set<number | null>([7, 12]);
+
+function stateOf({ JobStatus }: JobAd): [string, AnsweredJob['phase']] {
+  return STATES.get(JobStatus) ?? ['Unknown', 'live'];
+}
 
 function resourcesOf(cores: number | null, memory: number | null, gpus: number | null): Resources {
   return { cores, memoryBytes: figure(memory, MIB), gpus };
@@ -52,16 +60,26 @@ function seat(job: AnsweredJob, slot: string, machine = slot.replace(/.*@/s, '')
   job.nodes = [...job.shares.keys()];
 }
 
+/** A schedd is named "host" or "name@host". */
+function submitHostOf(globalId: string): string {
+  return globalId.replace(/#.*/s, '').replace(/.*@/s, '');
+}
+
+/** `machines` gives the machine of each slot's name, and of its own name in small letters. */
 function queuedJob(ad: JobAd, machines: ReadonlyMap<string, string>): AnsweredJob[] {
   if (ad.GlobalJobId === null || ad.Owner === null) return [];
-  const [state, phase] = STATES.get(ad.JobStatus) ?? ['Unknown', 'live'];
+  const [state, phase] = stateOf(ad);
   const job = newJob(idOf(ad.GlobalJobId), ad.Owner, state, phase);
   job.name = ad.JobBatchName ?? ad.Cmd ?? '';
   job.queue = ad.AcctGroup ?? job.queue;
   job.startedAt = phase === 'pending' ? null : figure(ad.JobCurrentStartDate, 1000);
+  job.submittedAt = figure(ad.QDate, 1000);
   job.allocated = resourcesOf(ad.RequestCpus, ad.RequestMemory, ad.RequestGPUs);
-  const slots = phase === 'live' ? (ad.AllRemoteHosts ?? '').split(',').concat(ad.RemoteHost ?? []) : [];
-  for (const slot of slots.filter(Boolean)) seat(job, slot, machines.get(slot));
+  for (const slot of phase === 'live' ? slotsOf(ad) : []) seat(job, slot, machines.get(slot));
+  if (phase === 'live' && ON_SUBMIT_HOST.has(ad.JobUniverse)) {
+    const host = submitHostOf(ad.GlobalJobId);
+    job.nodes = [machines.get(host.toLowerCase()) ?? host];
+  }
   return [job];
 }
 
@@ -102,6 +120,7 @@ function readNodes(slots: SlotAd[]): AnsweredNode[] {
  */
 export function readAnswer(slots: SlotAd[], ads: JobAd[], now: number): Answer {
   const machines = new Map(slots.map(({ Name, Machine }) => [Name, Machine]));
+  for (const { Machine } of slots) machines.set(Machine.toLowerCase(), Machine);
   const byId = new Map(ads.flatMap((ad) => queuedJob(ad, machines)).map((job) => [job.id, job]));
   for (const slot of slots) {
     if (slot.RemoteUser === null) continue;
@@ -116,7 +135,8 @@ export function readAnswer(slots: SlotAd[], ads: JobAd[], now: number): Answer {
     seat(job, slot.Name, slot.Machine);
   }
   const jobs = [...byId.values()];
-  const nodes = readNodes(slots);
+  const missing = missingSlots(slots, ads.filter((ad) => stateOf(ad)[1] === 'live').flatMap(slotsOf));
+  const nodes = readNodes(slots).map((node) => ({ ...node, unlistedWork: missing.get(node.name) }));
   return {
     now,
     partial: null,
