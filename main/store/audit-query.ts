@@ -1,4 +1,9 @@
-import type { AuditEntry, AuditPage, AuditQuery } from '../../shared/contract/reap';
+import {
+  SIMULATED_SUFFIX,
+  type AuditEntry,
+  type AuditPage,
+  type AuditQuery,
+} from '../../shared/contract/reap';
 import { readableEntries } from './audit-salvage';
 import { AUDIT_MIGRATIONS } from './audit-schema';
 import { Database, isDamage } from './connection';
@@ -7,12 +12,18 @@ import { versionOf } from './database';
 const EXACT_FILTERS = ['cluster', 'event', 'outcome', 'host', 'user', 'operator', 'requestId'] as const;
 const SEARCHED = ['host', 'user', 'operator', 'args', 'evidence', 'detail'] as const;
 
-export type EntryQuery = AuditQuery & { cluster?: string };
+/** `clusterOrDemo` is a name as an admin would type it, which fits the demo's without its suffix. */
+export type EntryQuery = AuditQuery & { clusterOrDemo?: string };
 
 function conditionOf(query: EntryQuery): { where: string; values: unknown[] } {
   const conditions: [sql: string, value: string | number | undefined][] = [
     ...EXACT_FILTERS.map((column): [string, string | undefined] => [`${column} = ?`, query[column]]),
     [`instr(lower(concat_ws(char(10), ${SEARCHED.join()})), lower(?)) > 0`, query.text],
+    [
+      `(cluster GLOB '*${SIMULATED_SUFFIX}') = ?`,
+      query.simulated === undefined ? undefined : Number(query.simulated),
+    ],
+    [`? IN (cluster, replace(cluster, '${SIMULATED_SUFFIX}', ''))`, query.clusterOrDemo],
     ['at >= ?', query.since],
     ['at <= ?', query.until],
     ['sequence < ?', query.before],
