@@ -1,8 +1,10 @@
 import type { DoctorReport, DoctorResult } from '../../shared/contract/doctor';
+import type { PolicyCheck } from '../../shared/contract/policy';
 import { InputError } from '../../shared/errors';
 import type { Fleet, FleetNode } from '../fleet/fleet';
 import { until } from '../fleet/until';
 import { examineAccess } from './examine-access';
+import { examinePolicy } from './examine-policy';
 import { examineScheduler } from './examine-scheduler';
 import { awaitsLookups, examineSystem } from './examine-system';
 import { foldResults } from './fold-results';
@@ -28,6 +30,7 @@ async function awaitLookups(nodes: readonly FleetNode[]): Promise<void> {
 export async function examineFleet(
   fleet: Fleet,
   hosts: readonly string[] | undefined,
+  checkPolicy: () => PolicyCheck,
 ): Promise<Omit<DoctorReport, 'checkedAt'>> {
   const nodes = hosts?.map((name) => nodeNamed(fleet, name)) ?? [...fleet.nodes.values()];
   await fleet.settle();
@@ -35,13 +38,16 @@ export async function examineFleet(
 
   const { schedulers } = fleet;
   const statuses = schedulers.views().map(({ status }) => status);
+  const aboutPolicy = examinePolicy(checkPolicy());
   const examine = (node: FleetNode): DoctorResult[] => {
     const { name } = node.host;
-    if (!node.snapshot) return examineAccess(node);
+    if (!node.snapshot)
+      return [...examineAccess(node), ...aboutPolicy.filter(({ status }) => status !== 'ok')];
     return [
       ...examineAccess(node),
       ...examineSystem(node.snapshot),
       ...examineScheduler(name, schedulers.evidenceFor(name), statuses),
+      ...aboutPolicy,
     ];
   };
   return foldResults(new Map(nodes.map((node) => [node.host.name, examine(node)])));

@@ -1,5 +1,6 @@
 import { expandPattern } from '../inventory/host-pattern';
 import { expandHostList } from '../inventory/hostlist';
+import { quoted } from '../inventory/limits';
 import type { PolicyDocument } from './policy-document';
 import { commandsIn, namesIn } from './values';
 
@@ -133,4 +134,9 @@ export function entriesOf(document: PolicyDocument, value: unknown): PolicyEntry
   return entries
     .concat([...hostLists.values()].flatMap((items) => hostEntries(items, at)))
     .sort((a, b) => a.line - b.line);
+}
+
+/** One sentence, for a verdict or a refusal. */
+export function mayBeMeantFor({ text, key, file, line }: PolicyEntry, meant: string): string {
+  return `${quoted(text)} in the policy's ${key} looks meant for ${meant} (${file}:${line})`;
 }

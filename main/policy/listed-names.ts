@@ -35,7 +35,11 @@ export function questionsAbout({ entries }: Policy, answers: ListedNames): Set<L
     if (question === null) continue;
     questions.add(question);
     if (answers.get(question) !== null) continue;
-    for (const text of entry.parts ?? []) questions.add(questionFor({ ...entry, text }) ?? question);
+    for (const text of entry.parts ?? []) {
+      questions.add(questionFor({ ...entry, text }) ?? question);
+      if (entry.key === 'schedulerUsers') questions.add(`user:${text.toLowerCase()}`);
+    }
+    if (entry.key === 'schedulerUsers') questions.add(`user:${entry.text.toLowerCase()}`);
     if (entry.kind === 'user') questions.add(`group:${entry.text.replace(/^[@%+]/, '')}`);
   }
   return questions;

@@ -1,4 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
+import { RE2JS } from 're2js';
 
 function plain(word: string): string {
   return word.toLowerCase().replaceAll(/[-_\s]/g, '');
@@ -10,4 +11,58 @@ export function nearMiss(word: string, known: readonly string[]): string | null 
   const best = closest(typed, known.map(plain));
   const meant = known.find((candidate) => plain(candidate) === best);
   return meant !== undefined && distance(typed, best) <= (typed.length > 3 ? 2 : 1) ? meant : null;
+}
+
+/** The one slip of the fingers that turns a word into another, with what was typed and meant at that place. */
+export function slipBetween(
+  typed: string,
+  meant: string,
+): { kind: 'swapped' | 'replaced' | 'added-or-dropped'; at: number; characters: string } | null {
+  if (typed === meant || Math.abs(typed.length - meant.length) > 1) return null;
+  let at = 0;
+  while (typed[at] === meant[at]) at++;
+  const characters = typed.charAt(at) + meant.charAt(at);
+  if (distance(typed, meant) === 1)
+    return { kind: typed.length === meant.length ? 'replaced' : 'added-or-dropped', at, characters };
+  const swapped = typed.slice(0, at) + typed.charAt(at + 1) + typed.charAt(at) + typed.slice(at + 2);
+  return swapped === meant ? { kind: 'swapped', at, characters } : null;
+}
+
+/** A test for what a text with `*` or `?` would stand for in a shell. Null if it has neither. */
+export function wildcardIn(text: string): ((name: string) => boolean) | null {
+  if (!/[*?]/.test(text) || text.length > 500) return null;
+  const parts = text.replace(/^\^|\$$/g, '').split(/(\.?\*|\?)/);
+  const source = parts.map((part, index) =>
+    index % 2 === 0 ? RE2JS.quote(part) : part === '?' ? '.' : '.*',
+  );
+  const pattern = RE2JS.compile(source.join(''), RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL);
+  return (name) => pattern.testExact(name);
+}
+
+/** Without letter case, a domain, punctuation, or the difference between O and 0 or l and 1. */
+function outline(name: string): string {
+  return name
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/^.*\\/, '')
+    .replace(/(?<=.)@.*/, '')
+    .replaceAll(/[^\p{L}\p{N}]/gu, '');
+}
+
+const lookAlike = (name: string): string => name.replaceAll('o', '0').replaceAll('l', '1');
+
+/**
+ * Makes a test for the names that one which does not exist was plainly meant to be. Another digit is no such
+ * slip: accounts are numbered in series, and those that are closed stay in policies.
+ */
+export function namesLike(text: string): (name: string) => boolean {
+  const wildcard = wildcardIn(text.replace(/(?<=^.{7,})\+$/, '*')); // ps cuts a long name short with a plus.
+  if (wildcard) return wildcard;
+  const typed = outline(text.slice(0, 256));
+  return (name) => {
+    const meant = outline(name);
+    if (lookAlike(typed) === lookAlike(meant)) return meant !== '';
+    const slip = Math.max(typed.length, meant.length) > 3 ? slipBetween(typed, meant) : null;
+    return slip !== null && !(slip.kind === 'replaced' && /^\d\d$/.test(slip.characters));
+  };
 }

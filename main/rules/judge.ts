@@ -15,6 +15,7 @@ import { loginUseOf } from './login-nodes';
 import { NamelessIds } from './nameless';
 import { OwnerDoubts } from './owner-doubts';
 import type { Owner } from './owners';
+import { judgeAllowingForSlips, type NodeJudgingInput } from './policy-slips';
 import { protectionOf, systemAccountsIn } from './system';
 import { tenancyOf } from './tenancy';
 
@@ -143,8 +144,7 @@ function looksLikeLoginNode(hearing: Hearing, daemons: readonly Process[]): bool
   return new Set(daemons.map(({ name }) => name)).size === 2;
 }
 
-/** Gives every process of one frame its verdict. Pure: the same input gives the same result. */
-export function judge(input: JudgingInput): JudgingResult {
+function judgeAsWritten(input: JudgingInput): JudgingResult {
   const hearing = new Hearing(input);
   const { apply, jobs, ownerDoubts } = rulesOf(hearing);
 
@@ -197,4 +197,9 @@ export function judge(input: JudgingInput): JudgingResult {
     suggestedLoginNode: looksLikeLoginNode(hearing, slurmDaemons),
     validUntil: hearing.validUntil,
   };
+}
+
+/** Gives every process of one frame its verdict. Pure: the same input gives the same result. */
+export function judge(input: NodeJudgingInput): JudgingResult {
+  return judgeAllowingForSlips(input, judgeAsWritten);
 }

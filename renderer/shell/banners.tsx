@@ -1,9 +1,11 @@
 import { CircleQuestionMark, History, OctagonPause, RotateCw, Unplug } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { FleetSummary } from '../../shared/contract/fleet';
-import type { Session } from '../../shared/contract/session';
+import { POLICY_PROBLEM_KEY } from '../../shared/contract/policy';
+import type { Notice, Session } from '../../shared/contract/session';
 import { formatDateTime, formatTime } from '../../shared/format';
 import { type Query, useQuery } from '../client/use-query';
+import { PolicyProblemsBanner } from '../features/policy/policy-problems-banner';
 import { SchedulerChoiceDialog } from '../features/policy/scheduler-choice-dialog';
 import { openDialog } from '../state/dialog';
 import { navigate, useNavigation } from '../state/navigation';
@@ -72,6 +74,8 @@ function BreakerBanner(): ReactElement | null {
   );
 }
 
+const isPolicyProblem = ({ key }: Notice): boolean => key.startsWith(POLICY_PROBLEM_KEY);
+
 export function Banners({
   session,
   summary,
@@ -80,7 +84,7 @@ export function Banners({
   summary: Query<FleetSummary>;
 }): ReactElement {
   // The breaker has a banner of its own, which consoles other than the enforcer show too.
-  const notices = session.notices.filter(({ key }) => key !== 'breaker');
+  const notices = session.notices.filter((notice) => notice.key !== 'breaker' && !isPolicyProblem(notice));
   const failing = summary.data?.schedulers.filter(({ state }) => state !== 'complete' && state !== 'pending');
   return (
     <div className="banners stack tight" aria-live="polite">
@@ -94,6 +98,7 @@ export function Banners({
       {notices.map(({ key, message }) => (
         <Callout key={key}>{message}</Callout>
       ))}
+      <PolicyProblemsBanner problems={session.notices.filter(isPolicyProblem)} />
       {failing?.map(({ label, state, cause }) => (
         <Callout
           key={label}

@@ -11,6 +11,8 @@ export const DOCTOR_CHECKS = {
   privilege: 'Right to signal',
   names: 'Name look-ups',
   scheduler: 'Scheduler',
+  identity: 'Identity',
+  policy: 'Policy',
 } as const;
 export type DoctorCheck = keyof typeof DOCTOR_CHECKS;
 

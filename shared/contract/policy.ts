@@ -52,7 +52,40 @@ export interface PolicyPreview {
   caution: string | null;
 }
 
+/** What is to be said about one entry of the policy. */
+export interface PolicyFinding {
+  file: string;
+  line: number;
+  /** Such as `exempt.users`. */
+  key: string;
+  /** As it is written. */
+  entry: string;
+  message: string;
+  /** Folded: the nodes where it looks meant for something. Empty if there are none. */
+  hosts: string;
+}
+
+export interface PolicyCheck {
+  file: string;
+  /** The names, host patterns and commands in the policy's lists. */
+  entryCount: number;
+  nodeCount: number;
+  /** The entries that match nothing or look mistyped, in the order of their lines. */
+  problems: PolicyFinding[];
+  /** Those that these nodes can neither confirm nor fault. */
+  unchecked: PolicyFinding[];
+}
+
+/** The keys of the notices that each report one problem start with this. */
+export const POLICY_PROBLEM_KEY = 'policy-entry:';
+
+export function describeFinding({ file, line, key, message }: PolicyFinding): string {
+  return `${file}:${line}: ${key}: ${message}`;
+}
+
 export const policyRoutes = {
+  // By what the nodes have said so far; it does not wait for them.
+  'policy.check': route('query', z.object({})).returns<PolicyCheck>(),
   // `text` is null while the file does not exist.
   'policy.get': route('query', z.object({})).returns<{ file: string; text: string | null }>(),
   'policy.preview': route('query', z.object({ edit: policyEditSchema })).returns<PolicyPreview>(),

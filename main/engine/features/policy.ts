@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import pLimit from 'p-limit';
 import writeFileAtomic from 'write-file-atomic';
 import type { policyRoutes } from '../../../shared/contract/policy';
 import { InputError, messageOf } from '../../../shared/errors';
 import { editPolicy } from '../../policy/edit-policy';
 import { readPolicyText, resolvePolicy } from '../../policy/load-policy';
+import { PolicyAudit } from '../../policy/policy-audit';
+import { checkOpenPolicy, reportPolicyProblems } from '../../policy/report-problems';
 import { cautionFor, verdictChanges } from '../../policy/verdict-changes';
 import type { Feature, FeatureContext } from '../feature';
 
@@ -16,14 +17,30 @@ function revisionOf(text: string): string {
   return createHash('sha256').update(text).digest('base64url');
 }
 
-export function policyFeature({ cluster, fleet }: FeatureContext): Feature<typeof policyRoutes> {
-  const file = cluster.policyFile;
-  const oneAtATime = pLimit(1);
+export function policyFeature(context: FeatureContext): Feature<typeof policyRoutes> {
+  const { cluster, fleet, lifetime } = context;
+  const audit = new PolicyAudit(context);
+  const noticeEdits = (): void => void audit.notice(fleet.policy);
+  fleet.events.on('policy', noticeEdits);
+  noticeEdits();
+  // A single command asks for the problems once it has read the nodes.
+  const stopReporting = lifetime === 'standing' ? reportPolicyProblems(context) : null;
   return {
+    close: () => {
+      stopReporting?.();
+      fleet.events.off('policy', noticeEdits);
+      return audit.close();
+    },
     handlers: {
-      'policy.get': async () => ({ file, text: await readPolicyText(file) }),
+      'policy.check': () => checkOpenPolicy(context),
+
+      'policy.get': async () => ({
+        file: cluster.policyFile,
+        text: await readPolicyText(cluster.policyFile),
+      }),
 
       'policy.preview': async ({ edit }) => {
+        const file = cluster.policyFile;
         const before = (await readPolicyText(file)) ?? '';
         const current = await resolvePolicy(before, file);
         const { text, added, removed } = editPolicy(before, file, edit);
@@ -39,14 +56,14 @@ export function policyFeature({ cluster, fleet }: FeatureContext): Feature<typeo
         };
       },
 
-      'policy.apply': ({ edit, revision, note }) =>
-        oneAtATime(async () => {
+      'policy.apply': async ({ edit, revision, note = '' }, { operator }) => {
+        await audit.edit(operator, note, async (file) => {
           const before = (await readPolicyText(file)) ?? '';
           if (revision !== undefined && revision !== revisionOf(before)) {
             throw InputError.inFile(file, null, 'has changed since the preview; preview the edit again');
           }
           const { text } = editPolicy(before, file, edit, note);
-          await resolvePolicy(text, file);
+          const policy = await resolvePolicy(text, file);
           try {
             await mkdir(dirname(file), { recursive: true });
             await writeFileAtomic(file, text);
@@ -57,9 +74,11 @@ export function policyFeature({ cluster, fleet }: FeatureContext): Feature<typeo
               `could not be written, and is unchanged: ${messageOf(error)}`,
             );
           }
-          await cluster.reloadPolicy();
-          return null;
-        }),
+          return policy;
+        });
+        await cluster.reloadPolicy();
+        return null;
+      },
     },
   };
 }
