@@ -38,4 +38,15 @@ describeLab('a script that prints allocations', () => {
     await watched.fleet.schedulers.askNow();
     await expectView(watched, 'n01', pid, { verdict: 'unknown', reason: 'scheduler-unavailable' });
   });
+
+  it('reserves the node for both users to whom it gives one id', async () => {
+    const users = ['u2002', 'u2003'];
+    const pids = await Promise.all(users.map((user) => lab.node('n01').daemon('exec sleep 600', { user })));
+    const jobs = users.map((user) => ({ id: 'week-5', user, nodes: 'n01' }));
+    const file = lab.write('shared-id.json', JSON.stringify({ nodes: 'n01', jobs }));
+    const scheduler = [{ kind: 'command', command: `cat ${file}` }];
+    const watched = await watchLab(lab, { policy: JSON.stringify({ minAge: '0s', scheduler }) });
+    onTestFinished(watched.close);
+    for (const pid of pids) await expectView(watched, 'n01', pid, { verdict: 'reserved', job: 'week-5' });
+  });
 });

@@ -1,7 +1,7 @@
 import { beforeEach, expect, it } from 'vitest';
 import type { Answer } from './adapter';
 import { Ledger } from './ledger';
-import { aJob, anAnswer, NOW } from './testing/fixtures';
+import { aJob, anAnswer, aNode, NOW } from './testing/fixtures';
 
 let ledger: Ledger;
 const record = (at: number, answer: Answer) =>
@@ -50,4 +50,32 @@ it('forgets the oldest ends, never a live job, and says how far back it is compl
   expect(ledger.rememberedSince(['n01'], 0)).toBe(1_000_000 - 255_000);
   record(9_000_000, anAnswer([aJob('live')]));
   expect(on('n01')).toMatchObject([{ id: 'live' }]);
+});
+
+it("keeps both users' jobs where one id is given to two", () => {
+  const [first, second] = ['u2001', 'u2002'].map((user) => aJob('1', { user, uid: null }));
+  record(1000, anAnswer([first!, second!]));
+  expect(on('n01')).toMatchObject([
+    { user: 'u2001', endedAt: null },
+    { user: 'u2002', endedAt: null },
+  ]);
+  record(2000, anAnswer([second!]));
+  expect(on('n01')).toMatchObject([{ endedAt: 2000 }, { endedAt: null }]);
+});
+
+it("tells a job's absence from the scheduler's word that it has ended", () => {
+  record(1000, anAnswer([aJob('1')]));
+  record(2000, anAnswer());
+  expect(on('n01')).toMatchObject([{ endedAt: 2000, unlisted: true }]);
+  record(3000, anAnswer([aJob('1', { phase: 'ended', nodes: [] })]));
+  record(4000, anAnswer());
+  expect(on('n01')).toMatchObject([{ endedAt: 2000, unlisted: false }]);
+});
+
+it('ends no job by absence on a node whose totals show more work, and knows no gap there', () => {
+  record(1000, anAnswer([aJob('1', { nodes: ['n01', 'n02'] }), aJob('2')]));
+  const nodes = [{ ...aNode('n01'), unlistedWork: 'two containers' }, aNode('n02')];
+  record(2000, anAnswer([aJob('2', { phase: 'ended', nodes: [] })], { nodes }));
+  expect([on('n01'), on('n02')]).toMatchObject([[{ endedAt: null }, { endedAt: 2000 }], [{ endedAt: 2000 }]]);
+  expect(['n01', 'n02'].map((node) => ledger.rememberedSince([node], 0))).toEqual([2000, 0]);
 });

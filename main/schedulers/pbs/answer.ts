@@ -1,5 +1,5 @@
 import type { Job, Resources } from '../../../shared/scheduler';
-import type { Answer, AnsweredNode, Reservation } from '../adapter';
+import type { Answer, AnsweredJob, AnsweredNode, Reservation } from '../adapter';
 import { durationInSeconds, sumResources, tallyQueues } from '../resources';
 import { clockOf, type Sections } from '../sections';
 import {
@@ -15,6 +15,7 @@ import {
 /** Any other state holds its nodes. That includes E, in which a job's files are copied out as its user. */
 const PENDING = new Set(['H', 'Q', 'T', 'W']);
 const ENDED = new Set(['F', 'M', 'X']);
+const COMPLAINT_LENGTH = 200;
 
 type HostsOf = (vnodes: string | undefined) => string[];
 
@@ -52,7 +53,13 @@ function readNodes(vnodes: PbsRecord[]): Map<string, AnsweredNode> {
   return nodes;
 }
 
-function readJob(record: PbsRecord, hostsOf: HostsOf): Job {
+/** Under cgroup v2, PBS Pro puts the subjob "77[1]" in "77.2". */
+function cgroupNamesOf(id: string): string[] {
+  const [, array, index] = /^(\d+)\[(\d+)\]$/.exec(id) ?? [];
+  return index === undefined ? [] : [`${array}.${Number(index) + 1}`];
+}
+
+function readJob(record: PbsRecord, hostsOf: HostsOf): AnsweredJob {
   const { name, attributes } = record;
   const state = attributes.get('job_state') ?? '';
   const user = attributes.get('euser') ?? attributes.get('Job_Owner');
@@ -62,7 +69,7 @@ function readJob(record: PbsRecord, hostsOf: HostsOf): Job {
   return {
     id: jobNumber(name),
     scheduler: 'pbs',
-    aliases: [],
+    aliases: cgroupNamesOf(jobNumber(name)),
     name: attributes.get('Job_Name') ?? '',
     user: withoutHost(user),
     uid: null,
@@ -71,6 +78,7 @@ function readJob(record: PbsRecord, hostsOf: HostsOf): Job {
     state,
     nodes: hostsOf(attributes.get('exec_vnode')),
     startedAt: readTime(attributes.get('stime')),
+    submittedAt: readTime(attributes.get('ctime')),
     endedAt: phase === 'ended' ? readTime(attributes.get('obittime')) : null,
     timeLimitSeconds: durationInSeconds(attributes.get('Resource_List.walltime')),
     allocated: readResources(record, 'Resource_List'),
@@ -116,6 +124,11 @@ function hiddenJobs(reply: Sections, vnodes: PbsRecord[], jobs: Job[]): string |
   return hidden === undefined ? null : `job ${hidden} holds a node, but qstat does not list it`;
 }
 
+function hiddenReservations(reply: Sections): string | null {
+  const [complaint] = reply.get('complaint').trim().split('\n', 1);
+  return complaint ? `reservations could not be listed: ${complaint.slice(0, COMPLAINT_LENGTH)}` : null;
+}
+
 export function readAnswer(reply: Sections): Answer {
   const now = clockOf(reply);
   const vnodes = readRecords(reply.get('vnodes'), '');
@@ -132,7 +145,7 @@ export function readAnswer(reply: Sections): Answer {
   const nodes = [...known.values()];
   return {
     now,
-    partial: hiddenJobs(reply, vnodes, jobs),
+    partial: hiddenJobs(reply, vnodes, jobs) ?? hiddenReservations(reply),
     jobs,
     reservations,
     nodes,

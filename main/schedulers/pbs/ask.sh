@@ -7,4 +7,8 @@ section before pbsnodes -a -v
 # With -w each attribute is one line, and the newlines in users' text are escaped.
 section jobs qstat -f -w -t
 section vnodes pbsnodes -a -v
-section reservations pbs_rstat -f
+heading reservations
+# It reports most failures only on its error output, and exits with 0.
+{ complaint=$(pbs_rstat -f </dev/null 2>&1 >&3) || complaint=${complaint:-it exited with $?}; } 3>&1
+heading complaint
+printf '%s\n' "$complaint"

@@ -53,12 +53,12 @@ resv_nodes = (n02:ncpus=1)
 ${access}
 `;
 
-async function ask({ jobs = prints(JOBS), others = 'True', reservations = '' } = {}) {
+async function ask({ jobs = prints(JOBS), others = 'True', reservations = '', rstat = '' } = {}) {
   const path = standIns({
     id: 'echo 1500',
     qstat: `if [ "$1" = -B ]; then ${prints(`Server: head\n    query_other_jobs = ${others}`)}; else ${jobs}; fi`,
     pbsnodes: prints(VNODES),
-    pbs_rstat: prints(reservations),
+    pbs_rstat: rstat || prints(reservations),
   });
   return pbsAdapter({ kind: 'pbs', path }).ask(await connectLocally());
 }
@@ -76,7 +76,7 @@ it('reads jobs and subjobs, and joins the vnodes of a host', async () => {
         timeLimitSeconds: 360_030,
         allocated: { cores: 5, memoryBytes: 2 ** 31, gpus: null },
       },
-      { id: '8[1]', user: 'research_alpha', phase: 'live', nodes: ['n02'] },
+      { id: '8[1]', aliases: ['8.2'], user: 'research_alpha', phase: 'live', nodes: ['n02'] },
       { id: '8[2]', phase: 'pending' },
     ],
     nodes: [
@@ -95,6 +95,13 @@ it('reads jobs and subjobs, and joins the vnodes of a host', async () => {
 it("is partial where others' jobs are hidden", async () => {
   expect((await ask({ others: 'False' })).partial).toMatch('query_other_jobs');
   expect((await ask({ jobs: ':' })).partial).toMatch('job 7 holds a node');
+});
+
+it('is partial when pbs_rstat fails, whatever its exit status', async () => {
+  expect((await ask({ rstat: 'echo pbs_rstat: Unauthorized Request >&2' })).partial).toBe(
+    'reservations could not be listed: pbs_rstat: Unauthorized Request',
+  );
+  expect((await ask({ rstat: 'exit 3' })).partial).toMatch('it exited with 3');
 });
 
 it('fails when qstat does, or prints something else', async () => {

@@ -6,7 +6,7 @@ import { readAnswer } from './answer';
 // What the lab's Slurm cannot show. The rest is tested against a real one.
 const MARKER = 'rw0123456789abcdef';
 
-function row({ id = '42', state = 'RUNNING', name = 'work', more = [] as string[] } = {}) {
+function row({ id = '42', state = 'RUNNING', name = 'work', nodes = 'n01', more = [] as string[] } = {}) {
   const fields = [
     id,
     id,
@@ -14,7 +14,7 @@ function row({ id = '42', state = 'RUNNING', name = 'work', more = [] as string[
     '2001',
     'batch',
     state,
-    'n01',
+    nodes,
     '1000',
     '2000',
     '1-02:03:04',
@@ -59,6 +59,10 @@ it.each([
   ['SIGNALING', 'live', null],
   ['A_LATER_STATE', 'live', null],
   ['REQUEUED', 'ended', null],
+  ['STOPPED', 'live', null],
+  ['EXPEDITING', 'pending', null],
+  ['REQUEUE_HOLD', 'pending', null],
+  ['SPECIAL_EXIT', 'pending', null],
   ['NODE_FAIL', 'ended', 2_000_000],
 ])('takes %s as %s', (state, phase, endedAt) => {
   expect(read({ jobs: row({ state }) }).jobs).toMatchObject([{ phase, endedAt }]);
@@ -84,6 +88,36 @@ it.each([
 it('does not take a job that started while it asked for a hidden one', () => {
   expect(read({ jobs: '' }).partial).toBeNull();
   expect(read({ jobs: '', busy: 'n01\n' }).partial).toMatch('n01 has allocated CPUs');
+});
+
+it('gives only a completing job the time of KillWait', () => {
+  const config = 'KillWait = 300 sec\nPrivateData = none';
+  const { jobs } = read({
+    config,
+    jobs: row({ state: 'COMPLETING' }) + row({ id: '43', state: 'CANCELLED' }),
+  });
+  expect(jobs.map(({ windDownMs }) => windDownMs)).toEqual([300_000, undefined]);
+});
+
+// Each job has two CPUs.
+it.each([
+  ['add up', 'n01', [2, 0], [2, 0], 1, []],
+  ['show a second job', 'n01', [3, 0], [3, 0], 1, ['n01']],
+  ['grew while it asked', 'n01', [2, 0], [3, 0], 1, []],
+  ['shrank while it asked', 'n01', [3, 0], [2, 0], 1, []],
+  ['count threads that the job does not use', 'n01', [4, 0], [4, 0], 2, []],
+  ['add up over the nodes of a job', 'n[01-02]', [1, 1], [1, 1], 1, []],
+  ['show a second job on one of them', 'n[01-02]', [2, 1], [2, 1], 1, ['n01', 'n02']],
+])('with allocated CPUs that %s', (_, nodes, before, after, threads, doubted) => {
+  const answer = read({
+    jobs: row({ nodes }),
+    busy: before.map((cpus, index) => `n0${index + 1} ${cpus}`).join('\n'),
+    nodes: after
+      .map((cpus, index) => `NodeName=n0${index + 1} CPUAlloc=${cpus} ThreadsPerCore=${threads}`)
+      .join('\n'),
+  });
+  expect(answer.nodes.filter(({ unlistedWork }) => unlistedWork).map(({ name }) => name)).toEqual(doubted);
+  expect(answer.partial).toBeNull();
 });
 
 it('refuses the output of a squeue that ignored the format', () => {

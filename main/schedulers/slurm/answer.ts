@@ -1,12 +1,12 @@
-import type { Job } from '../../../shared/scheduler';
-import type { Answer, AnsweredNode } from '../adapter';
+import type { Answer } from '../adapter';
 import { figure, tallyQueues } from '../resources';
 import { clockOf, type Sections } from '../sections';
 import { addGpuShares } from './gpus';
 import { readJobs } from './jobs';
-import { readNodes } from './nodes';
+import { readNodes, readThreads } from './nodes';
 import { readReservations } from './reservations';
 import { readControllerTime, readVitals } from './sdiag';
+import { checkTotals } from './totals';
 
 /** Slurm hides nothing from root, SlurmUser, operators and administrators. */
 function hiddenByPrivateData(reply: Sections): string | null {
@@ -23,22 +23,17 @@ function hiddenByPrivateData(reply: Sections): string | null {
   return `PrivateData hides other users' ${hidden.join(' and ')}; log in as root, SlurmUser or a Slurm operator`;
 }
 
-/** Catches whatever else filters the jobs, such as a site's wrapper around squeue. */
-function hiddenByFilter(reply: Sections, jobs: Job[], nodes: AnsweredNode[], now: number): string | null {
-  const busyBefore = new Set(reply.get('busy').split('\n'));
-  const holding = jobs.filter(
-    ({ phase, state, endedAt }) => phase === 'live' || state === 'COMPLETING' || (endedAt ?? 0) >= now,
-  );
-  const explained = new Set(holding.flatMap((job) => job.nodes));
-  const node = nodes.find(
-    ({ name, allocated }) => allocated.cores && busyBefore.has(name) && !explained.has(name),
-  );
-  return node ? `${node.name} has allocated CPUs, but squeue lists no job there` : null;
+function secondsIn(config: string, key: string): number {
+  return figure(new RegExp(`^${key} += (\\d+)`, 'm').exec(config)?.[1], 1000) ?? 0;
 }
 
 export function readAnswer(reply: Sections): Answer {
   const now = readControllerTime(reply.get('sdiag')) ?? clockOf(reply);
-  const jobs = readJobs(reply.get('jobs'), reply.marker, reply.get('sluid').trim() !== '');
+  const printed = (name: string): boolean => !!reply.optional(name)?.trim();
+  const jobs = readJobs(reply.get('jobs'), reply.marker, printed('sluid'), printed('submitted'));
+  // A job's end is when it gets TERM. KILL follows after KillWait.
+  const killWaitMs = secondsIn(reply.get('config'), 'KillWait');
+  for (const job of jobs) if (job.state === 'COMPLETING') job.windDownMs = killWaitMs;
   const gpus = reply.optional('gpus');
   if (gpus !== null) addGpuShares(gpus, jobs);
   const nodes = readNodes(reply.get('nodes'));
@@ -48,11 +43,13 @@ export function readAnswer(reply: Sections): Answer {
     if (name !== undefined)
       node.doubt = `Slurm's reservation ${name} holds this node and does not list its users`;
   }
+  const threads = readThreads(reply.get('nodes'));
+  const filtered = checkTotals(jobs, nodes, { before: reply.get('busy'), threads, now });
   return {
     now,
-    partial: hiddenByPrivateData(reply) ?? hiddenByFilter(reply, jobs, nodes, now),
+    partial: hiddenByPrivateData(reply) ?? filtered,
     jobs,
-    recallMs: figure(/^MinJobAge += (\d+)/m.exec(reply.get('config'))?.[1], 1000) ?? 0,
+    recallMs: secondsIn(reply.get('config'), 'MinJobAge'),
     reservations,
     nodes,
     queues: tallyQueues(jobs, nodes),

@@ -1,4 +1,5 @@
 import type { Job } from '../../../shared/scheduler';
+import type { AnsweredJob } from '../adapter';
 import { durationInSeconds, figure } from '../resources';
 import { readNodeList, readTime, readTres } from './fields';
 
@@ -20,8 +21,15 @@ export const JOB_FIELDS = [
   'Name',
 ] as const;
 
-const PENDING = new Set(['PENDING', 'RESV_DEL_HOLD']);
-const REQUEUED = new Set(['REQUEUED', 'REQUEUE_FED', 'REQUEUE_HOLD', 'SPECIAL_EXIT']);
+/** All but the first are flags on a pending job. */
+const PENDING = new Set([
+  'PENDING',
+  'RESV_DEL_HOLD',
+  'REQUEUE_FED',
+  'REQUEUE_HOLD',
+  'SPECIAL_EXIT',
+  'EXPEDITING',
+]);
 const FINISHED = new Set([
   'BOOT_FAIL',
   'CANCELLED',
@@ -39,11 +47,12 @@ const FINISHED = new Set([
 /** A state that a later Slurm adds is taken to hold its nodes. */
 function phaseOf(state: string): Job['phase'] {
   if (PENDING.has(state)) return 'pending';
-  return FINISHED.has(state) || REQUEUED.has(state) ? 'ended' : 'live';
+  return FINISHED.has(state) || state === 'REQUEUED' ? 'ended' : 'live';
 }
 
-function readJob(values: string[]): Job {
-  const field = (name: (typeof JOB_FIELDS)[number]): string => values[JOB_FIELDS.indexOf(name)] ?? '';
+function readJob(values: string[], names: readonly string[]): AnsweredJob {
+  const field = (name: (typeof JOB_FIELDS)[number] | 'Sluid' | 'SubmitTime'): string =>
+    values[names.indexOf(name)] ?? '';
   const rawId = field('JobID').trim();
   if (!/^\d+$/.test(rawId)) throw new Error('squeue printed something other than the fields asked for');
   const id = field('JobArrayID');
@@ -53,7 +62,7 @@ function readJob(values: string[]): Job {
   return {
     id,
     scheduler: 'slurm',
-    aliases: [rawId, ...values.slice(JOB_FIELDS.length)].filter((alias) => alias !== id),
+    aliases: [rawId, field('Sluid')].filter((alias) => alias !== '' && alias !== id),
     name: field('Name'),
     user: field('UserName'),
     uid: figure(field('UserID')),
@@ -65,6 +74,7 @@ function readJob(values: string[]): Job {
     // Until they have happened, Slurm gives its forecasts of these.
     startedAt: phase === 'pending' ? null : readTime(field('StartTime')),
     endedAt: FINISHED.has(state) ? readTime(field('EndTime')) : null,
+    submittedAt: readTime(field('SubmitTime')),
     timeLimitSeconds: durationInSeconds(field('TimeLimit')),
     allocated: readTres(field('tres-alloc')),
     details: Object.fromEntries(details.filter(([, value]) => !['', '(null)', 'None'].includes(value))),
@@ -72,13 +82,19 @@ function readJob(values: string[]): Job {
 }
 
 /** Each field ends with the marker, since a job's name may hold newlines and any other separator. */
-export function readJobs(text: string, marker: string, withSluid: boolean): Job[] {
-  const width = JOB_FIELDS.length + (withSluid ? 1 : 0);
+export function readJobs(
+  text: string,
+  marker: string,
+  withSluid: boolean,
+  withSubmitTime = false,
+): AnsweredJob[] {
+  const names = [...JOB_FIELDS, ...(withSluid ? ['Sluid'] : []), ...(withSubmitTime ? ['SubmitTime'] : [])];
+  const width = names.length;
   const values = text.split(`|${marker}|`);
   if (values.pop()?.trim() !== '' || values.length % width !== 0) {
     throw new Error('squeue printed something other than the fields asked for');
   }
   return Array.from({ length: values.length / width }, (_, row) =>
-    readJob(values.slice(row * width, (row + 1) * width)),
+    readJob(values.slice(row * width, (row + 1) * width), names),
   );
 }

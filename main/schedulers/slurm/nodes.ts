@@ -42,3 +42,9 @@ export function readNodes(text: string): AnsweredNode[] {
     .filter((line) => /^NodeName=\S/.test(line))
     .map(readNode);
 }
+
+/** By node, the threads of each core, from the same text. */
+export function readThreads(text: string): Map<string, number> {
+  const found = text.matchAll(/^NodeName=(\S+) .*? ThreadsPerCore=(\d+)/gm);
+  return new Map(Array.from(found, ([, name = '', threads]) => [name, Number(threads)]));
+}
