@@ -234,6 +234,59 @@ describeLab('real Slurm', () => {
     expect(blind.viewOf('n01', pid)?.verdict).toBe('unknown');
   });
 
+  it('doubts a node on which a wrapper hides one job of two, and the owner of one that holds no CPUs', async () => {
+    await runJob('u2001', '-w n01');
+    const hidden = await runJob('u2002', '-w n01');
+    const [rank, stranger] = [await outsideJobs('n01', 'u2002'), await outsideJobs('n01', 'u2003')];
+    const wrapper = lab.write('squeue-u2001', '#!/bin/sh\nexec /usr/bin/squeue --user u2001 "$@"');
+    await lab.head.run(`install -D ${wrapper} ${lab.dir}/one-user/squeue`);
+    const blind = await watchToo({
+      policy: `${AT_ONCE}scheduler: [{ kind: slurm, interval: 1s, path: ${lab.dir}/one-user }]`,
+    });
+    const doubted = (why: string) => ({
+      verdict: 'unknown' as const,
+      explanation: expect.stringContaining(why),
+    });
+    await expectView(blind, 'n01', stranger, doubted('Slurm has allocated more CPUs on n01'));
+
+    await lab.head.run(`scontrol suspend ${hidden.id}`);
+    await expectView(blind, 'n01', stranger, { verdict: 'rogue' });
+    expect(blind.viewOf('n01', hidden.pid)).toMatchObject(doubted('though its slurmstepd'));
+    expect(blind.viewOf('n01', rank)).toMatchObject(doubted(`may still have job ${hidden.id}`));
+  });
+
+  it('lists a stopped job with the states that it names to a Slurm before 22.05', async () => {
+    const { id } = await runJob('u2001', '-w n01');
+    await lab.head.run(`scancel --signal STOP ${id}`);
+    // Such a Slurm leaves a stopped job out of "all".
+    const older = `#!/bin/sh
+case $* in
+  --version) echo slurm 21.08.8 ;;
+  *--states=all*) ;;
+  *) exec /usr/bin/squeue "$@" ;;
+esac`;
+    await lab.head.run(`install -D ${lab.write('squeue-21', older)} ${lab.dir}/older/squeue`);
+    const old = await watchToo({
+      policy: `scheduler: [{ kind: slurm, interval: 1s, path: ${lab.dir}/older }]`,
+    });
+    await expect
+      .poll(() => old.fleet.schedulers.jobsOn('n01'), PATIENTLY)
+      .toMatchObject([{ id, state: 'STOPPED' }]);
+    await lab.head.run(`scancel --signal CONT ${id}`);
+  });
+
+  it('cautions against reaping an srun, and its shell, whose job runs on another node', async () => {
+    const command = uniqueSleep();
+    const n01 = lab.node('n01');
+    const shell = await n01.daemon(`cd /tmp; srun -w cn2 ${command}; true`, { user: 'u2003' });
+    await pidOf(lab.node('n02'), command);
+    const job = (await lab.head.run('squeue -h -u u2003 -o %A')).trim();
+    const clients = (await n01.run('pgrep -x -u u2003 srun')).trim().split('\n').map(Number);
+    const names = expect.stringContaining(`waits for job ${job}`);
+    for (const pid of [shell, ...clients])
+      await sees('n01', pid, { verdict: 'rogue', job, explanation: names, caution: names });
+  });
+
   it('asks through a head node outside the inventory, and judges no one on a host that Slurm does not know', async () => {
     const through = await watchToo({ policy: 'scheduler: [{ kind: slurm, host: head }]' });
     await expect.poll(() => statusOf(through), PATIENTLY).toMatchObject({ state: 'complete', via: 'head' });

@@ -53,7 +53,10 @@ describeLab('verdicts on real nodes', () => {
   beforeAll(async () => {
     lab = await startLab({
       nodes: [{ name: 'n01' }, { name: 'login1' }],
-      users: [{ name: 'hdfs', uid: 3001 }],
+      users: [
+        { name: 'hdfs', uid: 3001 },
+        { name: 'carol', uid: 62_001 },
+      ],
       setup: 'touch /run/utmp; echo research_alpha:500000:65536 >/etc/subuid',
     });
     policyFile = lab.write('policy.yaml', POLICY);
@@ -74,6 +77,9 @@ describeLab('verdicts on real nodes', () => {
       ['root', `/system.slice/docker-${'9f3c'.repeat(16)}.scope`, 'unknown container'],
       ['u2002', '/system.slice/slurmstepd.scope/job_42/step_0', 'unknown scheduler-unavailable'],
       ['research_beta', '/user.slice/user-2102.slice/slurmstepd.scope/job_42', 'rogue no-allocation'],
+      ['u2002', '/monitoring.slice/probe.service', 'system service'],
+      ['u2002', '/myns/web', 'unknown unknown-cgroup'],
+      ['carol', '/user.slice/user-62001.slice', 'rogue no-allocation'],
     ];
     const pids = await Promise.all(
       cases.map(([user, path]) =>

@@ -31,7 +31,7 @@ test.beforeAll(async () => {
     ['n02', 'second'],
     ['n02', 'stuck'],
   ]) {
-    const cgroup = lab.node(node!).createCgroup(`/${name}`);
+    const cgroup = lab.node(node!).createCgroup(`/user.slice/user-2002.slice/${name}`);
     pids.set(`${name}@${node}`, [
       node!,
       await lab.node(node!).daemon(`exec -a ${name} sleep 9101`, { user: 'u2002', cgroup }),
@@ -70,7 +70,7 @@ test('reaps the marked rows', async () => {
 });
 
 test('offers to drain a node on which a process survives KILL', async () => {
-  const cgroup = lab.node('n02').createCgroup('/stuck');
+  const cgroup = lab.node('n02').createCgroup('/user.slice/user-2002.slice/stuck');
   cgroup.write('freezer.state', 'FROZEN');
   try {
     await listBy({ Search: 'stuck' });

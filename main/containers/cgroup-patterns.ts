@@ -16,7 +16,7 @@ export interface CgroupPattern {
 
 export const YARN_CONTAINER_ID = String.raw`container_(?:e\d+_)?(\d+_\d+)_\d+_\d+`;
 const RUNTIME_ID = '[0-9a-f]{12,64}';
-const POD = String.raw`kubepods[^/]*(?:/[^/]+)*?/[^/]*?pod([0-9a-f]{8})[0-9a-f_-]*(?:\.slice)?`;
+const POD = String.raw`(?:[^/]+-)?kubepods[^/]*(?:/[^/]+)*?/[^/]*?pod([0-9a-f]{8})[0-9a-f_-]*(?:\.slice)?`;
 
 function pattern(source: string, describe: CgroupPattern['describe']): CgroupPattern {
   return { path: new RegExp(`/${source}(?=/|$)`), describe };
@@ -50,6 +50,8 @@ export const SCHEDULED_PATTERNS: readonly CgroupPattern[] = [
   pattern(String.raw`(?:[^/]+_)?slurmstepd\.scope/(s[0-9A-Z]{13})`, job('slurm')),
   pattern(`(${YARN_CONTAINER_ID})`, yarnContainer),
   pattern(String.raw`ducc/((\d+)(?:\.\d+)*)`, (key, id) => ({ ...job('ducc')(id, ''), key })),
+  // PBS Pro puts a subjob in "77.2" where its name is "77[1]", and a plain job in "77.1".
+  pattern(String.raw`pbs\w*\.service/jobs/(\d+\.(?!1(?!\d))\d+)`, job('pbs')),
   // A PBS job is known by its number: the server's name after it comes in long and short forms.
   pattern(
     String.raw`(?:pbs\w*\.service/job(?:id|s)|pbspro|torque)/(\d+(?:\[\d+\])?)(?:\.[^/]*)?`,
@@ -92,7 +94,9 @@ export const RUNTIME_PATTERNS: readonly CgroupPattern[] = [
   })),
 ];
 
-export const SERVICE_PATTERN = pattern(
-  String.raw`system\.slice(?:/[^/]+\.slice)*/([^/]+\.service)`,
-  (unit) => ({ kind: 'service', key: unit, name: unit, job: null }),
-);
+export const SERVICE_PATTERN = pattern(String.raw`[^/]+\.slice/([^/]+\.service)`, (unit) => ({
+  kind: 'service',
+  key: unit,
+  name: unit,
+  job: null,
+}));

@@ -2,6 +2,7 @@ import type { Judgement } from '../../shared/verdict';
 import type { Process } from '../model/snapshot';
 import type { SchedulerTestimony } from '../schedulers/evidence';
 import { judgement, memoised, type Hearing } from './hearing';
+import { inferredOwnerDoubtsIn } from './inferred-owners';
 import type { NamelessIds } from './nameless';
 import type { Owner } from './owners';
 
@@ -13,6 +14,12 @@ export const NO_OWNER = judgement('unknown', 'unreadable', 'Its owner could not 
 const NO_USER_NAME = awaiting("the node to look up its owner's name");
 const NO_GROUP_NAME = awaiting('the node to look up its groups, one of which the policy may exempt');
 const NO_ARGUMENTS = awaiting('its command line, which could change the verdict');
+const NO_CONSOLE_STANDING = awaiting("sudo to say whether its account is another console's");
+const WIPED_ARGUMENTS = judgement(
+  'unknown',
+  'unreadable',
+  'Its command line is empty, so it may be one that the policy exempts',
+);
 
 const NO_TESTIMONY = {
   none: null,
@@ -27,7 +34,9 @@ const NO_TESTIMONY = {
 
 /** Each says why a rogue verdict cannot be given yet, or gives null if nothing stands in its way. */
 export class Doubts {
+  private readonly exemptsCommands: boolean;
   private readonly needsArguments: boolean;
+  private readonly aboutInferredOwner: (process: Process, owner: Owner) => Judgement | null;
   private readonly refusal: (testimony: SchedulerTestimony) => Judgement;
 
   constructor(
@@ -35,10 +44,10 @@ export class Doubts {
     private readonly nameless: NamelessIds,
   ) {
     const { policy, evidence } = hearing;
+    this.aboutInferredOwner = inferredOwnerDoubtsIn(hearing, nameless);
+    this.exemptsCommands = policy.exempt.executables.size + policy.exempt.patterns.length > 0;
     this.needsArguments =
-      policy.ducc ||
-      policy.exempt.executables.size + policy.exempt.patterns.length > 0 ||
-      evidence.testimonies.some(({ kind }) => kind === 'yarn');
+      policy.ducc || this.exemptsCommands || evidence.testimonies.some(({ kind }) => kind === 'yarn');
     this.refusal = memoised(({ label, doubt }) =>
       doubt === null
         ? awaiting(`an answer from ${label} that is newer than the process`)
@@ -54,7 +63,10 @@ export class Doubts {
       const doubt = this.nameless.exemptGroup(process);
       if (doubt) return doubt;
     }
-    return this.needsArguments && process.args === null ? NO_ARGUMENTS : this.nameless.exemptUser(owner);
+    if (this.needsArguments && process.args === null) return NO_ARGUMENTS;
+    if (this.exemptsCommands && process.args === '') return WIPED_ARGUMENTS;
+    if (snapshot.otherConsoles?.get(process.pid) === 'pending') return NO_CONSOLE_STANDING;
+    return this.nameless.exemptUser(owner) ?? this.aboutInferredOwner(process, owner);
   }
 
   /** An answer that was requested before the process was seen may be older than the process's job. */

@@ -5,7 +5,7 @@ import type { NodeSnapshot, Process } from '../model/snapshot';
 import type { Policy } from '../policy/policy';
 import type { Allocation, SchedulerEvidence } from '../schedulers/evidence';
 import type { JudgingInput } from './judging';
-import { ownersIn, type Owner } from './owners';
+import { ownersIn, usersNamedIn, type Owner } from './owners';
 
 const NO_FLAGS = Object.freeze([]);
 
@@ -49,7 +49,7 @@ export class Hearing {
   constructor(readonly input: JudgingInput) {
     ({ host: this.host, snapshot: this.snapshot, policy: this.policy } = input);
     this.evidence = evidenceUnder(input);
-    this.ownerOf = ownersIn(input.snapshot);
+    this.ownerOf = ownersIn(input.snapshot, (uid) => this.knowsByNumber(uid));
     this.hostNames = [input.host, input.snapshot.facts.hostname, ...(input.otherNames ?? [])];
   }
 
@@ -82,6 +82,18 @@ export class Hearing {
     const at = Math.round(this.input.now + (moment - this.snapshot.receivedAt));
     const today = new Date(at).toDateString() === new Date(this.input.now).toDateString();
     return today ? formatTime(at, { seconds: true }) : formatDateTime(at);
+  }
+
+  /** Whether a scheduler or the policy speaks of this uid, which is then someone's own whatever the node calls it. */
+  private knowsByNumber(uid: number): boolean {
+    const digits = String(uid);
+    return (
+      usersNamedIn(this.policy).includes(digits) ||
+      this.evidence.testimonies.some(
+        ({ active, allocations }) =>
+          active.byUser.has(digits) || allocations.some((held) => held.uid === uid || held.user === digits),
+      )
+    );
   }
 
   isAmong(hosts: ReadonlySet<string>): boolean {

@@ -11,6 +11,9 @@ import { releaseOf } from './tenancy';
 /** Slurm's SLUID. Not every `squeue` prints it, so its absence from an answer shows nothing. */
 const OPAQUE_ID = /^s[0-9A-Z]{13}$/;
 
+/** YARN calls an application finished once its master unregisters, and by default lets it run for this much longer. */
+const YARN_FINISHING_MS = 600_000;
+
 const SCHEDULER_NAMES: Record<JobContainerKind, string> = {
   slurm: 'Slurm',
   yarn: 'YARN',
@@ -90,8 +93,7 @@ export class Jobs {
     const testimony = listing?.testimony ?? this.witnessTo(kind, job, members(), remembered);
     if ('verdict' in testimony) return { state: 'undecided', doubt: testimony };
 
-    // HTCondor's name is a slot's, and the end of one job in it says nothing about the next.
-    const stated = kind !== 'htcondor' && (listing ? !listing.allocation.unlisted : !!remembered?.stated);
+    const stated = listing ? this.outweighsLauncher(kind, listing.allocation) : !!remembered?.stated;
     const launcher = stated ? undefined : this.launchers.of(kind, job);
     if (launcher) {
       this.ends.set(key, { at: Infinity, stated });
@@ -133,6 +135,13 @@ export class Jobs {
     return hearing.isCurrent({ endedAt: at, windDownMs })
       ? { state: 'current', job: id, phrase: `${phrase} and may still be clearing up` }
       : { state: 'ended', job: id, phrase, testimony };
+  }
+
+  /** Whether the scheduler has said that the job is over, so that a launcher that lives on is merely stuck. */
+  private outweighsLauncher(kind: JobContainerKind, { unlisted, endedAt }: Allocation): boolean {
+    // HTCondor's name is a slot's, and the end of one job in it says nothing about the next.
+    if (unlisted || kind === 'htcondor') return false;
+    return kind !== 'yarn' || !this.hearing.isCurrent({ endedAt, windDownMs: YARN_FINISHING_MS });
   }
 
   /** The answer whose silence about a job counts, or why none does. */

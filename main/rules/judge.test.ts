@@ -31,6 +31,21 @@ describe('protected processes', () => {
     );
   });
 
+  test("another console is the system's once confirmed, and an imitation earns nothing", () => {
+    const otherConsoles = new Map([
+      [10, 'confirmed'],
+      [11, 'pending'],
+      [12, 'unconfirmed'],
+    ] as const);
+    const { verdicts, of } = judged({
+      processes: [{ pid: 10 }, { pid: 11 }, { pid: 12 }],
+      snapshot: { otherConsoles },
+    });
+    expect(verdicts).toEqual(['system protected', WAITING, ROGUE]);
+    expect(of(12).explanation).toMatch(/anyone can imitate one: if it is one, add u2001 to exempt.users$/);
+    expect(of(12).caution).toBeUndefined();
+  });
+
   test("a kernel thread's or a daemon's name, or a zombie with live threads, protects nothing", () => {
     const processes = [
       { pid: 10, name: 'kworker/0:1', args: '[kworker/0:1]' },
@@ -77,6 +92,12 @@ describe('exemptions', () => {
     ];
     expect(verdictsOf({ processes, policy })).toEqual([WAITING, WAITING]);
     expect(verdictsOf({ processes })).toEqual([ROGUE, ROGUE]);
+  });
+
+  test('may cover a process that has wiped its arguments', () => {
+    const processes = [{ pid: 10, args: '' }];
+    expect(verdictsOf({ processes, policy })).toEqual(['unknown unreadable']);
+    expect(verdictsOf({ processes })).toEqual([ROGUE]);
   });
 
   test('end on a pattern that would hang a backtracking engine', () => {
@@ -133,12 +154,21 @@ describe('owners', () => {
 });
 
 describe('the system', () => {
-  test('has low uids, nobody, dynamic users and service users', () => {
-    const processes = [0, 999, 65_534, 61_184, 65_519, USERS.hdfs].map((uid, index) => ({
-      pid: 10 + index,
-      uid,
-    }));
-    expect(verdictsOf({ processes })).toEqual([...Array(5).fill('system system-uid'), 'system service']);
+  test('has low uids, nobody and service users', () => {
+    const processes = [0, 999, 65_534, USERS.hdfs].map((uid, index) => ({ pid: 10 + index, uid }));
+    expect(verdictsOf({ processes })).toEqual([...Array(3).fill('system system-uid'), 'system service']);
+  });
+
+  test.each([
+    [62_001, 'carol', '/user.slice/user-62001.slice/session-4.scope', ROGUE],
+    [62_001, 'carol', '/system.slice/cron.service', ROGUE],
+    [64_030, 'carol', '/', ROGUE],
+    [62_001, 'exporter', '/system.slice/exporter.service', 'system service'],
+    [62_001, null, '/system.slice/exporter.service', 'system service'],
+    [64_030, 'slurm', '/', 'system system-uid'],
+    [2500, 'nova', '/', ROGUE],
+  ])('goes by no range of uids alone: %i, named %s, in %s is %s', (uid, name, cgroup, verdict) => {
+    expect(verdictsOf({ processes: [{ pid: 10, uid, cgroup }], names: { [uid]: name } })).toEqual([verdict]);
   });
 
   test("starts users at the policy's uid, else the node's", () => {

@@ -2,11 +2,13 @@ import { formatDuration } from '../../shared/format';
 import type { Judgement } from '../../shared/verdict';
 import type { Process } from '../model/snapshot';
 import { inherited, parentOf } from './ancestry';
+import { Cgroups } from './cgroups';
 import { Containers } from './containers';
 import { Doubts, NO_OWNER } from './doubts';
 import { exemptionsIn } from './exemptions';
 import { withGpuFlag } from './gpu-grants';
 import { Hearing, judgement, memoised } from './hearing';
+import { cautionJobClients } from './job-clients';
 import { Jobs } from './jobs';
 import type { JudgingInput, JudgingResult } from './judging';
 import { Launchers } from './launchers';
@@ -53,10 +55,13 @@ function rulesOf(hearing: Hearing): Rules {
   const jobs = new Jobs(hearing, doubts, launchers);
   const ownerDoubts = new OwnerDoubts(hearing, jobs, launchers, isSystemAccount);
   const containers = new Containers(hearing, jobs, isSystemAccount);
+  const cgroups = new Cgroups(hearing.snapshot, hearing.policy);
   const listed = listedProcesses(hearing);
   const lineageOf = lineagesIn(hearing, jobs, listed, launchers, nameless);
   const tenancyOfOwner = memoised((owner: Owner) => tenancyOf(hearing, owner));
   const isLoginNode = hearing.isAmong(hearing.policy.loginNodes.hosts);
+  const doubtAbout = (process: Process, owner: Owner): Judgement | null =>
+    cgroups.doubtAbout(process, owner) ?? doubts.aboutProcess(process, owner) ?? nameless.serviceUser(owner);
 
   const apply: Rules['apply'] = (process) => {
     const protection = protectionOf(hearing.snapshot, process);
@@ -68,7 +73,8 @@ function rulesOf(hearing: Hearing): Rules {
 
     const place = containers.placementOf(process, owner);
     const inJob = place?.rule === 'in-job' ? place.judgement : listed.get(process);
-    if (inJob) return inJob;
+    const cleared = inJob ?? cgroups.serviceOf(process);
+    if (cleared) return cleared;
     if (owner === null) return { charge: NO_OWNER, mayBeCleared: NO_OWNER };
 
     if (place?.rule === 'ended-job' && owner.uid !== 0) {
@@ -87,7 +93,8 @@ function rulesOf(hearing: Hearing): Rules {
       return { charge: place.judgement, mayBeCleared: doubts.aboutProcess(process, owner) };
     }
 
-    const system = systemAccountOf(owner) ?? (place?.rule === 'service' ? place.judgement : null);
+    const service = place?.rule === 'service' && !cgroups.isForUsers(process) ? place.judgement : null;
+    const system = systemAccountOf(owner) ?? service;
     if (system) return system;
 
     const lineage = lineageOf(process);
@@ -95,14 +102,15 @@ function rulesOf(hearing: Hearing): Rules {
     ownerDoubts.note(owner, lineage);
 
     const tenancy = tenancyOfOwner(owner);
-    const mayBeCleared = doubts.aboutProcess(process, owner) ?? nameless.serviceUser(owner) ?? lineage;
     if (tenancy.held) {
       const { early, reserved } = tenancy;
       // Nobody needs an allocation to be on a login node, so nothing there can be too early for one.
       if (isLoginNode || early === null || hearing.startOf(process) >= early.before) return reserved;
+      const mayBeCleared = doubtAbout(process, owner) ?? lineage;
       return { charge: early.judgement, mayBeCleared, unsupported: doubts.aboutSchedulers(process) };
     }
 
+    const mayBeCleared = doubtAbout(process, owner) ?? lineage;
     if (isLoginNode) return { owner, mayBeCleared };
 
     const { unallocated, underRogue } = tenancy;
@@ -134,6 +142,19 @@ function settle(
     // A rogue's descendants are reaped with it if they are merely too young, so youth must hide no other doubt.
     else if (given === tooYoung && mayBeCleared) judgements.set(process, mayBeCleared);
     else if (given === tooYoung && charge.verdict !== 'rogue') judgements.set(process, charge);
+  }
+}
+
+/** What only looks like another console earns nothing by it, but the admin should know why it may be here. */
+function explainImitations(hearing: Hearing, judgements: Map<Process, Judgement>): void {
+  const { otherConsoles, processes } = hearing.snapshot;
+  for (const [pid, standing] of otherConsoles ?? []) {
+    const process = processes.get(pid);
+    const given = process && judgements.get(process);
+    if (standing !== 'unconfirmed' || !process || given?.verdict !== 'rogue') continue;
+    const advice = `if it is one, add ${hearing.ownerOf(process)?.name} to exempt.users`;
+    const explanation = `${given.explanation}; it looks like another Rackwarden console, but anyone can imitate one: ${advice}`;
+    judgements.set(process, { ...given, explanation });
   }
 }
 
@@ -186,6 +207,8 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
     suspect.mayBeCleared = owner && ownerDoubts.about(owner);
   }
   settle(hearing, suspects, judgements);
+  cautionJobClients(hearing, suspects.keys(), judgements);
+  explainImitations(hearing, judgements);
   for (const process of gpuUsers) {
     const given = judgements.get(process);
     if (given) judgements.set(process, withGpuFlag(hearing, process, given));

@@ -79,7 +79,8 @@ test('a node with slurmctld and slurmd is suggested as a login node until the po
     { pid: 10, uid, args: 'slurmctld' },
     { pid: 11, uid: 0, args: 'slurmd' },
   ];
-  const suggested = (processes: Sketch[], policy = '') => judged({ processes, policy }).suggestedLoginNode;
+  const suggested = (processes: Sketch[], policy = '') =>
+    judged({ processes, policy, names: { 64_030: 'slurm' } }).suggestedLoginNode;
   expect(suggested(daemons(64_030))).toBe(true);
   expect(suggested(daemons(64_030).slice(1))).toBe(false);
   expect(suggested(daemons(2001))).toBe(false);

@@ -1,6 +1,5 @@
 import type { Judgement } from '../../shared/verdict';
 import type { Process } from '../model/snapshot';
-import type { Policy } from '../policy/policy';
 import { DEFAULT_SERVICE_USERS } from '../policy/schema';
 import { judgement, memoised, type Hearing } from './hearing';
 import type { Owner } from './owners';
@@ -8,10 +7,7 @@ import type { Owner } from './owners';
 /** The start scripts of Hadoop, HBase, Hive, ZooKeeper and Kafka pass these. */
 const SERVICE_DAEMON = /\s-D(?:proc_|zookeeper\.|kafka\.)/;
 
-/** The users that a node is asked for by name once it has a nameless uid: one that it knows is not that uid. */
-export function usersNamedIn({ exempt, reservations, schedulerUsers, serviceUsers }: Policy): string[] {
-  return [...exempt.users, ...schedulerUsers, ...serviceUsers, ...reservations.map(({ user }) => user)];
-}
+export { usersNamedIn } from './owners';
 
 /** The first of `listed` that is no number, and that the node has given to no id. */
 export function firstUnmatched(listed: Iterable<string>, known: Iterable<string | null>): string | undefined {

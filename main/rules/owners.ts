@@ -1,4 +1,5 @@
 import type { NodeSnapshot, Process } from '../model/snapshot';
+import type { Policy } from '../policy/policy';
 
 export interface Owner {
   /** The process's own uid where a subordinate uid's owner is known only by name. */
@@ -10,7 +11,7 @@ export interface Owner {
   uidIsOwn: boolean;
 }
 
-function accountOf({ userNames }: NodeSnapshot, uid: number): Owner {
+export function accountOf({ userNames }: NodeSnapshot, uid: number): Owner {
   const name = userNames.get(uid);
   const naming = name === undefined ? 'pending' : name === null ? 'nameless' : 'named';
   return { uid, name: name ?? String(uid), naming, uidIsOwn: true };
@@ -32,21 +33,40 @@ export function ownerOf(snapshot: NodeSnapshot, uid: number): Owner {
   return { uid: known?.[0] ?? uid, name: range.owner, naming: 'named', uidIsOwn: known !== undefined };
 }
 
-/** Makes a look-up for one frame, which gives the same object for the same owner. */
-export function ownersIn(snapshot: NodeSnapshot): (process: Process) => Owner | null {
+/** Whether the owner is only inferred from a uid that has no name. */
+export function isInferred({ uid }: Process, owner: Owner): boolean {
+  return owner.uid !== uid || !owner.uidIsOwn;
+}
+
+/**
+ * Makes a look-up for one frame, which gives the same object for the same owner. A uid in a subordinate range
+ * stays its own if it has a login of its own, or if `isAccount` knows it for a person's.
+ */
+export function ownersIn(
+  snapshot: NodeSnapshot,
+  isAccount: (uid: number) => boolean = () => false,
+): (process: Process) => Owner | null {
   const owners = new Map<number, Owner>();
+  const loggedIn = new Map<number, Owner>();
   const lookUp = (uid: number): Owner => {
     let owner = owners.get(uid);
     if (!owner) {
       owner = ownerOf(snapshot, uid);
+      if ((owner.uid !== uid || !owner.uidIsOwn) && isAccount(uid)) owner = accountOf(snapshot, uid);
       if (owner.uid !== uid) owner = owners.get(owner.uid) ?? owner;
       owners.set(uid, owner).set(owner.uid, owner);
     }
     return owner;
   };
-  return ({ uid, container }) => {
+  return (process) => {
+    const { uid, container } = process;
     if (uid === null) return null;
     const owner = lookUp(uid);
+    if (container?.ownerUid === uid && isInferred(process, owner)) {
+      const account = loggedIn.get(uid) ?? accountOf(snapshot, uid);
+      loggedIn.set(uid, account);
+      return account;
+    }
     // Subordinate uids may come from a directory and not /etc/subuid; a rootless container still shows its owner.
     const starter = container?.kind === 'user' ? null : (container?.ownerUid ?? null);
     return starter !== null && (owner.naming === 'nameless' || !owner.uidIsOwn) ? lookUp(starter) : owner;
@@ -55,4 +75,9 @@ export function ownersIn(snapshot: NodeSnapshot): (process: Process) => Owner | 
 
 export function isListed(owner: Owner, users: ReadonlySet<string>): boolean {
   return users.has(owner.name) || users.has(String(owner.uid));
+}
+
+/** The users that a node is asked for by name once it has a nameless uid: one that it knows is not that uid. */
+export function usersNamedIn({ exempt, reservations, schedulerUsers, serviceUsers }: Policy): string[] {
+  return [...exempt.users, ...schedulerUsers, ...serviceUsers, ...reservations.map(({ user }) => user)];
 }

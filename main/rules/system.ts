@@ -8,9 +8,16 @@ const INIT = judgement('system', 'protected', 'It is PID 1');
 const KERNEL_THREAD = judgement('system', 'protected', 'It is a kernel thread');
 const ZOMBIE = judgement('system', 'protected', 'It has ended, and waits for its parent to collect it');
 const OWN = judgement('system', 'protected', "It is part of the console's own connection");
+const OTHER_CONSOLE = judgement('system', 'protected', "It is part of another console's connection");
 
 const USUAL_MIN_UID = { proc: 1000, ps: 500 };
-const DYNAMIC_UIDS = { first: 61_184, last: 65_519 };
+/** Debian gives some packages' accounts fixed uids far above the other system accounts'. */
+const DEBIAN_ACCOUNTS = {
+  first: 63_434,
+  last: 64_999,
+  names:
+    /^(?:slurm|ceph|libvirt-qemu|hacluster|nova|cinder|glance|gnocchi|mysql|netplan|ftn|tac-plus|alias|qmail\w|vpopmail|asterisk|opensrf)$/,
+};
 const NOBODY = new Set(['nobody', 'nfsnobody', '65534', '4294967294']);
 
 /** Without pam_systemd, what users start stays in the cgroup of the service that started it. */
@@ -29,7 +36,8 @@ export function protectionOf(snapshot: NodeSnapshot, process: Process): Judgemen
   if (process.kernelThread) return KERNEL_THREAD;
   // A process whose first thread has ended shows as a zombie while its other threads run on.
   if (process.state === 'Z' && (process.threads ?? 1) <= 1) return ZOMBIE;
-  return snapshot.ownPids.has(process.pid) ? OWN : null;
+  if (snapshot.ownPids.has(process.pid)) return OWN;
+  return snapshot.otherConsoles?.get(process.pid) === 'confirmed' ? OTHER_CONSOLE : null;
 }
 
 /** Rule 6, by owner. */
@@ -44,11 +52,11 @@ export function systemAccountsIn({
       return judgement('system', 'system-uid', `${name} is a system account: users' uids start at ${minUid}`);
     }
     if (isListed(owner, NOBODY)) return judgement('system', 'system-uid', `${name} is the account of nobody`);
-    if (uid >= DYNAMIC_UIDS.first && uid <= DYNAMIC_UIDS.last) {
+    if (uid >= DEBIAN_ACCOUNTS.first && uid <= DEBIAN_ACCOUNTS.last && DEBIAN_ACCOUNTS.names.test(name)) {
       return judgement(
         'system',
         'system-uid',
-        `The uid ${uid} is in the range that systemd gives to services`,
+        `${name} is a package's account, with the uid that Debian gives it`,
       );
     }
     return isListed(owner, policy.serviceUsers)
@@ -57,7 +65,7 @@ export function systemAccountsIn({
   });
 }
 
-/** Rule 6, by cgroup. */
+/** Rule 6, by cgroup. It covers systemd's dynamic users, whose range of uids a directory may also give to people. */
 export function serviceOf({ kind, name }: ContainerIdentity): Judgement | null {
   if (kind !== 'service' || STARTS_USERS_WORK.test(name)) return null;
   return judgement('system', 'service', `It runs in the system service ${name}`);

@@ -87,12 +87,15 @@ function reservedBy(hearing: Hearing, owner: Owner, allocation: Allocation): Jud
   return { ...judgement('reserved', 'owner-allocated', outside, job), flags: ['outside-job-limits'] };
 }
 
-function unmatchedTenant(hearing: Hearing, allocations: readonly Allocation[]): string | undefined {
+/** For an owner with no name: the doubt that it is someone whom a scheduler or the policy knows only by name. */
+export function mayBeTenant(hearing: Hearing, { uid }: Owner): Judgement | null {
+  const allocations = hearing.evidence.testimonies.flatMap((testimony) => testimony.allocations);
   const tenants = [
     ...allocations.filter((allocation) => allocation.uid === null && hearing.isCurrent(allocation)),
     ...hearing.policy.reservations.filter((reservation) => isInForce(hearing, reservation)),
   ].map(({ user }) => user);
-  return firstUnmatched(tenants, hearing.snapshot.userNames.values());
+  const tenant = firstUnmatched(tenants, hearing.snapshot.userNames.values());
+  return tenant === undefined ? null : mayBe(`uid ${uid}`, tenant, 'who may work here');
 }
 
 function unallocated(hearing: Hearing, owner: Owner, last: Allocation | undefined): string {
@@ -135,11 +138,8 @@ export function tenancyOf(hearing: Hearing, owner: Owner): Tenancy {
     };
   }
 
-  const tenant = owner.naming === 'nameless' ? unmatchedTenant(hearing, all) : undefined;
-  if (tenant !== undefined) {
-    const doubt = mayBe(`uid ${owner.uid}`, tenant, 'who may work here');
-    return { held: false, unallocated: doubt, underRogue: doubt };
-  }
+  const doubt = owner.naming === 'nameless' ? mayBeTenant(hearing, owner) : null;
+  if (doubt) return { held: false, unallocated: doubt, underRogue: doubt };
   const evidence = unallocated(hearing, owner, last);
   const job = last?.kind === 'job' ? last.id : null;
   return {
