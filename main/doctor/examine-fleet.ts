@@ -7,6 +7,7 @@ import { examineAccess } from './examine-access';
 import { examinePolicy } from './examine-policy';
 import { examineScheduler } from './examine-scheduler';
 import { awaitsLookups, examineSystem } from './examine-system';
+import { examineVerdicts } from './examine-verdicts';
 import { foldResults } from './fold-results';
 
 const LOOKUP_PATIENCE_MS = 10_000;
@@ -47,6 +48,7 @@ export async function examineFleet(
       ...examineAccess(node),
       ...examineSystem(node.snapshot),
       ...examineScheduler(name, schedulers.evidenceFor(name), statuses),
+      ...examineVerdicts(node, fleet.policy),
       ...aboutPolicy,
     ];
   };

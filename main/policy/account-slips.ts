@@ -69,7 +69,8 @@ function examine(entry: PolicyEntry, answers: ListedNames, { certain, unconfirme
 }
 
 /** What one node's directory says about the users and groups of a policy. */
-export function accountFindings({ entries }: Policy, answers: ListedNames = NO_ANSWERS): AccountFindings {
+export function accountFindings({ entries }: Policy, given?: ListedNames): AccountFindings {
+  const answers = given?.size ? given : NO_ANSWERS;
   const byAnswers = findings.get(entries) ?? new WeakMap<ListedNames, AccountFindings>();
   findings.set(entries, byAnswers);
   let found = byAnswers.get(answers);
@@ -85,8 +86,9 @@ type Accounts = Pick<NodeSnapshot, 'userNames' | 'groupNames' | 'listedNames'>;
 
 /** The accounts seen on a node that an entry which names no account was plainly meant for. */
 export function accountSlipsOn(policy: Policy, { userNames, groupNames, listedNames }: Accounts): Slip[] {
+  const [users, groups] = [[...userNames], [...groupNames]];
   return accountFindings(policy, listedNames).unconfirmed.flatMap(({ entry, typed, isPending, isLike }) => {
-    const seen = [...(entry.kind === 'user' ? userNames : groupNames)];
+    const seen = entry.kind === 'user' ? users : groups;
     const isWhole = typed === entry.text;
     const compared = (name: string | null): string | null | undefined =>
       entry.key === 'schedulerUsers' ? name?.toLowerCase() : name;

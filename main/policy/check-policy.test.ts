@@ -56,6 +56,7 @@ test.each([
     ':4: reservations.hosts: "n[1-2]" does not match n[01-02]',
   ],
   ['loginNodes:\n  hosts:\n    - n01\n    - login9', ':4: loginNodes.hosts: "login9" matches no node'],
+  ['computeNodes: n01&n02', ':1: computeNodes: "n01&n02" matches no node'],
   ['computeNodes: n01,head', ':1: computeNodes: "head" matches no node'],
   ['enforcement:\n  maintenance: n2', ':2: enforcement.maintenance: "n2" does not match n02'],
   [

@@ -12,6 +12,10 @@ type Test = (executable: string, args: string, isMissing: boolean) => boolean;
 
 const INTERPRETER = /^(?:(?:ba|da|k|z|t?c)?sh|python[\d.]*|perl|ruby|node|Rscript|julia)$/;
 const tests = new WeakMap<PolicyEntry, Test>();
+const lastSlips = new WeakMap<
+  Command,
+  { policy: Policy; answers: ListedNames; args: string; slips: Slip[] }
+>();
 
 /** The executable, and the script if that is an interpreter. */
 function programsOf(executable: string, args: string): string[] {
@@ -48,21 +52,33 @@ function testFor({ text, parts = [] }: PolicyEntry): Test {
     );
 }
 
-/** The entries of `exempt.commands` that were plainly meant for one of some processes which they do not match. */
-export function commandSlips(policy: Policy, answers: ListedNames, processes: Iterable<Command>): Slip[] {
-  const entries = policy.entries.filter(({ kind }) => kind === 'command');
-  if (entries.length === 0) return [];
-  const commands = new Map([...processes].map(({ executable, args }) => [args, executable]));
+function slipsFor({ entries }: Policy, answers: ListedNames, executable: string, args: string): Slip[] {
   return entries.flatMap((entry) => {
+    if (entry.kind !== 'command') return [];
     const test = tests.get(entry) ?? testFor(entry);
     tests.set(entry, test);
+    if (!test(executable, args, true)) return [];
+    const slip = { entry, typed: entry.text, meant: args };
+    if (test(executable, args, false)) return [slip];
     // A program that is installed is no slip for another: gzip is not a mistyped zip.
     const question = questionFor(entry);
     const answer = question && answers.get(question);
-    return [...commands].flatMap(([args, executable]) => {
-      if (!args || !executable || !test(executable, args, !answer)) return [];
-      const isPending = answer === undefined && !test(executable, args, false);
-      return [{ entry, typed: entry.text, meant: args, isPending }];
-    });
+    return answer ? [] : [{ ...slip, isPending: answer === undefined }];
   });
+}
+
+/** The entries of `exempt.commands` that were plainly meant for one of some processes which they do not match. */
+export function commandSlips(policy: Policy, answers: ListedNames, processes: readonly Command[]): Slip[] {
+  if (policy.exempt.commands.length === 0) return [];
+  const byArgs = new Map<string, Slip[]>();
+  for (const process of processes) {
+    const { executable, args } = process;
+    if (!executable || !args) continue;
+    const last = lastSlips.get(process);
+    const isCurrent = last?.policy === policy && last.answers === answers && last.args === args;
+    const slips = isCurrent ? last.slips : (byArgs.get(args) ?? slipsFor(policy, answers, executable, args));
+    if (!isCurrent) lastSlips.set(process, { policy, answers, args, slips });
+    byArgs.set(args, slips);
+  }
+  return [...byArgs.values()].flat();
 }

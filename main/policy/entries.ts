@@ -95,19 +95,20 @@ function hostEntries(items: Written[], at: (written: Written, text: string) => P
       else if (operator !== '!') terms.push({ ...at(written, term), hosts });
     }
   }
-  return terms;
+  // Operators may have left nothing, as in "n01&n02".
+  const [first] = items;
+  return first && listed.size === 0 ? [{ ...at(first, first.text), hosts: [] }] : terms;
 }
 
 /** The entries of a document that the schema has accepted, in the order written. */
 export function entriesOf(document: PolicyDocument, value: unknown): PolicyEntry[] {
-  const at = ({ key, item, path }: Written, text: string): PolicyEntry => ({
-    key,
-    kind: LISTS[key],
-    text,
-    file: document.file,
-    line: document.lineOfText(path, text),
-    item,
-  });
+  const lines = new Map<Written, (text: string) => number>();
+  const at = (written: Written, text: string): PolicyEntry => {
+    const { key, item, path } = written;
+    const lineOf = lines.get(written) ?? document.linesIn(path);
+    lines.set(written, lineOf);
+    return { key, kind: LISTS[key], text, file: document.file, line: lineOf(text), item };
+  };
   const entries: PolicyEntry[] = [];
   const hostLists = new Map<string, Written[]>();
   for (const written of writtenIn(value, [])) {

@@ -22,7 +22,8 @@ export function slipBetween(
   let at = 0;
   while (typed[at] === meant[at]) at++;
   const characters = typed.charAt(at) + meant.charAt(at);
-  if (distance(typed, meant) === 1)
+  const rest = (word: string, other: string): string => word.slice(word.length < other.length ? at : at + 1);
+  if (rest(typed, meant) === rest(meant, typed))
     return { kind: typed.length === meant.length ? 'replaced' : 'added-or-dropped', at, characters };
   const swapped = typed.slice(0, at) + typed.charAt(at + 1) + typed.charAt(at) + typed.slice(at + 2);
   return swapped === meant ? { kind: 'swapped', at, characters } : null;
@@ -39,17 +40,32 @@ export function wildcardIn(text: string): ((name: string) => boolean) | null {
   return (name) => pattern.testExact(name);
 }
 
-/** Without letter case, a domain, punctuation, or the difference between O and 0 or l and 1. */
-function outline(name: string): string {
-  return name
+interface Outline {
+  /** Without letter case, a domain or punctuation. */
+  text: string;
+  /** Also without the difference between O and 0, or l and 1. */
+  look: string;
+}
+
+const MAX_OUTLINES = 100_000;
+/** Every name of a policy may be compared with every name on each node. */
+const outlines = new Map<string, Outline>();
+
+function outlineOf(name: string): Outline {
+  const known = outlines.get(name);
+  if (known) return known;
+  const text = name
+    .slice(0, 256)
     .normalize('NFKD')
     .toLowerCase()
     .replace(/^.*\\/, '')
     .replace(/(?<=.)@.*/, '')
     .replaceAll(/[^\p{L}\p{N}]/gu, '');
+  const outline = { text, look: text.replaceAll('o', '0').replaceAll('l', '1') };
+  if (outlines.size >= MAX_OUTLINES) outlines.clear();
+  outlines.set(name, outline);
+  return outline;
 }
-
-const lookAlike = (name: string): string => name.replaceAll('o', '0').replaceAll('l', '1');
 
 /**
  * Makes a test for the names that one which does not exist was plainly meant to be. Another digit is no such
@@ -58,11 +74,11 @@ const lookAlike = (name: string): string => name.replaceAll('o', '0').replaceAll
 export function namesLike(text: string): (name: string) => boolean {
   const wildcard = wildcardIn(text.replace(/(?<=^.{7,})\+$/, '*')); // ps cuts a long name short with a plus.
   if (wildcard) return wildcard;
-  const typed = outline(text.slice(0, 256));
+  const typed = outlineOf(text);
   return (name) => {
-    const meant = outline(name);
-    if (lookAlike(typed) === lookAlike(meant)) return meant !== '';
-    const slip = Math.max(typed.length, meant.length) > 3 ? slipBetween(typed, meant) : null;
+    const { text: meant, look } = outlineOf(name);
+    if (typed.look === look) return meant !== '';
+    const slip = Math.max(typed.text.length, meant.length) > 3 ? slipBetween(typed.text, meant) : null;
     return slip !== null && !(slip.kind === 'replaced' && /^\d\d$/.test(slip.characters));
   };
 }

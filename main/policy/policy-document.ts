@@ -65,12 +65,18 @@ export class PolicyDocument {
     return { line: this.lines.linePos(offset).line, isPresent };
   }
 
-  /** The line of some words in the value at a path, which may run over several. */
-  lineOfText(path: readonly PropertyKey[], text: string): number {
+  /** Makes a look-up of the lines of some words, in their order, in the value at a path. It may run over several. */
+  linesIn(path: readonly PropertyKey[]): (text: string) => number {
     const { node, offset } = this.find(path);
     const [start = offset, end = offset] = (isScalar(node) && node.range) || [];
-    const within = this.text.slice(start, end).indexOf(text);
-    return this.lines.linePos(start + Math.max(0, within)).line;
+    const source = this.text.slice(start, end);
+    let [at, next] = [0, 0];
+    return (text) => {
+      // Words that are not there as they read, for an escape or a line break, end the search.
+      const found = source.indexOf(text.split(/\s/, 1)[0] ?? text, next);
+      [at, next] = found === -1 ? [at, source.length] : [found, found + text.length];
+      return this.lines.linePos(start + at).line;
+    };
   }
 
   /** How the value at a path was typed. YAML joins its lines with spaces. */
