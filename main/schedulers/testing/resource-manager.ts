@@ -41,7 +41,7 @@ const beans = [
   {
     name: 'Hadoop:service=ResourceManager,name=CapacitySchedulerMetrics',
     AllocateNumOps: 7,
-    AllocateAvgTime: 1.5,
+    AllocateAvgTime: 1_500_000,
   },
   {
     name: 'Hadoop:service=ResourceManager,name=GenericEventTypeMetrics for SchedulerEventType',
@@ -115,7 +115,10 @@ export class TestResourceManager {
     }
     const application = this.applications.find((each) => each.id === id)!;
     if (application.private || attempt !== `${id.replace('application', 'appattempt')}_000002`) return null;
-    const container = application.containers.map((node) => ({ assignedNodeId: `${node}:45454` }));
+    const container = application.containers.map((node, index) => ({
+      containerId: `${id}_${index}`,
+      assignedNodeId: `${node}:45454`,
+    }));
     return { container: container.length === 1 ? container[0] : container };
   }
 
@@ -139,8 +142,8 @@ export class TestResourceManager {
   }
 }
 
-function describe({ id, user, state, containers, finishedTime = 0 }: TestApplication) {
-  const count = finishedTime === 0 ? containers.length : -1;
+function describe({ id, user, state, containers, finishedTime = 0, private: restricted }: TestApplication) {
+  const count = restricted ? 0 : finishedTime === 0 ? containers.length : -1;
   return {
     id,
     user,
@@ -150,7 +153,7 @@ function describe({ id, user, state, containers, finishedTime = 0 }: TestApplica
     finalStatus: finishedTime === 0 ? 'UNDEFINED' : 'SUCCEEDED',
     progress: 40,
     diagnostics: 'Waiting for a reducer',
-    startedTime: Date.now() - 3_600_000,
+    startedTime: restricted ? 0 : Date.now() - 3_600_000,
     finishedTime,
     allocatedMB: Math.max(-1, count * 1024),
     allocatedVCores: count,

@@ -7,10 +7,11 @@ import { amount, many } from './replies';
 export const ACTIVE_STATES = ['NEW', 'NEW_SAVING', 'SUBMITTED', 'ACCEPTED', 'RUNNING'];
 export const FINAL_STATES = ['FINISHED', 'FAILED', 'KILLED'];
 const DIAGNOSTICS_LENGTH = 2000;
+const RESTRICTED = 'Hidden by an ACL; ask as a YARN administrator to see them';
 
 const note = z.string().catch('');
 
-const applicationSchema = z.object({
+const listedSchema = z.object({
   id: z.string().regex(/^application_\d+_\d+$/),
   user: z.string(),
   state: z.string(),
@@ -27,7 +28,15 @@ const applicationSchema = z.object({
   runningContainers: amount,
   numAMContainerPreempted: amount,
   numNonAMContainerPreempted: amount,
+  memorySeconds: amount,
 });
+
+/** To a caller whom an ACL keeps out, an application's times and holdings are all 0. `memorySeconds` stays true. */
+const applicationSchema = listedSchema.transform((listed) =>
+  listed.startedTime === 0
+    ? { ...listed, restricted: true, allocatedMB: null, allocatedVCores: null, runningContainers: null }
+    : { ...listed, restricted: false },
+);
 export type Application = z.output<typeof applicationSchema>;
 
 export const applicationsSchema = z
@@ -46,35 +55,46 @@ export const lastAttemptSchema = z
   .object({ appAttempts: z.object({ appAttempt: many(attemptSchema) }) })
   .transform(({ appAttempts }) => appAttempts.appAttempt.toSorted((a, b) => a.id - b.id).at(-1));
 
-const containerList = z.object({ container: many(z.object({ assignedNodeId: z.string() })) });
+const containerList = z.object({
+  container: many(z.object({ containerId: z.string(), assignedNodeId: z.string() })),
+});
 
-/** The node of each container. */
+/** The node of each container, by the container's id. */
 export const containerNodesSchema = z
   .union([z.object({ containers: containerList }).transform(({ containers }) => containers), containerList])
-  .transform(({ container }) => container.map(({ assignedNodeId }) => assignedNodeId.replace(/:\d+$/, '')));
+  .transform(
+    ({ container }) =>
+      new Map(container.map((each) => [each.containerId, each.assignedNodeId.replace(/:\d+$/, '')])),
+  );
 
 export interface Placement {
   attempt: Attempt;
-  /** One for each container; null if they could not be listed. */
-  nodes: string[] | null;
+  /** Null if they could not be listed. */
+  containers: z.output<typeof containerNodesSchema> | null;
 }
 
-/** Between two attempts an application is ACCEPTED again, and may keep its containers. */
-export function phaseOf({ state, runningContainers }: Application): AnsweredJob['phase'] {
+/**
+ * The state alone does not say: an application has containers while it is ACCEPTED after a failover or between two
+ * attempts, and while it is FINISHED but its master has not yet exited.
+ */
+export function phaseOf(application: Application): AnsweredJob['phase'] {
+  const { state, runningContainers, restricted, memorySeconds } = application;
+  if (runningContainers) return 'live';
   if (FINAL_STATES.includes(state)) return 'ended';
-  return state !== 'RUNNING' && ACTIVE_STATES.includes(state) && !runningContainers ? 'pending' : 'live';
+  if (state === 'RUNNING' || !ACTIVE_STATES.includes(state)) return 'live';
+  return restricted && memorySeconds !== 0 ? 'live' : 'pending';
 }
 
 export function jobOf(application: Application, placement: Placement | undefined): AnsweredJob {
   const phase = phaseOf(application);
   const { numAMContainerPreempted: masters, numNonAMContainerPreempted: others } = application;
-  const nodes = placement?.nodes ?? [];
+  const nodes = phase === 'live' ? [...(placement?.containers?.values() ?? [])] : [];
   const details = Object.entries({
     Type: application.applicationType,
     Progress: application.progress === null ? '' : formatPercent(application.progress),
     'Final status': application.finalStatus === 'UNDEFINED' ? '' : application.finalStatus,
     Diagnostics: application.diagnostics.trim().slice(0, DIAGNOSTICS_LENGTH),
-    Containers: String(application.runningContainers ?? ''),
+    Containers: application.restricted ? RESTRICTED : String(application.runningContainers ?? ''),
     'Preempted containers': others === null ? '' : String(others + (masters ?? 0)),
     'Blacklisted nodes': placement?.attempt.blacklistedNodes ?? '',
     'Nodes blacklisted by YARN': placement?.attempt.nodesBlacklistedBySystem ?? '',
@@ -90,9 +110,10 @@ export function jobOf(application: Application, placement: Placement | undefined
     phase,
     state: application.state,
     nodes: [...new Set(nodes)],
-    anywhere: phase === 'live' && nodes.length < (application.runningContainers ?? Infinity),
+    anywhere:
+      phase === 'live' && (!placement?.containers || nodes.length < (application.runningContainers ?? 0)),
     startedAt: application.startedTime || null,
-    endedAt: application.finishedTime || null,
+    endedAt: (phase === 'ended' && application.finishedTime) || null,
     timeLimitSeconds: null,
     allocated: {
       cores: application.allocatedVCores,

@@ -56,7 +56,9 @@ export const getByForwarding: GetAll = async (connection, urls) => {
       if (bytes > MAX_REPLY_BYTES) throw new Error(`the answer is larger than ${MAX_REPLY_BYTES} bytes`);
       chunks.push(chunk);
     }
-    const { location, date } = response.headers;
+    const { location } = response.headers;
+    // Hadoop sends the date twice, and `headers` would join the two.
+    const [date] = response.headersDistinct.date ?? [];
     return { url, status: response.statusCode ?? 0, location, date, body: Buffer.concat(chunks).toString() };
   };
   const overdue = sleep(REPLY_TIMEOUT_MS, null, { signal: ended.signal }).then(() => {

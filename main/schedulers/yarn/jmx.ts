@@ -2,17 +2,19 @@ import { z } from 'zod';
 import type { SchedulerVitals } from '../../../shared/scheduler';
 import { amount } from './replies';
 
-/** Each group's operations are named with its prefix. */
+const NANOSECONDS_PER_MS = 1e6;
+
+/** Only the capacity scheduler does not time its operations in milliseconds. */
 const GROUPS = [
-  ['CapacitySchedulerMetrics', ''],
-  ['FSOpDurations', ''],
-  ['GenericEventTypeMetrics', 'Event '],
-  ['RpcDetailedActivity', 'Request '],
-] as const;
+  { group: 'CapacitySchedulerMetrics', prefix: '', unitsPerMs: NANOSECONDS_PER_MS },
+  { group: 'FSOpDurations', prefix: '', unitsPerMs: 1 },
+  { group: 'GenericEventTypeMetrics', prefix: 'Event ', unitsPerMs: 1 },
+  { group: 'RpcDetailedActivity', prefix: 'Request ', unitsPerMs: 1 },
+];
 
 export const JMX_PATHS = [
   'java.lang:type=Memory',
-  ...GROUPS.map(([group]) => `Hadoop:service=ResourceManager,name=${group}*`),
+  ...GROUPS.map(({ group }) => `Hadoop:service=ResourceManager,name=${group}*`),
 ].map((query) => `jmx?qry=${query}`);
 
 export const beansSchema = z
@@ -22,15 +24,22 @@ type Bean = z.output<typeof beansSchema>[number];
 
 const heapSchema = z.object({ used: z.number(), committed: z.number(), max: amount });
 
-/** A rate has a count and a mean; an event type has a count and a total. All times are milliseconds. */
+/** A rate has a count and a mean; an event type has a count and a total. `Overall` and `Deferred` repeat a request. */
+const COUNT = /^(?!Overall|Deferred)(\w+?)(NumOps|_event_count)$/;
+
 function operationsOf(bean: Bean): SchedulerVitals['operations'] {
-  const prefix = GROUPS.find(([group]) => bean.name.includes(`name=${group}`))?.[1] ?? '';
+  const { prefix = '', unitsPerMs = 1 } =
+    GROUPS.find(({ group }) => bean.name.includes(`name=${group}`)) ?? {};
+  // Applications, attempts and nodes have events of the same names.
+  const subject = /(\w+)EventType$/.exec(bean.name)?.[1];
   return Object.entries(bean).flatMap(([key, value]) => {
-    const [, name, suffix] = /^(\w+?)(NumOps|_event_count)$/.exec(key) ?? [];
+    const [, name, suffix] = COUNT.exec(key) ?? [];
     const count = amount.parse(value);
     if (name === undefined || !count) return [];
     const time = amount.parse(bean[name + (suffix === 'NumOps' ? 'AvgTime' : '_processing_time')]);
-    return { name: prefix + name, count, meanMs: suffix === 'NumOps' ? time : time && time / count };
+    if (time === null) return [];
+    const meanMs = (suffix === 'NumOps' ? time : time / count) / unitsPerMs;
+    return { name: prefix + name + (subject ? ` (${subject})` : ''), count, meanMs };
   });
 }
 

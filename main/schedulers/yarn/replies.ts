@@ -2,12 +2,17 @@ import { z } from 'zod';
 import { readJson } from '../read-json';
 import type { Reply } from './http';
 
-/** Some of the ResourceManager's replies quote their numbers, and -1 stands for none. */
-export const amount = z
-  .union([z.number(), z.string().min(1).transform(Number)])
-  .pipe(z.number().nonnegative())
-  .nullable()
-  .catch(null);
+export const API = 'ws/v1/cluster';
+
+/** Gets paths below the active ResourceManager's address. */
+export type Get = (paths: string[]) => Promise<Reply[]>;
+
+/** Some of the ResourceManager's replies quote their numbers. */
+const numeral = z.union([z.number(), z.string().min(1).transform(Number)]);
+
+/** -1 stands for none. */
+export const amount = numeral.pipe(z.number().nonnegative()).nullable().catch(null);
+export const signedAmount = numeral.pipe(z.number()).nullable().catch(null);
 
 /** Its JSON gives an empty list as nothing, and may give a list of one as the item itself. */
 export function many<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {

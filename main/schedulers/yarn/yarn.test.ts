@@ -78,7 +78,7 @@ describe('the YARN adapter', () => {
         heap: { freeBytes: 600, totalBytes: 1000, maxBytes: 4000 },
         operations: [
           { name: 'Allocate', count: 7, meanMs: 1.5 },
-          { name: 'Event NODE_UPDATE', count: 4, meanMs: 2.5 },
+          { name: 'Event NODE_UPDATE (Scheduler)', count: 4, meanMs: 2.5 },
         ],
       });
     },
@@ -116,7 +116,7 @@ describe('the YARN adapter', () => {
 
   it('counts an application whose containers it may not list as live everywhere', async () => {
     active.applications = [{ ...RUNNING, private: true }];
-    expect((await ask()).jobs).toMatchObject([{ phase: 'live', anywhere: true }]);
+    expect((await ask()).jobs).toMatchObject([{ phase: 'live', anywhere: true, allocated: { cores: null } }]);
   });
 
   it('keeps the containers of an application that is between attempts', async () => {
