@@ -93,6 +93,7 @@ test.each([
   ['cgroups:\n  users: jobs', ":2: cgroups.users: expected a cgroup's path"],
   ['cgroups: {services: /}', ':1: cgroups.services: "/" would cover every process'],
   ['exempt:\n  commands:\n    - {command: tar, childs: true}', ':3: exempt.commands: '],
+  ['```yaml\nminAge: 3\n```', ':1: remove the ``` lines'],
   ['minAge: soon', ':1: minAge: "soon" is not a duration'],
   ['minAge: 1\nminAge: 2', ':2: the key "minAge" is given twice'],
   ['containers: maybe', ':1: containers: expected one of unknown, exempt, rogue'],

@@ -111,6 +111,7 @@ export class PolicyDocument {
   }
 
   private describe({ code, message, pos: [offset] }: YAMLError): string {
+    if (this.text.startsWith('```', offset)) return 'remove the ``` lines that were copied with the policy';
     const atRange = /\w\[/.test(this.text.slice(Math.max(0, offset - 1), offset + 2));
     return (
       ADVICE[code] ?? (atRange ? 'inside { } or [ ], a host list needs quotes, as in "n[01-16]"' : message)

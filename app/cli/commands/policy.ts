@@ -58,9 +58,9 @@ export function registerPolicy(program: Command): void {
   const command = program
     .command('policy')
     .description("check the policy's users, groups, commands and hosts against the nodes")
-    .usage('check [options]')
     .addArgument(new Argument('<action>').choices(['check']));
   addTargetOptions(command)
+    .usage('check TARGETS [options]')
     .option('--json', 'print JSON')
     .addHelpText('after', EXIT_CODES)
     .addHelpText(
