@@ -127,3 +127,13 @@ describe('the name alone', () => {
     ).toEqual([10]);
   });
 });
+
+test('a great many clients, side by side or in a chain, each get theirs', () => {
+  const processes = Array.from({ length: 2000 }, (_, index) => ({
+    ...srun,
+    pid: 10 + index,
+    ppid: index % 2 ? 1 : 8 + index,
+    session: 1,
+  }));
+  expect(cautioned(processes)).toHaveLength(2000);
+});

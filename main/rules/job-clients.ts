@@ -1,83 +1,15 @@
 import type { Judgement } from '../../shared/verdict';
 import type { Process } from '../model/snapshot';
-import type { ActiveJob } from '../schedulers/evidence';
-import { ancestorsOf } from './ancestry';
+import { parentOf } from './ancestry';
 import type { Hearing } from './hearing';
-import type { Owner } from './owners';
-import { activeJobsOf } from './tenancy';
+import { isClient, tiesIn, type Tie } from './job-ties';
 
-/** By the kernel's name, which is cut at 15 characters: the schedulers whose jobs such a program may wait for. */
-const CLIENTS = new Map<string, readonly string[]>([
-  ...['srun', 'salloc', 'sattach', 'sbatch', 'scrun'].map((name) => [name, ['slurm']] as const),
-  ...['qsub', 'qrsh', 'qlogin', 'qsh', 'qmake'].map((name) => [name, ['pbs', 'gridengine']] as const),
-  ...['condor_ssh_to_j', 'condor_submit', 'condor_run'].map((name) => [name, ['htcondor']] as const),
-  ['bsub', ['lsf']],
-]);
-const SPARK_DRIVER = ' org.apache.spark.deploy.SparkSubmit ';
-const OTHER_CLUSTER = / (?:-M|--clusters?\b)/;
-
-/** A client submits its job within this time of its start. Schedulers give whole seconds, so it may seem to be before. */
-const SUBMITS = { fromMs: -3000, untilMs: 120_000 };
-/** The members of a pipeline start together. */
-const PIPELINE_SECONDS = 1;
 /** A program that only waits stays below these. */
 const WAITING = { cores: 0.05, startUpSeconds: 2, bytes: 512 * 1024 ** 2 };
+const USER_MANAGER = /\/user@\d+\.service\//;
 
-interface Tie {
-  job: string | null;
-  /** "job 42", or the like. */
-  phrase: string;
-  /** It rests on a live job that this very process submitted or names, so it ends with that job. */
-  certain: boolean;
-}
-
-function schedulersOf({ name, args }: Process): readonly string[] | undefined {
-  return name === 'java' && args?.includes(SPARK_DRIVER) ? ['yarn'] : CLIENTS.get(name);
-}
-
-function tieTo([first, ...rest]: readonly ActiveJob[], certain: boolean): Tie | null {
-  if (!first) return null;
-  const others = rest.length > 0 ? ` or one of ${rest.length} more` : '';
-  return { job: first.id, phrase: `job ${first.id}${others}`, certain };
-}
-
-function tieOf(hearing: Hearing, client: Process, owner: Owner): Tie | null {
-  const kinds = schedulersOf(client) ?? [];
-  const asked = hearing.evidence.testimonies.filter(
-    ({ kind, containerKind }) => kind === 'command' || kinds.includes(containerKind ?? kind),
-  );
-  const jobs = asked.flatMap((testimony) => activeJobsOf(testimony, owner));
-
-  // An srun under salloc works in the job that salloc submitted.
-  const starts = [client, ...ancestorsOf(hearing.snapshot.processes, client).filter(schedulersOf)].map(
-    (process) => hearing.startOf(process),
-  );
-  const delayOf = ({ submittedAt }: ActiveJob): number =>
-    Math.min(
-      ...starts.map((start) => {
-        const delay = (submittedAt ?? Infinity) - start;
-        return delay >= SUBMITS.fromMs && delay <= SUBMITS.untilMs ? Math.abs(delay) : Infinity;
-      }),
-    );
-  const words = new Set(client.args?.match(/(?<=^| |--jobid=)[\w+]+(?=\.\d| |$)/g));
-  const mayName = client.name !== 'java' && (client.name !== 'srun' || client.args?.includes('--jobid'));
-  const own = [
-    ...jobs.filter(({ id, aliases }) => mayName && [id, ...aliases].some((name) => words.has(name))),
-    ...jobs.filter((job) => delayOf(job) < Infinity).sort((a, b) => delayOf(a) - delayOf(b)),
-  ];
-  const tie =
-    tieTo(own.filter(({ live }) => live).slice(0, 1), true) ??
-    tieTo(own.slice(0, 1), false) ??
-    tieTo(jobs, false);
-  if (tie) return tie;
-
-  const isRuledOut =
-    asked.length > 0 &&
-    !OTHER_CLUSTER.test(client.args ?? '') &&
-    asked.every(
-      ({ doubt, requestedAt }) => doubt === null && (requestedAt ?? -Infinity) >= client.firstSeenAt,
-    );
-  return isRuledOut ? null : { job: null, phrase: 'a job that the console cannot see', certain: false };
+interface Client extends Tie {
+  process: Process;
 }
 
 function onlyWaits({ snapshot }: Hearing, { cpuSeconds, startSeconds, rssBytes, gpus }: Process): boolean {
@@ -85,17 +17,50 @@ function onlyWaits({ snapshot }: Hearing, { cpuSeconds, startSeconds, rssBytes, 
   return cpuSeconds <= allowed && rssBytes <= WAITING.bytes && gpus.length === 0;
 }
 
-/** Whether the end of `other`, which is no ancestor, could end the client or its job. */
-function supports(other: Process, client: Process): boolean {
-  if (other.ppid === client.pid) return true;
-  if (other.uid !== client.uid) return false;
-  const isPiped =
-    other.ppid === client.ppid &&
-    other.session === client.session &&
-    Math.abs(other.startSeconds - client.startSeconds) <= PIPELINE_SECONDS;
-  // A user's systemd stops all its units when it ends.
-  const [, manager] = /^(.*\/user@\d+\.service\/)init\.scope$/.exec(other.cgroup ?? '') ?? [];
-  return isPiped || (manager !== undefined && !!client.cgroup?.startsWith(manager));
+/** Those with a certain tie come first. */
+function clientsIn(hearing: Hearing, judgements: ReadonlyMap<Process, Judgement>): Client[] {
+  const tieOf = tiesIn(hearing);
+  const clients: Client[] = [];
+  for (const process of hearing.snapshot.processes.values()) {
+    if (!isClient(process)) continue;
+    const owner = hearing.ownerOf(process);
+    const verdict = judgements.get(process)?.verdict;
+    const tie = owner && verdict !== 'managed' && verdict !== 'system' ? tieOf(process, owner) : null;
+    if (tie && (tie.certain || onlyWaits(hearing, process))) clients.push({ ...tie, process });
+  }
+  return clients.sort((a, b) => Number(b.certain) - Number(a.certain));
+}
+
+/** The members of a pipeline have one parent and session, and start together. */
+function pipelineOf({ uid, ppid, session, startSeconds }: Process, shift = 0): string {
+  return `pipeline ${uid} ${ppid} ${session} ${Math.round(startSeconds) + shift}`;
+}
+
+/** Makes a look-up of the client that a process is, or whose end it could bring about. */
+function dependantsIn(
+  { snapshot }: Hearing,
+  clients: readonly Client[],
+): (process: Process) => Client | undefined {
+  const itself = new Map(clients.map((client) => [client.process.pid, client]));
+  const above = new Map<Process, Client>();
+  const beside = new Map<string, Client>();
+  for (const client of clients) {
+    const { process } = client;
+    let ancestor = parentOf(snapshot.processes, process);
+    for (; ancestor && !above.has(ancestor); ancestor = parentOf(snapshot.processes, ancestor))
+      above.set(ancestor, client);
+    const keys = [-1, 0, 1].map((shift) => pipelineOf(process, shift));
+    // A user's systemd stops all its units when it ends.
+    if (USER_MANAGER.test(process.cgroup ?? '')) keys.push(`manager ${process.uid}`);
+    for (const key of keys) if (!beside.has(key)) beside.set(key, client);
+  }
+  return (process) =>
+    itself.get(process.pid) ??
+    above.get(process) ??
+    itself.get(process.ppid) ??
+    beside.get(
+      process.cgroup?.endsWith('.service/init.scope') ? `manager ${process.uid}` : pipelineOf(process),
+    );
 }
 
 /**
@@ -107,40 +72,26 @@ export function cautionJobClients(
   suspects: Iterable<Process>,
   judgements: Map<Process, Judgement>,
 ): void {
-  const isAtRisk = (process: Process): boolean => {
-    const given = judgements.get(process);
-    return (
-      given !== undefined && (given.verdict === 'rogue' || given.reason === 'too-young') && !given.caution
-    );
-  };
-  const atRisk = [...suspects].filter(isAtRisk);
-  if (!atRisk.some((process) => judgements.get(process)?.verdict === 'rogue')) return;
+  const candidates = [...suspects];
+  if (!candidates.some((process) => judgements.get(process)?.verdict === 'rogue')) return;
+  const clients = clientsIn(hearing, judgements);
+  if (clients.length === 0) return;
 
-  const { processes } = hearing.snapshot;
-  const caution = (process: Process, { job, phrase, certain }: Tie, role: string): void => {
+  const dependantOf = dependantsIn(hearing, clients);
+  for (const process of candidates) {
     const given = judgements.get(process);
-    if (!given || !isAtRisk(process) || !(certain || onlyWaits(hearing, process))) return;
-    const fact = `${role} ${certain ? 'waits' : 'may be waiting'} for ${phrase}`;
+    // One that is merely too young would be reaped with a rogue parent.
+    if (given?.verdict !== 'rogue' && given?.reason !== 'too-young') continue;
+    const client = dependantOf(process);
+    if (!client || !(client.certain || onlyWaits(hearing, process))) continue;
+    const { name, pid } = client.process;
+    const who = client.process === process ? 'it' : `${name} (PID ${pid}) depends on it, and`;
+    const fact = `${who} ${client.certain ? 'waits' : 'may be waiting'} for ${client.phrase}`;
     judgements.set(process, {
       ...given,
-      job: given.reason === 'job-ended' ? given.job : (job ?? given.job),
+      job: given.reason === 'job-ended' ? given.job : (client.job ?? given.job),
       explanation: `${given.explanation}; ${fact}`,
       caution: `Ending it could end a job: ${fact}`,
     });
-  };
-
-  const clients: [Process, Tie][] = [];
-  for (const process of processes.values()) {
-    const owner = schedulersOf(process) && hearing.ownerOf(process);
-    const verdict = owner && judgements.get(process)?.verdict;
-    const tie =
-      owner && verdict !== 'managed' && verdict !== 'system' ? tieOf(hearing, process, owner) : null;
-    if (tie && (tie.certain || onlyWaits(hearing, process))) clients.push([process, tie]);
-  }
-  for (const [client, tie] of clients) caution(client, tie, 'it');
-  for (const [client, tie] of clients) {
-    const role = `${client.name} (PID ${client.pid}) depends on it, and`;
-    for (const ancestor of ancestorsOf(processes, client)) caution(ancestor, tie, role);
-    for (const other of atRisk) if (supports(other, client)) caution(other, tie, role);
   }
 }
