@@ -79,3 +79,9 @@ it('ends no job by absence on a node whose totals show more work, and knows no g
   expect([on('n01'), on('n02')]).toMatchObject([[{ endedAt: null }, { endedAt: 2000 }], [{ endedAt: 2000 }]]);
   expect(['n01', 'n02'].map((node) => ledger.rememberedSince([node], 0))).toEqual([2000, 0]);
 });
+
+it('ends no job on a node before it was last listed as live there', () => {
+  record(700_000, anAnswer([aJob('1')]));
+  record(705_000, anAnswer([aJob('1', { phase: 'ended', nodes: [], endedAt: NOW - 600_000 })]));
+  expect(on('n01')).toMatchObject([{ endedAt: 700_000 }]);
+});

@@ -135,7 +135,8 @@ export class Ledger {
         const stated = ended.get(key);
         if (listed.has(entry) || (!stated && incomplete.has(node))) continue;
         if (allocation.endedAt !== null && !(allocation.unlisted && stated)) continue;
-        const endedAt = allocation.endedAt ?? endOf(stated?.endedAt ?? null, timed);
+        // YARN dates an end from when the master unregistered, which may be long before it was last live here.
+        const endedAt = allocation.endedAt ?? Math.max(endOf(stated?.endedAt ?? null, timed), entry.listedAt);
         entry.allocation = { ...allocation, endedAt, unlisted: !stated, pids: [] };
       }
     }
