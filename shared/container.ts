@@ -1,4 +1,4 @@
-export const JOB_CONTAINER_KINDS = ['slurm', 'yarn', 'ducc', 'pbs', 'htcondor', 'lsf'] as const;
+export const JOB_CONTAINER_KINDS = ['slurm', 'yarn', 'ducc', 'pbs', 'htcondor', 'lsf', 'gridengine'] as const;
 export type JobContainerKind = (typeof JOB_CONTAINER_KINDS)[number];
 
 export type ContainerKind =

@@ -1,4 +1,4 @@
-export const SCHEDULER_KINDS = ['slurm', 'yarn', 'ducc', 'pbs', 'htcondor', 'command'] as const;
+export const SCHEDULER_KINDS = ['slurm', 'yarn', 'ducc', 'pbs', 'htcondor', 'gridengine', 'command'] as const;
 export type SchedulerKind = (typeof SCHEDULER_KINDS)[number];
 
 export interface Resources {

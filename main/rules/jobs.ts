@@ -21,6 +21,7 @@ const SCHEDULER_NAMES: Record<JobContainerKind, string> = {
   pbs: 'PBS',
   htcondor: 'HTCondor',
   lsf: 'LSF',
+  gridengine: 'Grid Engine',
 };
 
 /** What has become of a job that a process claims, by its cgroup or its launcher. */

@@ -7,6 +7,7 @@ import { Containers } from './containers';
 import { Doubts, NO_OWNER } from './doubts';
 import { exemptionsIn } from './exemptions';
 import { withGpuFlag } from './gpu-grants';
+import { GridEngineJobs } from './grid-engine';
 import { Hearing, judgement, memoised } from './hearing';
 import { cautionJobClients } from './job-clients';
 import { Jobs } from './jobs';
@@ -58,6 +59,8 @@ function rulesOf(hearing: Hearing): Rules {
   const cgroups = new Cgroups(hearing.snapshot, hearing.policy);
   const listed = listedProcesses(hearing);
   const lineageOf = lineagesIn(hearing, jobs, listed, launchers, nameless);
+  const grid = hearing.evidence.testimonies.find(({ kind }) => kind === 'gridengine');
+  const gridJobs = grid && new GridEngineJobs(hearing, grid, doubts, jobs, launchers, isSystemAccount);
   const tenancyOfOwner = memoised((owner: Owner) => tenancyOf(hearing, owner));
   const isLoginNode = hearing.isAmong(hearing.policy.loginNodes.hosts);
   const doubtAbout = (process: Process, owner: Owner): Judgement | null =>
@@ -97,11 +100,18 @@ function rulesOf(hearing: Hearing): Rules {
     const system = systemAccountOf(owner) ?? service;
     if (system) return system;
 
-    const lineage = lineageOf(process);
+    const lineage = gridJobs?.lineageOf(process, owner) ?? lineageOf(process);
     if (lineage?.verdict === 'managed') return lineage;
     ownerDoubts.note(owner, lineage);
 
     const tenancy = tenancyOfOwner(owner);
+    // A real group may lie in Grid Engine's range, so its mark does not outweigh the policy.
+    const isAllowed = isLoginNode || (tenancy.held && tenancy.early === null);
+    const leftover = isAllowed || lineage ? null : gridJobs?.leftoverOf(process, owner);
+    if (leftover) {
+      const unsupported = doubts.aboutSchedulers(process);
+      return { charge: leftover, mayBeCleared: doubtAbout(process, owner), unsupported };
+    }
     if (tenancy.held) {
       const { early, reserved } = tenancy;
       // Nobody needs an allocation to be on a login node, so nothing there can be too early for one.

@@ -20,7 +20,7 @@ const LAUNCHERS = new Map<string, LauncherType>([
   ['container-execu', { kind: 'yarn', perJob: true }],
   ['condor_starter', { kind: 'htcondor', perJob: true, title: / -a (slot\d+(?:_\d+)?)(?:[ @]|$)/ }],
   ['condor_schedd', { kind: 'htcondor', perJob: false }],
-  ['sge_shepherd', { kind: null, perJob: true }],
+  ['sge_shepherd', { kind: 'gridengine', perJob: true }],
   ['pbs_mom', { kind: 'pbs', perJob: false }],
   ['sbatchd', { kind: 'lsf', perJob: false }],
 ]);

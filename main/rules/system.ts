@@ -26,7 +26,7 @@ const STARTS_USERS_WORK = new RegExp(
     'sshd?|openssh|dropbear|(?:serial-|console-|container-)?getty',
     'crond?|cronie|anacron|atd',
     'display-manager|gdm3?|lightdm|sddm|lxdm|xdm|xrdp(?:-sesman)?',
-    'slurmd|pbs(?:_mom)?|(?:ht)?condor|lsfd?(?:-sbatchd|-res)?|sgeexecd[^@]*|gridengine-exec|ducc|(?:hadoop-)?(?:yarn-)?nodemanager',
+    'slurmd|pbs(?:_mom)?|(?:ht)?condor|lsfd?(?:-sbatchd|-res)?|sge|sgeexecd[^@]*|gridengine-exec|ducc|(?:hadoop-)?(?:yarn-)?nodemanager',
   ].join('|')})(?:@.*)?\\.service$`,
 );
 

@@ -1,6 +1,7 @@
 import type { JobContainerKind } from '../../shared/container';
 import type { Job, NodeReport, Queue, SchedulerVitals } from '../../shared/scheduler';
 import type { Connection } from '../transport/transport';
+import type { GidRange } from './evidence';
 
 export const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 export const REPLY_TIMEOUT_MS = 60_000;
@@ -31,6 +32,8 @@ export interface AnsweredJob extends Job {
   submittedAt?: number | null;
   /** For how long after its end the scheduler still lets its processes run. */
   windDownMs?: number;
+  /** One launcher starts all of its processes, unlike those of a parallel job. */
+  oneLauncher?: boolean;
 }
 
 /** An advance reservation that is in force, for one user. */
@@ -50,6 +53,8 @@ export interface Answer {
   jobs: AnsweredJob[];
   /** For how long an ended job is sure to stay in `jobs`, with its nodes. */
   recallMs?: number;
+  /** The group ids with which it marks jobs' processes. */
+  jobGids?: GidRange[];
   reservations: Reservation[];
   /** Every node that the answer speaks for. */
   nodes: AnsweredNode[];

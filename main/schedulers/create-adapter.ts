@@ -1,5 +1,6 @@
 import type { Adapter } from './adapter';
 import { commandAdapter } from './command/command';
+import { gridEngineAdapter } from './gridengine/gridengine';
 import { htcondorAdapter } from './htcondor/htcondor';
 import { pbsAdapter } from './pbs/pbs';
 import type { AdapterSettings } from './settings';
@@ -17,6 +18,8 @@ export function createAdapter(settings: AdapterSettings, { probing }: { probing:
       return pbsAdapter(settings);
     case 'htcondor':
       return htcondorAdapter(settings);
+    case 'gridengine':
+      return gridEngineAdapter(settings);
     case 'ducc':
     case 'command':
       return commandAdapter(settings);

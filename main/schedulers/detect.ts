@@ -9,6 +9,8 @@ const DAEMONS = new Map<string, SchedulerKind>([
   ['pbs_server.bin', 'pbs'],
   ['condor_master', 'htcondor'],
   ['condor_startd', 'htcondor'],
+  ['sge_qmaster', 'gridengine'],
+  ['sge_execd', 'gridengine'],
 ]);
 
 const JAVA_DAEMONS: [RegExp, SchedulerKind][] = [
@@ -22,9 +24,10 @@ const CLIENTS = new Map<string, SchedulerKind>([
   ['yarn', 'yarn'],
   ['pbsnodes', 'pbs'],
   ['condor_status', 'htcondor'],
+  ['qhost', 'gridengine'],
 ]);
 
-const SCHEDULER_ACCOUNTS = new Set(['slurm', 'yarn', 'hadoop', 'ducc', 'condor']);
+const SCHEDULER_ACCOUNTS = new Set(['slurm', 'yarn', 'hadoop', 'ducc', 'condor', 'sgeadmin']);
 const USUAL_MIN_UID = 1000;
 
 /** What a node shows of schedulers. */

@@ -16,6 +16,8 @@ export interface Allocation {
   unlisted?: boolean;
   /** For how long after its end the scheduler still lets its processes run. */
   windDownMs?: number;
+  /** One launcher starts all of its processes, unlike those of a parallel job. */
+  oneLauncher?: boolean;
   /** Null if the scheduler does not say which. */
   gpuIndexes: readonly number[] | null;
   /** The scheduler's own list of the job's processes here, where it keeps one. */
@@ -37,6 +39,11 @@ export interface ActiveJobs {
   pending: ReadonlySet<string>;
 }
 
+export interface GidRange {
+  first: number;
+  last: number;
+}
+
 /** What one scheduler has said about one node. Never changed once made. */
 export interface SchedulerTestimony {
   kind: SchedulerKind;
@@ -52,6 +59,8 @@ export interface SchedulerTestimony {
   watchedSince: number | null;
   allocations: readonly Allocation[];
   active: ActiveJobs;
+  /** The group ids with which it marks jobs' processes. */
+  jobGids?: readonly GidRange[];
 }
 
 export interface SchedulerEvidence {

@@ -46,6 +46,7 @@ function allocationOf(job: AnsweredJob, node: string, timed: TimedAnswer): Alloc
     startedAt: startOf(job.startedAt, timed),
     endedAt: job.phase === 'ended' ? endOf(job.endedAt, timed) : null,
     windDownMs: job.windDownMs,
+    oneLauncher: job.oneLauncher,
     gpuIndexes: share?.gpuIndexes ?? null,
     pids: share?.pids ?? [],
   };

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { readAllocations } from './command/allocations';
+import { readReservations as readQrstat } from './gridengine/reservations';
+import { readQhost, readQstat } from './gridengine/xml';
 import { readJobAds, readSlots } from './htcondor/ads';
 import { readRecords } from './pbs/records';
 import { readSections } from './sections';
@@ -63,6 +65,9 @@ it.each<[string, (text: string) => unknown]>([
   ['PBS', (text) => readRecords(text, 'Job Id: ')],
   ['condor_status', readSlots],
   ['condor_q', readJobAds],
+  ['qstat', (text) => readQstat(`${text}</job_info></job_info>`)],
+  ['qhost', (text) => readQhost(`<qhost>${text}</qhost>`)],
+  ['qrstat', readQrstat],
   ['a script', (text) => readAllocations(text, 'command', 0)],
   ['YARN applications', (text) => readReply(http(text), applicationsSchema)],
   ['YARN nodes', (text) => readReply(http(text), nodesSchema)],

@@ -111,6 +111,7 @@ export class SchedulerWatch {
           this.watchedSince === null ? null : this.ledger.rememberedSince(nodes, this.watchedSince),
         allocations: this.ledger.allocationsOn(nodes),
         active: this.active,
+        jobGids: this.last?.answer.jobGids,
       };
       this.testimonies.set(host, testimony);
     }
@@ -219,7 +220,14 @@ export class SchedulerWatch {
     this.ledger.record(timed);
     this.active = activeJobsIn(timed);
     this.jobs = answer.jobs.map(
-      ({ shares: _shares, anywhere: _anywhere, submittedAt: _at, windDownMs: _ms, ...job }) => job,
+      ({
+        shares: _shares,
+        anywhere: _anywhere,
+        submittedAt: _at,
+        windDownMs: _ms,
+        oneLauncher: _one,
+        ...job
+      }) => job,
     );
     this.jobsByNode = new Map(answer.nodes.map(({ name }) => [name, []]));
     for (const job of this.jobs) {

@@ -28,6 +28,11 @@ const client = {
 const slurm = z.strictObject({ kind: z.literal('slurm'), ...client });
 const pbs = z.strictObject({ kind: z.literal('pbs'), ...client });
 const htcondor = z.strictObject({ kind: z.literal('htcondor'), ...client });
+const gridengine = z.strictObject({
+  kind: z.literal('gridengine'),
+  ...client,
+  settingsFile: text.optional().describe("The cell's settings.sh, if the login does not have its variables"),
+});
 
 const yarn = z.strictObject({
   kind: z.literal('yarn'),
@@ -58,7 +63,15 @@ const command = z.strictObject({
     .describe('The kind of job cgroup whose ids the script prints'),
 });
 
-const adapterSettingsSchema = z.discriminatedUnion('kind', [slurm, yarn, ducc, pbs, htcondor, command]);
+const adapterSettingsSchema = z.discriminatedUnion('kind', [
+  slurm,
+  yarn,
+  ducc,
+  pbs,
+  htcondor,
+  gridengine,
+  command,
+]);
 
 export type AdapterSettings<Kind extends SchedulerKind = SchedulerKind> = Extract<
   z.output<typeof adapterSettingsSchema>,
@@ -66,8 +79,8 @@ export type AdapterSettings<Kind extends SchedulerKind = SchedulerKind> = Extrac
 >;
 export type SchedulerSettings = 'auto' | 'none' | AdapterSettings[];
 
-const keyword = z.enum(['auto', 'none', 'slurm', 'yarn', 'ducc', 'pbs', 'htcondor'], {
-  error: 'expected auto, none, slurm, yarn, ducc, pbs, htcondor, or a list of maps with `kind`',
+const keyword = z.enum(['auto', 'none', 'slurm', 'yarn', 'ducc', 'pbs', 'htcondor', 'gridengine'], {
+  error: 'expected auto, none, slurm, yarn, ducc, pbs, htcondor, gridengine, or a list of maps with `kind`',
 });
 
 /** The policy's `scheduler` key. The value's shape picks the schema, so that an error names the key at fault. */
