@@ -19,7 +19,7 @@ const policyEditSchema = z.discriminatedUnion('kind', [
   }),
   z.strictObject({
     kind: z.literal('scheduler'),
-    scheduler: z.enum(['auto', 'none', 'slurm', 'yarn', 'ducc', 'pbs', 'htcondor']),
+    scheduler: z.enum(['auto', 'none', 'slurm', 'yarn', 'ducc', 'pbs', 'htcondor', 'gridengine']),
   }),
   // The answer to a suggested login node, either way.
   z.strictObject({ kind: z.literal('login-nodes'), hosts, login: z.boolean() }),

@@ -8,6 +8,7 @@ const CHOICES = [
   { value: 'yarn', label: 'YARN' },
   { value: 'pbs', label: 'PBS' },
   { value: 'htcondor', label: 'HTCondor' },
+  { value: 'gridengine', label: 'Grid Engine' },
   { value: 'ducc', label: 'DUCC' },
 ] as const;
 
