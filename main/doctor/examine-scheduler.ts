@@ -1,6 +1,7 @@
 import type { DoctorResult } from '../../shared/contract/doctor';
 import type { SchedulerStatus } from '../../shared/scheduler';
-import type { SchedulerEvidence } from '../schedulers/evidence';
+import type { SchedulerEvidence, SchedulerTestimony } from '../schedulers/evidence';
+import { TESTED_AGAINST } from '../schedulers/tested-against';
 import { failed, ok, warning } from './result';
 
 const FIXES: Record<SchedulerStatus['state'], string> = {
@@ -9,8 +10,22 @@ const FIXES: Record<SchedulerStatus['state'], string> = {
   stale: 'Check that the scheduler runs and answers in time.',
   partial:
     "Let the login account see every user's jobs. In Slurm, make it an operator, or relax PrivateData.",
-  complete: 'If the scheduler calls the node by another name, use that name in the inventory.',
+  complete: 'Nothing on this node is rogue meanwhile. docs/schedulers.md lists each such case with its fix.',
 };
+
+const UNMATCHED = /does not know a node|set nodeNames/;
+const RENAME = 'If the scheduler calls the node by another name, use that name in the inventory.';
+
+function howTested({ kind, label }: SchedulerTestimony): DoctorResult {
+  const { real, what } = TESTED_AGAINST[kind];
+  const against = what.replace(/^./, (first) => first.toLowerCase());
+  return ok(
+    'scheduler',
+    real
+      ? `Rackwarden was tested against ${against}`
+      : `Rackwarden was not tested against the real ${label}, only against ${against}; compare \`scan --all\` with the scheduler's own view before you reap`,
+  );
+}
 
 export function examineScheduler(
   host: string,
@@ -24,11 +39,12 @@ export function examineScheduler(
     return [failed('scheduler', "none found, so users' processes are unknown", fix)];
   }
   const ownName = new RegExp(`(?<![\\w.-])${host.replaceAll(/\W/g, '\\$&')}(?![\\w-])`, 'g');
-  return testimonies.map(({ label, doubt }) => {
+  const answers = testimonies.map(({ label, doubt }) => {
     if (doubt === null) return ok('scheduler', `${label} answers and knows the node`);
     const state = statuses.find((status) => status.label === label)?.state ?? 'pending';
     // A doubt about the whole answer is the same for every node, even the one that it names.
     const message = state === 'complete' ? doubt.replaceAll(ownName, 'this node') : doubt;
-    return failed('scheduler', message, FIXES[state]);
+    return failed('scheduler', message, UNMATCHED.test(doubt) ? RENAME : FIXES[state]);
   });
+  return [...answers, ...testimonies.map(howTested)];
 }

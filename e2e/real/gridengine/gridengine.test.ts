@@ -104,6 +104,7 @@ describeReal('real Grid Engine', NEEDS, () => {
   it('is found by its daemons with no head node, and by doctor', async () => {
     const { stdout } = await rackwarden('doctor', '-i', lab.inventory);
     expect(stdout).toContain('Grid Engine answers and knows the node');
+    expect(stdout).toContain('tested against real Grid Engine 8.1.9');
   });
 
   it("knows an array's running and pending tasks, and a suspended job", async () => {
