@@ -8,6 +8,7 @@ const script = (path: string, body: string) =>
   `printf '%s\\n' '#!/bin/sh' '${body}' >${path}; chmod 755 ${path}`;
 const NOISE = String.raw`printf "p 1 S\ni boot x\nWelcome"; printf "no newline" >&2`;
 const GPU = 'GPU-5e0f3c1a-0000-4000-8000-000000000001';
+const CONTAINER = 'c0'.repeat(32);
 
 const WORKING: NodeOptions[] = [
   { name: 'csh', users: admin('/bin/tcsh') },
@@ -39,6 +40,11 @@ const HINDERED: NodeOptions[] = [
   { name: 'hidepid', setup: 'mount -o remount,hidepid=2 /proc' },
   // Without a boot id the collector falls back on ps, as it does on macOS.
   { name: 'psonly', setup: 'mount -t tmpfs none /proc/sys/kernel/random' },
+  {
+    name: 'docker',
+    setup: `touch /run/docker.sock; chmod 666 /run/docker.sock; cp /usr/bin/sleep /opt/dockerd; rm -f /usr/local/bin/docker
+      ${script('/usr/local/bin/docker', String.raw`until [ -e /run/up ]; do sleep 0.2; done; printf "${CONTAINER}\tweb\n"`)}`,
+  },
   {
     name: 'gpu',
     setup: script(
@@ -129,6 +135,21 @@ describeLab('nodes as they come', () => {
       .poll(() => watched.viewOf('gpu', pid)?.gpus)
       .toEqual([{ index: 3, uuid: GPU, memoryBytes: 512 * 2 ** 20 }]);
     await expect.poll(() => watched.node('gpu').summary().rogueHoldings.gpus).toBe(1);
+  });
+
+  it("keeps sampling while Docker hangs, then shows its container's name", async () => {
+    const node = lab.node('docker');
+    await node.daemon('exec /opt/dockerd 8002');
+    await waitFor('the daemon', () =>
+      [...(watched.node('docker').snapshot?.processes.values() ?? [])].some(({ name }) => name === 'dockerd'),
+    );
+    await node.daemon('exec sleep 8003', { cgroup: node.createCgroup(`/docker/${CONTAINER}`) });
+    const name = () => watched.node('docker').snapshot!.containers.get(`docker:${CONTAINER}`)?.name;
+    await expect.poll(() => count('docker', /docker --host/)).toBe(1);
+    await framesPass('docker');
+    expect([count('docker', /docker --host/), name()]).toEqual([1, 'docker c0c0c0c0c0c0']);
+    await node.run('touch /run/up');
+    await expect.poll(name).toBe('docker web');
   });
 
   it('knows before any click whether it may signal', async () => {

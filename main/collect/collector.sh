@@ -85,6 +85,31 @@ consoles() {
   done 3>&1 >/dev/null
 }
 
+# Arguments: a daemon's uid, and containers' ids. The socket is named, since the login's own settings may name another.
+docker_names() {
+  socket=/run/user/$1/docker.sock
+  [ "$1" != 0 ] || socket=/var/run/docker.sock
+  owner=$1 filters=
+  shift
+  for id; do filters="$filters --filter id=$id"; done
+  set -- ps --all --no-trunc $filters --format \
+    '{{.ID}}\t{{printf "%.500s\t%.70q\t%.70q" .Names (.Label "owner") (.Label "user")}}'
+  if [ -w "$socket" ] && [ ! -h "$socket" ]; then
+    docker --host "unix://$socket" "$@"
+  elif [ "$owner" = 0 ] && sudo -n -l docker "$@" >/dev/null; then
+    sudo -n docker "$@" || echo refused
+  elif [ -e "$socket" ] || [ ! -x "${socket%/*}" ]; then
+    echo refused
+  fi | cut -c 1-1000
+}
+
+# The kernel keeps the uid of a login through sudo, and hands it down.
+starters() {
+  for pid; do
+    uid=$(cat "$pid/loginuid") && [ "$uid" != 4294967295 ] && printf '%s %s\n' "$pid" "$(id -un "$uid" || echo "$uid")"
+  done
+}
+
 lookup() {
   kind=$1 job=$2
   shift 2
@@ -97,7 +122,8 @@ lookup() {
     case $kind in
       users) names passwd "$@" ;;
       groups) names group "$@" ;;
-      listed | gpus | privilege | consoles) $kind "$@" ;;
+      docker) docker_names "$@" ;;
+      listed | gpus | privilege | consoles | starters) $kind "$@" ;;
     esac | while IFS= read -r line; do printf '%s\n' "$marker $kind $job $line"; done
   fi 2>/dev/null
   echo "$marker done $job $?"

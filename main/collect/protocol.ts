@@ -32,6 +32,8 @@
  * | `gpus`      |           | `gpu INDEX, UUID` and `app PID, UUID, MIB`, from nvidia-smi  |
  * | `privilege` |           | `root`, `sudo` or `none`                                     |
  * | `consoles`  | uids      | `UID`, for those that may kill as root with no password      |
+ * | `docker`    | UID, ids  | `ID NAMES "OWNER" "USER"` with tabs between, or `refused`    |
+ * | `starters`  | PIDs      | `PID NAME`, for those that descend from someone's login      |
  *
  * Console to node:
  * ```
@@ -61,4 +63,13 @@ export const FACT_KEYS = [
 ] as const;
 export type FactKey = (typeof FACT_KEYS)[number];
 
-export type LookupKind = 'args' | 'users' | 'groups' | 'listed' | 'gpus' | 'privilege' | 'consoles';
+export type LookupKind =
+  | 'args'
+  | 'users'
+  | 'groups'
+  | 'listed'
+  | 'gpus'
+  | 'privilege'
+  | 'consoles'
+  | 'docker'
+  | 'starters';

@@ -1,4 +1,6 @@
+import type { ContainerIdentity } from '../../shared/container';
 import type { DoctorResult } from '../../shared/contract/doctor';
+import { shortIdName } from '../model/container-names';
 import type { NodeSnapshot } from '../model/snapshot';
 import { failed, ok, warning } from './result';
 
@@ -60,6 +62,27 @@ function examineNames(snapshot: NodeSnapshot): DoctorResult {
   return ok('names', 'every owner has a name');
 }
 
+function examineDockerNames({ containers, refusedDockers, facts, userNames }: NodeSnapshot): DoctorResult[] {
+  const dockers = [...containers.values()].filter(({ kind }) => kind === 'docker');
+  if (dockers.length === 0) return [];
+  const unnamed = dockers.filter((container) => container.name === shortIdName(container));
+  if (unnamed.length === 0) return [ok('names', 'Docker gives its containers their names')];
+  const account = userNames.get(facts.loginUid) ?? 'ACCOUNT';
+  const causeOf = ({ ownerUid }: ContainerIdentity): keyof typeof fixes => {
+    if (!refusedDockers?.has(ownerUid ?? 0)) return 'Docker has not named them';
+    return ownerUid === null ? 'the login may not ask Docker' : "the login may not ask a user's own Docker";
+  };
+  const fixes = {
+    'Docker has not named them':
+      'Try `docker ps` there. Its daemon may be stopped or hung, or use another socket.',
+    'the login may not ask Docker': `Add to sudoers: \`${account} ALL=(root) NOPASSWD: /usr/bin/docker ps *\``,
+    "the login may not ask a user's own Docker": 'Log in as root.',
+  };
+  return [...new Set(unnamed.map(causeOf))].map((cause) =>
+    warning('names', `containers show by id, because ${cause}`, fixes[cause]),
+  );
+}
+
 export function awaitsLookups(snapshot: NodeSnapshot): boolean {
   return (
     (snapshot.privilege === null && snapshot.facts.source === 'proc') ||
@@ -69,7 +92,7 @@ export function awaitsLookups(snapshot: NodeSnapshot): boolean {
 
 /** What the collector has found out about a node; nothing more is run there. */
 export function examineSystem(snapshot: NodeSnapshot): DoctorResult[] {
-  return [examineVisibility, examineCgroups, examinePrivilege, examineNames].map((examine) =>
-    examine(snapshot),
+  return [examineVisibility, examineCgroups, examinePrivilege, examineNames, examineDockerNames].flatMap(
+    (examine) => examine(snapshot),
   );
 }

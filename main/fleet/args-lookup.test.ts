@@ -14,7 +14,7 @@ function nodeWith(state: string) {
   onTestFinished(() => lookup.close());
   const read = (answer: string) => {
     const number = model.frame + 1;
-    const lines = number === 1 ? [`p 7 ${state} 0 0 0 4096 2 1 1 0 0 0 1 100 tar`] : [];
+    const lines = number === 1 ? [`p 7 ${state} 0 0 0 4096 2 1 1 0 0 0 2 100 tar`] : [];
     const at = number * 1000;
     model.apply(
       { number, full: false, uptime: number, lines },

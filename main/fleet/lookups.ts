@@ -3,9 +3,10 @@ import type { LookupKind } from '../collect/protocol';
 import type { NodeModel } from '../model/node-model';
 import { parseGpuLines } from '../parse/nvidia-smi';
 import type { Policy } from '../policy/policy';
-import { usersNamedIn } from '../rules/nameless';
+import { usersNamedIn } from '../rules/owners';
 import { ArgsLookup } from './args-lookup';
 import { ListedNamesLookup } from './listed-names-lookup';
+import { RuntimeLookups } from './runtime-lookups';
 
 const GPU_EVERY_MS = 30_000;
 const NAMELESS_EVERY_MS = 60_000;
@@ -24,13 +25,14 @@ function accountsIn(lines: readonly string[]): [number, string][] {
 
 /**
  * What a node is asked beside its frames, because the answer may be slow or never come: arguments, names,
- * GPUs and sudo. One of each kind runs at a time, so a hung driver or directory holds one process.
+ * containers, GPUs and sudo. One of each kind runs at a time, so a hung driver or directory holds one process.
  */
 export class Lookups {
   onAnswer: () => void = () => {};
 
   private readonly args: ArgsLookup;
   private readonly listed: ListedNamesLookup;
+  private readonly runtimes: RuntimeLookups;
   private readonly running = new Set<LookupKind>();
   private readonly lastAsked = new Map<LookupKind, number>();
   private readonly namedAt = { users: -1, groups: -1 };
@@ -40,11 +42,12 @@ export class Lookups {
     private readonly model: NodeModel,
   ) {
     this.args = new ArgsLookup(link, model, () => this.onAnswer());
+    this.runtimes = new RuntimeLookups(link, model, () => this.onAnswer());
     this.listed = new ListedNamesLookup(model, (keys, apply) => this.ask('listed', keys, apply));
   }
 
   get busy(): boolean {
-    return this.args.busy || this.running.size > 0;
+    return this.args.busy || this.runtimes.busy || this.running.size > 0;
   }
 
   /** Whether an answer is due that a verdict or a reap needs. */
@@ -58,6 +61,7 @@ export class Lookups {
     this.listed.start(policy);
     this.askNames('users', this.model.userNames, () => usersNamedIn(policy));
     this.askConsoles();
+    this.runtimes.start();
     const { groups } = policy.exempt;
     if (groups.size > 0) this.askNames('groups', this.model.groupNames, () => [...groups]);
     if (facts.tools.includes('nvidia-smi') && this.isDue('gpus', GPU_EVERY_MS)) this.askGpus();

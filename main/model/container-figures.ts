@@ -84,6 +84,7 @@ export function containerFigures({
     name: identity.name,
     job: identity.job,
     ownerUid: identity.ownerUid,
+    starter: identity.starter,
     processCount: members.length,
     cpuSeconds: cpu.value,
     cpuPercent: cpu.source === 'proc' ? total(members, (p) => p.cpuPercent) : cgroupCpuPercent,

@@ -1,8 +1,16 @@
 import type { ContainerIdentity, ContainerView } from '../../shared/container';
 import { MAX_WATCHED_CONTAINERS } from '../collect/limits';
 import type { CollectorFacts } from '../parse/facts';
+import { inherited } from '../rules/ancestry';
 import { type CgroupFileName, cgroupWatches } from './cgroup-files';
 import { cgroupCpuSeconds, containerFigures, type ReadFile } from './container-figures';
+import {
+  apptainerStartedBy,
+  conmonOf,
+  namedIdentity,
+  type RuntimeContainer,
+  runtimeContainerOf,
+} from './container-names';
 import { isSystemdUnit } from './placement';
 import type { TrackedProcess } from './process-table';
 import { CpuRate } from './rate';
@@ -10,6 +18,7 @@ import type { WatchedFile, WatchedFiles } from './watched-files';
 
 interface Container {
   identity: ContainerIdentity;
+  runtime: RuntimeContainer | null;
   members: TrackedProcess[];
   /** How many hierarchies its files come from; a starting job enters them one by one. */
   hierarchies: number;
@@ -36,14 +45,28 @@ function inheritClaims(processes: ReadonlyMap<number, TrackedProcess>): void {
   }
 }
 
+/** Makes a look-up of the Apptainer container that a process descends from. Null on a node that has none. */
+function apptainersIn(
+  processes: ReadonlyMap<number, TrackedProcess>,
+): ((process: TrackedProcess) => ContainerIdentity | null) | null {
+  const started = new Map<number, ContainerIdentity>();
+  for (const process of processes.values()) {
+    const identity = apptainerStartedBy(process, process.placement?.container ?? null);
+    if (identity) started.set(process.pid, identity);
+  }
+  return started.size === 0 ? null : inherited(processes, ({ pid }) => started.get(pid) ?? null);
+}
+
 /** One node's containers: who is in them, and the watches on their cgroups. */
 export class ContainerTable {
+  readonly runtimeContainers = new Set<RuntimeContainer>();
   private readonly containers = new Map<string, Container>();
   private readonly views = new Map<string, ContainerView>();
 
   constructor(
     private readonly facts: CollectorFacts,
     private readonly files: WatchedFiles,
+    private readonly userNames: ReadonlyMap<number, string | null>,
   ) {}
 
   regroup(processes: ReadonlyMap<number, TrackedProcess>): void {
@@ -54,9 +77,14 @@ export class ContainerTable {
     let hasClaims = false;
     for (const process of processes.values()) hasClaims ||= process.claimed !== null;
     if (hasClaims) inheritClaims(processes);
-    for (const process of processes.values()) this.place(process);
+    const apptainerOf = apptainersIn(processes);
+    for (const process of processes.values()) this.place(process, apptainerOf?.(process) ?? null);
     for (const [id, container] of this.containers) {
-      if (container.members.length > 0) continue;
+      if (container.members.length > 0) {
+        this.name(container, processes);
+        continue;
+      }
+      if (container.runtime) this.runtimeContainers.delete(container.runtime);
       this.unwatch(container);
       this.containers.delete(id);
       this.views.delete(id);
@@ -97,10 +125,20 @@ export class ContainerTable {
     return this.views;
   }
 
-  private place(process: TrackedProcess): void {
+  private name(container: Container, processes: ReadonlyMap<number, TrackedProcess>): void {
+    const { identity, runtime, members } = container;
+    if (!runtime && identity.kind !== 'apptainer') return;
+    if (runtime?.kind === 'podman') runtime.conmon = conmonOf(runtime, members, processes);
+    container.identity = namedIdentity(identity, runtime, this.userNames);
+    for (const member of members) member.container = container.identity;
+  }
+
+  private place(process: TrackedProcess, apptainer: ContainerIdentity | null): void {
     const { placement, claimed } = process;
     const placed = placement?.container ?? null;
-    const identity = claimed && (!placed || isSystemdUnit(placed.kind)) ? claimed : placed;
+    let identity = claimed && (!placed || isSystemdUnit(placed.kind)) ? claimed : placed;
+    if (apptainer && identity?.kind === 'user' && identity.ownerUid === apptainer.ownerUid)
+      identity = apptainer;
     process.container = identity;
     if (!identity) return;
     const container = this.containers.get(identity.id) ?? this.add(identity);
@@ -119,6 +157,7 @@ export class ContainerTable {
     const read: ReadFile = (name) => container.files[name]?.values ?? NO_VALUES;
     const container: Container = {
       identity,
+      runtime: runtimeContainerOf(identity),
       members: [],
       hierarchies: 0,
       files: {},
@@ -128,6 +167,7 @@ export class ContainerTable {
       view: null,
     };
     this.containers.set(identity.id, container);
+    if (container.runtime) this.runtimeContainers.add(container.runtime);
     return container;
   }
 

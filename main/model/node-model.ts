@@ -3,6 +3,7 @@ import type { NodeUsage, Privilege } from '../../shared/node';
 import type { Frame } from '../collect/frame-reader';
 import type { CollectorFacts } from '../parse/facts';
 import type { ListedNames } from '../policy/listed-names';
+import type { RuntimeContainer } from './container-names';
 import { ContainerTable } from './container-table';
 import { NodeUsageMeter } from './node-usage';
 import { collectorAccounts, otherConsoleProcesses } from './other-consoles';
@@ -21,6 +22,7 @@ export class NodeModel implements NodeSnapshot {
   /** By uid, whether sudo lets it kill as root. Asked only of the `consoleAccounts`. */
   readonly mayKill = new Map<number, boolean>();
   listedNames: ListedNames = new Map();
+  readonly refusedDockers = new Set<number>();
   privilege: Privilege;
   frame = 0;
   requestedAt = 0;
@@ -44,7 +46,7 @@ export class NodeModel implements NodeSnapshot {
   ) {
     this.table = new ProcessTable(facts);
     this.files = new WatchedFiles(watcher);
-    this.containerTable = new ContainerTable(facts, this.files);
+    this.containerTable = new ContainerTable(facts, this.files, this.userNames);
     this.usageMeter = new NodeUsageMeter(facts, this.files);
     this.usage = this.usageMeter.measure(0, minRateWindow);
     this.privilege = facts.loginUid === 0 ? 'root' : null;
@@ -56,6 +58,10 @@ export class NodeModel implements NodeSnapshot {
 
   get containers(): ReadonlyMap<string, ContainerView> {
     return this.containerTable.view();
+  }
+
+  get runtimeContainers(): ReadonlySet<RuntimeContainer> {
+    return this.containerTable.runtimeContainers;
   }
 
   apply(frame: Frame, { requestedAt, receivedAt, sampledAt }: FrameTimes): void {

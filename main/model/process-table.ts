@@ -114,6 +114,7 @@ export class ProcessTable {
     const isZombie = stat.state === 'Z';
     if (process.ppid !== stat.ppid || process.name !== stat.name || isZombie) this.revision++;
     if (stat.kernelThread) this.setArguments(process, NONE);
+    else if (isZombie && stat.threads <= 1) this.unread.delete(process);
     else if (process.name !== stat.name || process.args === null) this.unread.add(process);
     if (!stat.kernelThread && process.name !== stat.name && process.args !== null) this.renamed.add(process);
     process.ppid = stat.ppid;

@@ -85,6 +85,8 @@ export interface NodeSnapshot {
   /** By PID, the same for whatever looks like another console. */
   otherConsoles?: ReadonlyMap<number, ConsoleStanding>;
   containers: ReadonlyMap<string, ContainerView>;
+  /** The uids of the Docker daemons that the login may not ask for names. */
+  refusedDockers?: ReadonlySet<number>;
   /** Null: the id has no name. Absent: the look-up has not answered yet. */
   userNames: ReadonlyMap<number, string | null>;
   groupNames: ReadonlyMap<number, string | null>;

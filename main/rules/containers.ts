@@ -25,6 +25,13 @@ function isJobKind(kind: ContainerKind): kind is JobContainerKind {
   return JOB_CONTAINER_KINDS.some((jobKind) => jobKind === kind);
 }
 
+function starterPhrase({ starter }: ContainerIdentity): string {
+  if (!starter) return 'whose starter cannot be known';
+  return starter.claimed
+    ? `whose label names ${starter.user}, as anyone's could`
+    : `which was started as root from a login of ${starter.user}`;
+}
+
 /** Rules 3, 4 and 5, and the services of rule 6. */
 export class Containers {
   private readonly placements = new Map<string, Placement | null>();
@@ -67,7 +74,7 @@ export class Containers {
     }
     if (RUNTIME_KINDS.has(kind)) {
       const verdict = this.hearing.policy.containers;
-      const explanation = `It runs in ${name}, whose starter cannot be known, and the policy has "containers: ${verdict}"`;
+      const explanation = `It runs in ${name}, ${starterPhrase(container)}, and the policy has "containers: ${verdict}"`;
       return { rule: 'unowned', judgement: judgement(verdict, 'container', explanation) };
     }
     const service = serviceOf(container);

@@ -7,8 +7,6 @@ import type { Owner } from './owners';
 /** The start scripts of Hadoop, HBase, Hive, ZooKeeper and Kafka pass these. */
 const SERVICE_DAEMON = /\s-D(?:proc_|zookeeper\.|kafka\.)/;
 
-export { usersNamedIn } from './owners';
-
 /** The first of `listed` that is no number, and that the node has given to no id. */
 export function firstUnmatched(listed: Iterable<string>, known: Iterable<string | null>): string | undefined {
   const names = new Set(known);

@@ -3,6 +3,7 @@ import { InputError } from '../../shared/errors';
 import { REASONS, VERDICTS, type Judgement } from '../../shared/verdict';
 import type { FleetNode } from '../fleet/fleet';
 import { expandHostList } from '../inventory/hostlist';
+import { namesOfContainer } from '../model/container-names';
 import type { NodeSnapshot, Process } from '../model/snapshot';
 import { nearMiss } from '../policy/near-miss';
 import { parseDuration, parsePercent, parseSize } from '../policy/quantities';
@@ -211,11 +212,7 @@ export const FIELDS = new Map<string, Field>(
     },
     name: named('name:java', ({ name }) => [name]),
     job: named('job:4242', (process, node) => [process.container?.job, node.judgements.get(process)?.job]),
-    container: named('container:docker', ({ container }) => [
-      container?.kind,
-      container?.name,
-      container?.id,
-    ]),
+    container: named('container:docker', ({ container }) => (container ? namesOfContainer(container) : [])),
     cmd: {
       example: 'cmd:train.py',
       compile: ({ value }) => {

@@ -66,6 +66,8 @@ const LOOKUPS: Record<LookupKind, (ids: string[], node: SimulatedNode) => string
   gpus: (_, node) => gpuLines(node),
   privilege: () => ['root'],
   consoles: () => [],
+  docker: () => [],
+  starters: () => [],
 };
 
 /** Speaks the protocol of main/collect/protocol.ts. */

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Account } from './accounts';
 import type { SimulatedJob } from './batch-system';
 import { jobCgroup } from './job-workload';
@@ -62,10 +63,23 @@ const indexingFromCron: Habit = ({ user, size }) => {
   };
 };
 
-const detachedSolver: Habit = ({ user, size }) => {
+const solverInPodman: Habit = ({ user, size }) => {
+  const id = createHash('sha256').update(`${user.name} ${size}`).digest('hex');
+  const slice = `/user.slice/user-${user.uid}.slice/user@${user.uid}.service/user.slice`;
   const command = './anneal --restarts 100000';
   const workers = Array.from({ length: 4 }, (): Task => ({ command, cores: 1, memoryMiB: 350 * size }));
-  return { tasks: [{ command, ignoresTerm: true, children: workers, ...inSession(user, 68) }] };
+  const solver: Task = {
+    command,
+    ignoresTerm: true,
+    children: workers,
+    cgroup: `${slice}/libpod-${id}.scope`,
+  };
+  const conmon = `/usr/bin/conmon --api-version 1 -c ${id} -u ${id} -r /usr/bin/crun -n anneal-sweep`;
+  return {
+    tasks: [
+      { command: conmon, uid: user.uid, cgroup: `${slice}/libpod-conmon-${id}.scope`, children: [solver] },
+    ],
+  };
 };
 
 export const HABITS: readonly Habit[] = [
@@ -73,7 +87,7 @@ export const HABITS: readonly Habit[] = [
   matlabOverSsh,
   editorServer,
   indexingFromCron,
-  detachedSolver,
+  solverInPodman,
 ];
 
 /** A daemon that a job starts and that stays in its cgroup when the job ends. */

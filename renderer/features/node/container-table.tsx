@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { describeStarter } from '../../../shared/container';
 import {
   formatBytes,
   formatCount,
@@ -15,7 +16,7 @@ import { figureColumn } from '../../ui/table/figure-column';
 import { type Container, SOURCE_NAMES } from './container-lines';
 
 type FigureKey = {
-  [Key in keyof Container]: Container[Key] extends number | null ? Key : never;
+  [Key in keyof Container]-?: Container[Key] extends number | null ? Key : never;
 }[keyof Container];
 
 function figure(
@@ -45,6 +46,7 @@ const EXPORTED: FigureKey[] = [
 const COLUMNS: Column<Container>[] = [
   { id: 'name', header: 'Container', width: 130, grow: 2, value: ({ name }) => name },
   { id: 'kind', header: 'Kind', width: 84, value: ({ kind }) => kind },
+  { id: 'starter', header: 'Started by', width: 90, grow: 1, value: describeStarter },
   figure('processCount', 'Procs', 64, formatCount),
   figure('cpuPercent', 'CPU', 70, formatPercent, 'P'),
   figure('cpuLimitCores', 'Core limit', 86, formatDecimal),

@@ -1,5 +1,6 @@
 import { ShieldCheck } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { describeStarter } from '../../../shared/container';
 import type { ProcessDetail } from '../../../shared/contract/processes';
 import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../../shared/format';
 import type { ProcessView } from '../../../shared/process';
@@ -103,6 +104,7 @@ export function ProcessPane({ listed, obstacle, manners }: ProcessPaneProps): Re
           Reason: process.reason,
           Job: job !== null && <Link onClick={() => navigate('jobs', job)}>{job}</Link>,
           Container: detail?.container && printable(detail.container.name),
+          'Started by': detail?.container && describeStarter(detail.container),
           Origin: detail?.origin && printable(detail.origin.label),
           'GPU memory': process.gpus.map(({ memoryBytes }) => formatBytes(memoryBytes)).join(', '),
         }}
