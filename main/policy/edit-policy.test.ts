@@ -93,3 +93,15 @@ test("a process's name stays one value in the file", () => {
     { seed: 5, numRuns: 300 },
   );
 });
+
+test('a command can be exempted with its children', () => {
+  const { text } = editPolicy('exempt:\n  commands: [rsync]\n', 'p.yaml', {
+    kind: 'exempt-command',
+    command: 'tar',
+    children: true,
+  });
+  expect(parsePolicy(text, 'p.yaml').exempt.commands).toMatchObject([
+    { exact: ['rsync'], children: null },
+    { exact: ['tar'], children: true },
+  ]);
+});

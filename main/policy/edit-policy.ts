@@ -19,8 +19,11 @@ function changeOf(edit: PolicyEdit): Change {
       return { path: ['exempt', 'users'], mode: 'append', value: edit.user };
     case 'exempt-group':
       return { path: ['exempt', 'groups'], mode: 'append', value: edit.group };
-    case 'exempt-command':
-      return { path: ['exempt', 'commands'], mode: 'append', value: edit.command };
+    case 'exempt-command': {
+      const { command, children } = edit;
+      const value = children === undefined ? command : { command, children };
+      return { path: ['exempt', 'commands'], mode: 'append', value };
+    }
     case 'reserve': {
       const until =
         edit.until === null ? {} : { until: new Date(edit.until).toISOString().replace(/\.\d+/, '') };

@@ -9,7 +9,7 @@ const policyEditSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('exempt-user'), user: name }),
   z.strictObject({ kind: z.literal('exempt-group'), group: name }),
   // An executable (`ProcessDetail.executable`), or /regex/ for the whole command line.
-  z.strictObject({ kind: z.literal('exempt-command'), command: name }),
+  z.strictObject({ kind: z.literal('exempt-command'), command: name, children: z.boolean().optional() }),
   // `until` is in wall-clock milliseconds; null is for good.
   z.strictObject({
     kind: z.literal('reserve'),

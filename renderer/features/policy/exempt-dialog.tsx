@@ -25,10 +25,16 @@ function choicesFor(
   }));
   choices.push({ label: `Exempt the user ${user}, everywhere`, edit: { kind: 'exempt-user', user } });
   if (executable)
-    choices.push({
-      label: `Exempt the program ${executable}, for everyone`,
-      edit: { kind: 'exempt-command', command: executable },
-    });
+    choices.push(
+      {
+        label: `Exempt the program ${executable}, for everyone`,
+        edit: { kind: 'exempt-command', command: executable },
+      },
+      {
+        label: `Exempt the program ${executable} and all that it starts, for everyone`,
+        edit: { kind: 'exempt-command', command: executable, children: true },
+      },
+    );
   for (const group of groups)
     choices.push({ label: `Exempt the group ${group}, everywhere`, edit: { kind: 'exempt-group', group } });
   if (reason === 'container')
