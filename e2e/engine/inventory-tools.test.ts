@@ -21,14 +21,27 @@ describeLab('inventories, beside the tools that own their formats', () => {
     'host_vars/n02': 'ansible_host: 10.0.0.2',
   };
 
+  const FOLDER = {
+    '10-hosts': fixture('ansible.ini'),
+    '20-more/extra.yml':
+      'gpu:\n  hosts:\n    x[1:2]:\n    n01: {ansible_host: 10.0.0.99}\n  vars: {ansible_port: 2300}',
+    '30-site.conf': '[site:children]\ngpu\n[site:vars]\nansible_user=site',
+    '40-list.json': '{"spare": {"hosts": {"s1": null}}}',
+    'empty.yml': '',
+    ...Object.fromEntries(
+      ['old.bak', 'old~', '.old', 'README.md', 'ansible.cfg'].map((name) => [name, 'old']),
+    ),
+    ...VAR_FILES,
+  };
+
   it.for([
-    ['ansible.ini', {}],
-    ['ansible.yaml', {}],
-    ['ansible.ini', VAR_FILES],
-  ] as const)('agrees with ansible-inventory on %s %j', async ([name, varFiles]) => {
-    const folder = folderWith({ [name]: fixture(name), ...varFiles });
-    const file = join(folder, name);
-    const listing = await run('ansible-inventory', ['-i', file, '--list'], { ANSIBLE_HOME: folder });
+    ['ansible.ini', 'ansible.ini', { 'ansible.ini': fixture('ansible.ini') }],
+    ['ansible.yaml', 'ansible.yaml', { 'ansible.yaml': fixture('ansible.yaml') }],
+    ['files of variables', 'hosts', { hosts: fixture('ansible.ini'), ...VAR_FILES }],
+    ['a folder', '.', FOLDER],
+  ] as const)('agrees with ansible-inventory on %s', async ([, name, files]) => {
+    const file = join(folderWith(files), name);
+    const listing = await run('ansible-inventory', ['-i', file, '--list'], { ANSIBLE_HOME: folderWith({}) });
     const { _meta: meta, ...groups } = JSON.parse(listing);
     const within = (group: string): string[] => [
       ...(groups[group]?.hosts ?? []),
@@ -65,18 +78,43 @@ describeLab('inventories, beside the tools that own their formats', () => {
     }
   });
 
+  const WILDCARDS = `
+rows:
+    a: 'r[1-3]'
+    b: 'r[11-12],s1'
+    tens: 'r1?'
+    notS: '@b!s*'
+named:
+    all: 'm[1-2]'
+    spare: 'm9'
+    every: '@*'
+    starred: 'm*'
+jobs:
+    batch: '@rows:*'
+    some: '@named:*,@rows:*!@rows:a'
+`;
+  const wildcardGroups = 'rows:tens rows:notS named:every named:starred jobs:batch jobs:some'.split(' ');
+
   it.for([
     ['groups.cfg', ['adm', 'oss', 'compute', 'gpu', 'plain']],
-    ['groups.yaml', ['roles:adm', 'roles:compute', 'racks:rack1', 'racks:rack2', 'racks:newest']],
+    [
+      'groups.yaml',
+      ['roles:adm', 'roles:compute', 'racks:rack1', 'racks:rack2', 'racks:newest', ...wildcardGroups],
+    ],
   ] as const)('agrees with nodeset on %s', async ([name, groups]) => {
     const settings = name.endsWith('yaml')
       ? '[Main]\ndefault: roles\nautodir: $CFGDIR'
       : "[Main]\ndefault: local\n[local]\nmap: sed -n 's/^$GROUP:\\(.*\\)/\\1/p' $CFGDIR/groups.cfg";
-    const folder = folderWith({ [name]: fixture(name), 'groups.conf': settings });
+    const folder = folderWith({
+      [name]: fixture(name) + (name.endsWith('yaml') ? WILDCARDS : ''),
+      'groups.conf': settings,
+    });
     const { hosts } = await readInventory(join(folder, name));
     for (const group of groups) {
       const theirs = await run('nodeset', ['--groupsconf', join(folder, 'groups.conf'), '-e', `@${group}`]);
-      expect(membersOf(hosts, group.replace(/.*:/, ''))).toEqual(words(theirs).sort());
+      // In a source with no group `all`, nodeset lets a wildcard match its own text.
+      const nodes = words(theirs).filter((word) => word !== 'r1?');
+      expect(membersOf(hosts, group.replace(/.*:/, ''))).toEqual(nodes.sort());
     }
   });
 

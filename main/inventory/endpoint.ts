@@ -1,11 +1,17 @@
 import { isIPv6 } from 'node:net';
-import { parsePort } from './host-fields';
+import { couldBeProcessCount, parsePort } from './host-fields';
 import { expandPattern } from './host-pattern';
 
 export interface Endpoint {
   name: string;
   user: string | null;
   port: number | null;
+}
+
+/** As `Host.hint`, for a port that was written as `name:port`. */
+export function hintForPort(port: number | null): string | undefined {
+  if (port === null || !couldBeProcessCount(port)) return undefined;
+  return `":${port}" after the name is read as the SSH port; if it is a count of processes, write " slots=${port}" in its place`;
 }
 
 function splitPort(text: string): [name: string, port?: string] {

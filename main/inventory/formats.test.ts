@@ -75,11 +75,33 @@ describe('lines that look alike', () => {
     ['compute:n[1-2]', ['n1 compute', 'n2 compute']],
     ['- n01\n- ops@n02', ['n01', 'n02 ops@n02']],
     ['gpu:\n  - n01\n  - n02', ['n01 gpu', 'n02 gpu']],
+    ['rows:\n  a: n1\n  b: n2\njobs:\n  batch: "@rows:*"', ['n1 a,batch', 'n2 b,batch']],
+    ['all: n1,g[1-2]\ngpu: g*', ['n1 all', 'g1 all,gpu', 'g2 all,gpu']],
     ['a:\n  x: n1\nb:\n  x: n2', ['n1 a:x', 'n2 b:x']],
   ])('%j', async (text, hosts) => expect(await spelled(text)).toEqual(hosts));
 
   it('takes a typed suffix as a port, and excludes by name', () => {
     expect(parseHosts('ops@n[1-3]:4!n2').map(spell)).toEqual(['n1 ops@n1:4', 'n3 ops@n3:4']);
+  });
+});
+
+describe("slurm.conf's backslashes", () => {
+  it.each([
+    'NodeName=n[1-2] Reason="ticket \\#4711"\nNodeName=g1 NodeAddr=gw',
+    'NodeName=n[1-2] Reason=C:\\\\\nNodeName=g1 Reason="\\#1" NodeAddr=gw # NodeAddr=old',
+    'NodeName=n[1-2] Reason=C:\\\\# NodeAddr=old\nNodeName=g1 \\ # its own address\n  NodeAddr=gw',
+    'NodeName=n[1-2] \\\n#  Gres=gpu:1\nNodeName=g1 Node\\\nAddr=gw',
+  ])('%j', async (text) => expect(await spelled(text)).toEqual(['n1', 'n2', 'g1 gw']));
+});
+
+describe('a port that may be a count of processes', () => {
+  it.each(['ops@n01:8\nops@n02:2222', 'ops@n01:8\nn02 slots=1 port=8'])('has a hint in %j', async (text) => {
+    const { hosts } = await read(text);
+    expect(hosts.map(({ hint }) => hint)).toEqual([expect.stringContaining(' slots=8'), undefined]);
+  });
+
+  it('is a count when written as the hint says', async () => {
+    expect(await spelled('ops@n01 slots=8\nops@n02 slots=1')).toEqual(['n01 ops@n01', 'n02 ops@n02']);
   });
 });
 

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { InputError } from '../../shared/errors';
 import { printable } from '../../shared/format';
 import { MAX_NAME_LENGTH, quoted } from './limits';
@@ -39,8 +39,16 @@ export function parsePort(text: string): number {
   throw new InputError(`${quoted(text)} is not a port from 1 to 65535`);
 }
 
+const MOST_PROCESSES = 512;
+const LOW_SSH_PORTS = new Set([22, 222, 443]);
+
+/** MPICH writes a count of processes where other lists write a port. */
+export function couldBeProcessCount(number: number): boolean {
+  return number > 0 && number <= MOST_PROCESSES && !LOW_SSH_PORTS.has(number);
+}
+
 /** Absolute, so that it means the same from any folder and cannot be taken for an option. */
-export function keyPath(path: string, inventoryFile: string): string {
+export function keyPath(path: string, folder: string): string {
   if (printable(path) !== path) throw new InputError(`${quoted(path)} is not a path to a key`);
-  return path.startsWith('~/') ? join(homedir(), path.slice(2)) : resolve(dirname(inventoryFile), path);
+  return path.startsWith('~/') ? join(homedir(), path.slice(2)) : resolve(folder, path);
 }

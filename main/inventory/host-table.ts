@@ -43,11 +43,12 @@ export class HostTable {
     return all.flat().filter((endpoint) => kept.has(endpoint.name));
   }
 
-  add({ name, address = name, port = null, user = null, identityFile = null, groups = [] }: Entry): void {
+  add(entry: Entry): void {
+    const { name, address = name, port = null, user = null, identityFile = null, groups = [] } = entry;
     const key = `${checkName(name).toLowerCase()}:${port ?? SSH_PORT}`;
     checkAddress(address);
     if (user !== null) checkUser(user);
-    const host = this.#hosts.get(key) ?? { name, address, port, user, identityFile, groups: [] };
+    const host: Host = this.#hosts.get(key) ?? { name, address, port, user, identityFile, groups: [] };
     if (address !== name && address !== host.address) {
       if (host.address !== host.name)
         throw new InputError(`${name} has two addresses, ${host.address} and ${address}`);
@@ -56,6 +57,8 @@ export class HostTable {
     host.port ??= port;
     host.user ??= user;
     host.identityFile ??= identityFile;
+    if (entry.jumps) host.jumps ??= entry.jumps;
+    if (entry.hint) host.hint ??= entry.hint;
     for (const group of groups) {
       this.spend(1);
       host.groups.push(checkGroup(group));

@@ -1,5 +1,7 @@
+import { stat } from 'node:fs/promises';
 import { InputError } from '../../shared/errors';
 import type { Host } from '../../shared/host';
+import { readAnsibleFolder } from './formats/ansible/folder';
 import { ansibleIni } from './formats/ansible/ini';
 import { clusterShellGroups } from './formats/clustershell';
 import { etcHosts } from './formats/etc-hosts';
@@ -18,6 +20,8 @@ export interface Inventory {
   files: string[];
   /** What the file was taken for, such as "slurm.conf". */
   format: string;
+  /** What was left out, though the admin may expect it to be read. */
+  notes: string[];
 }
 
 /** The first that recognises a file reads it, so those with the surest signs come first. */
@@ -42,14 +46,24 @@ export function parseHosts(list: string): Host[] {
   return hosts;
 }
 
-/** Rejects with an `InputError` that gives the file, the line and the cause. */
-export async function readInventory(file: string): Promise<Inventory> {
-  const sources = new Sources();
-  const source = await sources.read(file);
-  const table = new HostTable();
+async function readInto(
+  path: string,
+  table: HostTable,
+  sources: Sources,
+): Promise<Pick<Inventory, 'format' | 'notes'>> {
+  if ((await stat(path).catch(() => null))?.isDirectory())
+    return { format: 'Ansible inventory folder', notes: await readAnsibleFolder(path, table, sources) };
+  const source = await sources.read(path);
   const reader = FORMATS.find((candidate) => candidate.recognises(source)) ?? plainList;
-  const format = await reader.read(source, table, sources);
+  return { format: await reader.read(source, table, sources), notes: [] };
+}
+
+/** Reads a file, or a folder of Ansible's. Rejects with an `InputError` that gives the file, the line and the cause. */
+export async function readInventory(path: string): Promise<Inventory> {
+  const sources = new Sources();
+  const table = new HostTable();
+  const { format, notes } = await readInto(path, table, sources);
   const hosts = table.hosts();
-  if (hosts.length === 0) throw InputError.inFile(file, null, `no hosts in this ${format}`);
-  return { hosts, files: [...sources.files], format };
+  if (hosts.length === 0) throw InputError.inFile(path, null, `no hosts in this ${format}`);
+  return { hosts, files: [...sources.files], format, notes };
 }

@@ -10,6 +10,8 @@ export const MAX_INVENTORY_BYTES = 16 * 1024 * 1024;
 export const MAX_LINES = 1_000_000;
 export const MAX_LINE_LENGTH = 2_000_000;
 export const MAX_IMPORT_DEPTH = 16;
+export const MAX_FOLDER_ENTRIES = 10_000;
+export const MAX_JUMPS = 8;
 export const MAX_NESTING = 64;
 /** Keys and values in YAML or JSON, with each alias counted as what it stands for. */
 export const MAX_VALUES = 1_000_000;

@@ -1,4 +1,4 @@
-import { realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { formatBytes } from '../../shared/format';
@@ -51,6 +51,11 @@ export class Sources {
     const text = await readTextFile(file, MAX_INVENTORY_BYTES);
     if ((this.#size += text.length) > MAX_INVENTORY_BYTES)
       throw errorAt({ file, line: null }, `takes the inventory past ${formatBytes(MAX_INVENTORY_BYTES)}`);
+    if (/^#! ?\//.test(text) && ((await stat(file)).mode & 0o111) !== 0)
+      throw errorAt(
+        { file, line: 1 },
+        'this is a script, and none is run; open its output, or that of ansible-inventory --list',
+      );
     return { file, text, lines: linesOf(text, file) };
   }
 

@@ -55,8 +55,11 @@ test('filters combine', () => {
 });
 
 test('the clusters that share a log can be told apart', () => {
-  log.append([entry({ pid: 1, cluster: 'alpha' }), entry({ pid: 2, cluster: 'beta' })]);
-  expect(log.query({ cluster: 'beta', limit: 10 }).entries).toMatchObject([{ pid: 2 }]);
+  log.append(['alpha', 'beta', 'beta (simulated)'].map((cluster, pid) => entry({ pid, cluster })));
+  const pids = (query: object) => log.query({ ...query, limit: 10 }).entries.map(({ pid }) => pid);
+  expect(pids({ cluster: 'beta' })).toEqual([1]);
+  expect(pids({ clusterOrDemo: 'beta' })).toEqual([2, 1]);
+  expect([pids({ simulated: true }), pids({ simulated: false })]).toEqual([[2], [1, 0]]);
 });
 
 test('text stays text in SQL', () => {

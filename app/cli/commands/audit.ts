@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { AUDIT_FIELDS } from '../../../main/store/audit-schema';
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
@@ -16,7 +16,7 @@ import { fieldColumns, tableLines, type Column } from '../table';
 
 interface AuditOptions extends FormatOptions {
   limit?: number;
-  demo?: true;
+  cluster?: string;
   file?: string;
 }
 
@@ -67,7 +67,11 @@ async function readEntries(
   const reading: Reading = { entries: [], more: hasContent(file), damage: null };
   for (let before: number | undefined; reading.more && reading.entries.length < limit;) {
     const range = { before, limit: Math.min(PAGE_SIZE, limit - reading.entries.length) };
-    const page = queryFile(file, { ...query, cluster, ...range }, (message) => (reading.damage = message));
+    const page = queryFile(
+      file,
+      { ...query, clusterOrDemo: cluster, ...range },
+      (message) => (reading.damage = message),
+    );
     reading.entries.push(...page.entries);
     reading.more = page.next !== null;
     before = page.next ?? undefined;
@@ -76,19 +80,11 @@ async function readEntries(
   return reading;
 }
 
-async function showAudit({
-  json,
-  csv,
-  limit,
-  demo,
-  file,
-  ...filters
-}: AuditOptions & { cluster?: string }): Promise<void> {
+async function showAudit({ json, csv, limit, file, ...filters }: AuditOptions): Promise<void> {
   const { defaultHome } = await import('../../../main/engine/home');
-  const demoLog = join(defaultHome(), 'demo', 'audit.db');
   if (file !== undefined && !statSync(file, { throwIfNoEntry: false })?.isFile())
     throw InputError.inFile(file, null, 'no such file');
-  const log = file ?? (demo ? demoLog : join(defaultHome(), 'audit.db'));
+  const log = file ?? join(defaultHome(), 'audit.db');
   const { entries, more, damage } = await readEntries(
     log,
     filters,
@@ -99,7 +95,6 @@ async function showAudit({
   else if (entries.length > 0) print(tableLines(entries, TABLE, longDetail));
   else if (!damage) print(Object.keys(filters).length > 0 ? 'No entry matches' : 'The audit log is empty');
   if (more && limit === undefined) warn('there are earlier entries; see them with --limit, --json or --csv');
-  if (!hasContent(log) && hasContent(demoLog)) warn('the demo has a log of its own; see it with --demo');
   if (damage) {
     warn(damage);
     process.exitCode = EXIT.incomplete;
@@ -113,10 +108,7 @@ export function registerAudit(program: Command): void {
       `only the latest entries (a table shows ${TABLE_ROWS})`,
       integerBetween(1, 1e9),
     )
-    .option('--demo', "the demo's log, which is kept apart")
-    .addOption(
-      new Option('--file <path>', 'a log that was moved or copied').argParser(once).conflicts('demo'),
-    )
+    .option('--file <path>', 'a log that was moved or copied', once)
     .optionsGroup('Filters:')
     .option('--cluster <name>', 'on this cluster', once)
     .option('--since <when>', 'a date, or a time ago such as 7d', moment('start'))

@@ -13,8 +13,19 @@ function isEntry(line: Line): boolean {
   return isIP(address) !== 0 && /^[\w.-]*[a-z][\w.-]*$/i.test(name.slice(0, 300));
 }
 
+/** A file that is plainly one stays one however many of its lines are bad, so that they are not taken for hosts. */
+function isHostsFile(lines: readonly Line[]): boolean {
+  const entries = lines.filter(isEntry);
+  const names = new Set(entries.map((line) => fieldsOf(line, 2)[1] ?? ''));
+  return (
+    entries.length * 2 > lines.length ||
+    [...names].some((name) => STOCK_NAME.test(name)) ||
+    (names.size > 1 && entries[0] === lines[0])
+  );
+}
+
 export const etcHosts: Format = {
-  recognises: ({ lines }) => lines.filter(isEntry).length * 2 > lines.length,
+  recognises: ({ lines }) => isHostsFile(lines),
   read({ lines }, table) {
     const seen = new Set<string>();
     eachLine(lines, (line) => {

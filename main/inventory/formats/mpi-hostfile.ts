@@ -1,5 +1,6 @@
 import { InputError } from '../../../shared/errors';
-import { parsePort } from '../host-fields';
+import { hintForPort } from '../endpoint';
+import { couldBeProcessCount, parsePort } from '../host-fields';
 import { quoted } from '../limits';
 import { eachLine, type Line } from '../source';
 import type { Format } from './format';
@@ -7,16 +8,12 @@ import type { Format } from './format';
 /** Open MPI's `n01 slots=4`, MPICH's `n01:4 ifhn=n01-ib`, or a bare count. */
 const HAS_SETTING = /^\S+\s+(\d+$|(slots|(max[-_]slots)|count|cpu|port|user(name)?|ifhn|binding)\s*=[^,]*$)/i;
 const COUNT_SUFFIX = /^([^:]+):(\d+)$/;
-const MOST_PROCESSES = 512;
-const LOW_SSH_PORTS = new Set([22, 222, 443]);
 
-/** MPICH writes a process count where other lists write a port, so only the numbers can tell them apart. */
+/** Only the numbers can tell counts from ports. */
 function suffixesAreCounts(lines: readonly Line[]): boolean {
   const suffixed = lines.filter(({ text }) => /^[^\s:]+:\d/.test(text));
-  const isCount = ({ text }: Line): boolean => {
-    const count = Number(/^[^\s:@]+:(\d+)(\s+\w+=|$)/.exec(text)?.[1]);
-    return count > 0 && count <= MOST_PROCESSES && !LOW_SSH_PORTS.has(count);
-  };
+  const isCount = ({ text }: Line): boolean =>
+    couldBeProcessCount(Number(/^[^\s:@]+:(\d+)(\s+\w+=|$)/.exec(text)?.[1]));
   return suffixed.length > 0 && suffixed.every(isCount);
 }
 
@@ -44,6 +41,7 @@ export const mpiHostfile: Format = {
           name: endpoint.name,
           user: settings.get('username') ?? settings.get('user') ?? endpoint.user,
           port: port === undefined ? endpoint.port : parsePort(port),
+          hint: port === undefined ? hintForPort(endpoint.port) : undefined,
         });
       }
     });

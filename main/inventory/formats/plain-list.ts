@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { hintForPort } from '../endpoint';
 import type { HostTable } from '../host-table';
 import { errorAt } from '../place';
 import { eachLine, type Line } from '../source';
@@ -9,7 +10,9 @@ export function addHostLines(lines: readonly Line[], table: HostTable): void {
     // A spreadsheet with one column quotes its cells.
     const list = text.replace(/^"(.*)"$/, '$1');
     if (list.startsWith('!')) for (const { name } of table.endpoints(list.slice(1))) table.exclude(name);
-    else for (const endpoint of table.endpoints(list)) table.add(endpoint);
+    else
+      for (const endpoint of table.endpoints(list))
+        table.add({ ...endpoint, hint: hintForPort(endpoint.port) });
   });
 }
 

@@ -21,15 +21,27 @@ function settingsOf(text: string): Settings {
   );
 }
 
+const RECORD = /^(NodeName|NodeSet|PartitionName)\s*=/i;
+
+/** A backslash escapes the next character, `#` included, or else continues the line. */
+function contentOf({ raw }: Line): { text: string; continues: boolean } {
+  let continues = false;
+  const text = raw.replaceAll(/\\(?:\s*|\s+#.*)$|\\(.)|#.*/gs, (found, escaped?: string) => {
+    continues ||= escaped === undefined && found.startsWith('\\');
+    return escaped ?? '';
+  });
+  return { text, continues };
+}
+
 function joinContinued(lines: readonly Line[]): Line[] {
   const joined: Line[] = [];
   let open: Line | undefined;
   for (const line of lines) {
-    const continues = line.text.endsWith('\\');
-    const text = continues ? line.text.slice(0, -1) : line.text;
-    const whole = open ?? { ...line, text: '' };
-    whole.text += /^\s/.test(line.raw) && open ? ` ${text}` : text;
-    if (!open) joined.push(whole);
+    const { text, continues } = contentOf(line);
+    // A backslash that was left before a comment or a blank line must not join two records.
+    const whole = open && !RECORD.test(line.text) ? open : { ...line, text: '' };
+    whole.text += whole === open ? text : text.trimStart();
+    if (whole !== open) joined.push(whole);
     open = continues ? whole : undefined;
   }
   return joined;

@@ -1,9 +1,8 @@
 import type { HostTable } from '../host-table';
-import { errorAt } from '../place';
 import type { Source, Sources } from '../source';
 import { mapOf, parseJsonTree, textsOf, type Tree } from '../tree';
 import { parseYamlTree } from '../yaml-tree';
-import { readAnsibleTree } from './ansible/tree';
+import { readAnsibleTree, refusePlugin } from './ansible/tree';
 import { readClusterShellTree } from './clustershell';
 import type { Format } from './format';
 import { addHostLines } from './plain-list';
@@ -19,9 +18,7 @@ function readTree(tree: Tree, file: string, table: HostTable, sources: Sources):
     return 'host list';
   }
   const top = mapOf(tree, 'an inventory');
-  const plugin = top.get('plugin');
-  if (plugin)
-    throw errorAt(plugin, 'this configures an Ansible plugin; open the output of ansible-inventory --list');
+  refusePlugin(top);
   const isAnsible = [...top.values()].some(
     ({ value }) => value instanceof Map && ANSIBLE_KEYS.some((key) => value.has(key)),
   );

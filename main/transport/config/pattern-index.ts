@@ -1,19 +1,9 @@
-/** Whether a name fits an OpenSSH pattern with `*` and `?`. It backtracks to one star only, so it cannot hang. */
-function fits(name: string, pattern: string): boolean {
-  let [at, next, star, resume] = [0, 0, -1, 0];
-  while (at < name.length) {
-    if (pattern[next] === '*') [star, resume] = [next++, at];
-    else if (pattern[next] === '?' || pattern[next] === name[at]) [at, next] = [at + 1, next + 1];
-    else if (star === -1) return false;
-    else [next, at] = [star + 1, ++resume];
-  }
-  return /^\**$/.test(pattern.slice(next));
-}
+import { fitsWildcard } from '../../inventory/wildcard';
 
 function fitsList(name: string, patterns: readonly string[]): boolean {
   return (
-    patterns.some((pattern) => !pattern.startsWith('!') && fits(name, pattern)) &&
-    !patterns.some((pattern) => pattern.startsWith('!') && fits(name, pattern.slice(1)))
+    patterns.some((pattern) => !pattern.startsWith('!') && fitsWildcard(name, pattern)) &&
+    !patterns.some((pattern) => pattern.startsWith('!') && fitsWildcard(name, pattern.slice(1)))
   );
 }
 

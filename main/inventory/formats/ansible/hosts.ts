@@ -1,10 +1,13 @@
+import { dirname, resolve } from 'node:path';
 import { InputError } from '../../../../shared/errors';
+import type { Host } from '../../../../shared/host';
 import { checkAddress, checkUser, keyPath, parsePort } from '../../host-fields';
 import type { HostTable } from '../../host-table';
 import { quoted } from '../../limits';
-import { at } from '../../place';
+import { at, errorAt } from '../../place';
 import type { Sources } from '../../source';
 import type { Tree } from '../../tree';
+import { jumpHostsIn, mentionsProxy } from './jump-hosts';
 import type { AnsibleModel, Member, Vars } from './model';
 import { readVarFiles } from './var-files';
 
@@ -26,12 +29,53 @@ function render(template: string, lookUp: LookUp): string | null {
   return null;
 }
 
-function addMember(member: Member, layers: Vars[], groups: string[], file: string, table: HostTable): void {
+type Route = Pick<Host, 'jumps' | 'hint'>;
+
+/** In the order of Ansible's command line, on which the first proxy wins. */
+const SSH_ARGUMENTS = ['ansible_ssh_args', 'ansible_ssh_common_args', 'ansible_ssh_extra_args'];
+
+/** Most hosts share their arguments, so each text is parsed once. */
+function routeReader(folder: string): (lookUp: LookUp) => Route {
+  const parsed = new Map<string, ReturnType<typeof jumpHostsIn>>();
+  return (lookUp) => {
+    for (const variable of SSH_ARGUMENTS) {
+      const tree = lookUp(variable);
+      if (typeof tree?.value !== 'string') continue;
+      const text = render(tree.value, lookUp);
+      if (text === null && !mentionsProxy(tree.value)) continue;
+      if (text !== null && !parsed.has(text))
+        parsed.set(
+          text,
+          at(tree, () => jumpHostsIn(text, folder)),
+        );
+      const jumps = text === null ? null : parsed.get(text);
+      if (jumps) return { jumps };
+      if (jumps === null)
+        return {
+          hint: `the proxy in ${variable} is not used, as it is no plain jump host; put it in ssh_config`,
+        };
+    }
+    return {};
+  };
+}
+
+interface Context {
+  folder: string;
+  table: HostTable;
+  routeOf: (lookUp: LookUp) => Route;
+}
+
+function addMember(
+  member: Member,
+  layers: Vars[],
+  groups: string[],
+  { folder, table, routeOf }: Context,
+): void {
   const { name, place } = member;
   const lookUp: LookUp = (variable) => {
     if (variable === 'inventory_hostname') return { ...place, value: name };
     if (variable === 'inventory_hostname_short') return { ...place, value: name.replace(/\..*/, '') };
-    if (variable === 'inventory_dir') return { ...place, value: '.' };
+    if (variable === 'inventory_dir') return { ...place, value: resolve(dirname(place.file ?? '.')) };
     return layers.findLast((vars) => vars.has(variable))?.get(variable);
   };
   // A wrong address or port reaches the wrong machine; an unknown user or key is safely left to ssh_config.
@@ -52,21 +96,26 @@ function addMember(member: Member, layers: Vars[], groups: string[], file: strin
     address: setting('host', checkAddress),
     port: setting('port', parsePort),
     user: setting('user', checkUser),
-    identityFile: setting('private_key_file', (path) => keyPath(path, file)),
+    identityFile: setting('private_key_file', (path) => keyPath(path, folder)),
+    ...routeOf(lookUp),
     groups,
   });
 }
 
-/** Settles each host's address, port, user and key by Ansible's order of precedence. */
+/** Settles each host's address, port, user, key and jump hosts by Ansible's order of precedence. */
 export async function addAnsibleHosts(
   model: AnsibleModel,
-  file: string,
+  folder: string,
   table: HostTable,
   sources: Sources,
 ): Promise<void> {
+  for (const { name, place } of model.groups.values())
+    if (!model.declared.has(name))
+      throw errorAt(place, `the group ${quoted(name)} has no section of its own`);
+  const context = { folder, table, routeOf: routeReader(folder) };
   const groupNames = new Set(['all', 'ungrouped', ...model.groups.keys()]);
-  const groupFiles = await readVarFiles(file, 'group_vars', groupNames, sources);
-  const hostFiles = await readVarFiles(file, 'host_vars', model.members.keys(), sources);
+  const groupFiles = await readVarFiles(folder, 'group_vars', groupNames, sources);
+  const hostFiles = await readVarFiles(folder, 'host_vars', model.members.keys(), sources);
   for (const member of model.members.values()) {
     at(member.place, () => {
       const groups = model.groupsOf(member);
@@ -77,7 +126,7 @@ export async function addAnsibleHosts(
         ...(hostFiles.get(member.name) ?? []),
       ];
       const names = groups.map(({ name }) => name).filter((name) => name !== 'all' && name !== 'ungrouped');
-      addMember(member, layers, names, file, table);
+      addMember(member, layers, names, context);
     });
   }
 }

@@ -1,7 +1,7 @@
+import { dirname } from 'node:path';
 import { split } from 'shlex';
 import { InputError } from '../../../../shared/errors';
 import { checkLimit, quoted } from '../../limits';
-import { errorAt } from '../../place';
 import { eachLine, type Line } from '../../source';
 import type { Tree } from '../../tree';
 import type { Format } from '../format';
@@ -32,8 +32,7 @@ function wordsOf(line: Line): string[] {
   }
 }
 
-function readSections(lines: readonly Line[], model: AnsibleModel): void {
-  const declared = new Set(['all', 'ungrouped']);
+export function addSections(lines: readonly Line[], model: AnsibleModel): void {
   let group: Group | undefined;
   let kind = 'hosts';
   eachLine(lines, (line) => {
@@ -41,7 +40,7 @@ function readSections(lines: readonly Line[], model: AnsibleModel): void {
     group = name === undefined ? (group ?? model.group('ungrouped', line)) : model.group(name, line);
     if (name !== undefined) {
       kind = suffix;
-      if (kind === 'hosts' || kind === 'children') declared.add(name);
+      if (kind === 'hosts' || kind === 'children') model.declared.add(name);
       else if (kind !== 'vars')
         throw new InputError(`a section is hosts, children or vars, not ${quoted(kind)}`);
     } else if (kind === 'children') {
@@ -53,16 +52,14 @@ function readSections(lines: readonly Line[], model: AnsibleModel): void {
       model.addHosts(pattern, line, group, new Map(words.map((word) => assignment(word, line))));
     }
   });
-  for (const { name, place } of model.groups.values())
-    if (!declared.has(name)) throw errorAt(place, `the group ${quoted(name)} has no section of its own`);
 }
 
 export const ansibleIni: Format = {
   recognises: ({ lines }) => lines.some(({ text }) => SECTION.test(text) || /\sansible_\w+=/.test(text)),
   async read({ file, lines }, table, sources) {
     const model = new AnsibleModel(table);
-    readSections(lines, model);
-    await addAnsibleHosts(model, file, table, sources);
+    addSections(lines, model);
+    await addAnsibleHosts(model, dirname(file), table, sources);
     return 'Ansible inventory';
   },
 };

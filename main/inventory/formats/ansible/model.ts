@@ -33,6 +33,8 @@ interface Ancestry {
 export class AnsibleModel {
   readonly groups = new Map<string, Group>();
   readonly members = new Map<string, Member>();
+  /** The groups that have been defined, and not only named by a section of children or variables. */
+  readonly declared = new Set(['all', 'ungrouped']);
   readonly #ancestries = new Map<Group, Ancestry>();
 
   constructor(private readonly table: HostTable) {}

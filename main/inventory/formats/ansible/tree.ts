@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { HostTable } from '../../host-table';
 import { checkLimit, MAX_NESTING, quoted } from '../../limits';
 import { at, errorAt } from '../../place';
@@ -15,6 +16,7 @@ function entriesOf(tree: Tree): Iterable<[string, Tree]> {
 function readGroup(name: string, body: Tree, model: AnsibleModel, depth: number): Group {
   at(body, () => checkLimit(depth, MAX_NESTING, 'nested groups'));
   const group = model.group(name, body);
+  model.declared.add(name);
   const sections = Array.isArray(body.value) ? new Map([['hosts', body]]) : mapOf(body, `the group ${name}`);
   for (const [key, section] of sections) {
     if (key === 'hosts') {
@@ -33,6 +35,20 @@ function readGroup(name: string, body: Tree, model: AnsibleModel, depth: number)
   return group;
 }
 
+export function refusePlugin(top: ReadonlyMap<string, Tree>): void {
+  const plugin = top.get('plugin');
+  if (plugin)
+    throw errorAt(plugin, 'this configures an Ansible plugin; open the output of ansible-inventory --list');
+}
+
+export function addGroupTrees(tree: Tree, model: AnsibleModel): void {
+  const top = mapOf(tree, 'an inventory');
+  refusePlugin(top);
+  for (const [name, body] of top) if (name !== '_meta') readGroup(name, body, model, 0);
+  for (const [name, vars] of mapOf(mapOf(top.get('_meta'), '_meta').get('hostvars'), 'hostvars'))
+    model.members.get(name)?.vars.push(mapOf(vars, `the variables of ${name}`));
+}
+
 export async function readAnsibleTree(
   tree: Tree,
   file: string,
@@ -40,10 +56,7 @@ export async function readAnsibleTree(
   sources: Sources,
 ): Promise<string> {
   const model = new AnsibleModel(table);
-  const top = mapOf(tree, 'an inventory');
-  for (const [name, body] of top) if (name !== '_meta') readGroup(name, body, model, 0);
-  for (const [name, vars] of mapOf(mapOf(top.get('_meta'), '_meta').get('hostvars'), 'hostvars'))
-    model.members.get(name)?.vars.push(mapOf(vars, `the variables of ${name}`));
-  await addAnsibleHosts(model, file, table, sources);
+  addGroupTrees(tree, model);
+  await addAnsibleHosts(model, dirname(file), table, sources);
   return 'Ansible inventory';
 }

@@ -1,5 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Sources } from '../../source';
 import { parseYamlTree } from '../../yaml-tree';
 import type { Vars } from './model';
@@ -18,12 +18,12 @@ async function filesAt(path: string, depth: number): Promise<string[]> {
 
 /** By host or group, the variables in the folder of that kind beside the inventory. A vault stays shut. */
 export async function readVarFiles(
-  inventoryFile: string,
+  inventoryFolder: string,
   kind: 'group_vars' | 'host_vars',
   owners: Iterable<string>,
   sources: Sources,
 ): Promise<Map<string, Vars[]>> {
-  const folder = join(dirname(inventoryFile), kind);
+  const folder = join(inventoryFolder, kind);
   const present = new Set(await readdir(folder).catch(() => []));
   const byOwner = new Map<string, Vars[]>();
   if (present.size === 0) return byOwner;
