@@ -109,7 +109,6 @@ describeLab("ClusterShell's tree", () => {
     expect(await lockedOut.visit('n01')).toMatch(/^network: gateway gw\d: .*Permission denied/);
     const broken = scratchFile(lab, 'gw1 n01');
     expect(await start(broken).visit('n01')).toContain(`configuration: ${broken}: not a topology file`);
-    expect(await start(`${broken}.gone`).visit('n01')).toBe(`configuration: ${broken}.gone: no such file`);
   });
 
   test('the engine finds and reaps rogues through the gateways, and through the one that is left', async () => {

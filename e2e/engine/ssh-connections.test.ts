@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { build } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { readInventory } from '../../main/inventory/inventory';
 import { runScript } from '../../main/transport/run-script';
 import { type Lab, reservePort, startLab, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
@@ -111,6 +112,43 @@ describeLab('SSH connections', () => {
       const visits = await startClient({ kind, sshConfig }).visitAll(['n01', 'n02', 'n01', 'n02']);
       expect(visits).toEqual(['admin@n01', 'admin@n02', 'admin@n01', 'admin@n02']);
       expect([jumps(/Accepted publickey for admin/), jumps(/Accepted publickey for viewer/)]).toEqual([1, 1]);
+    });
+
+    test("an Ansible inventory's jump hosts win over ssh_config, and its commands are not run", async () => {
+      const [outer, inner] = [watchLogs(lab.node('outer')), watchLogs(lab.node('inner'))];
+      const ran = `${lab.dir}/ran-${kind}`;
+      const inventory = [
+        `n01 ansible_ssh_common_args='-J outer,viewer@inner -o PermitLocalCommand=yes -o "LocalCommand=touch ${ran}"'`,
+        `n02 ansible_ssh_extra_args='-o ProxyCommand="ssh -q -W %h:%p outer"'`,
+        `small ansible_ssh_common_args='-o ProxyJump=none'`,
+        `cbc ansible_port=${await reservePort()} ansible_ssh_common_args='-o "ProxyCommand=touch ${ran}"'`,
+      ];
+      const { hosts } = await readInventory(scratchFile(lab, inventory.join('\n')));
+      const sshConfig = configWith(
+        lab,
+        'Host n01 small',
+        'ProxyCommand false',
+        'Host n02',
+        'ProxyJump inner',
+      );
+      const { visit } = startClient({ kind, sshConfig });
+      expect(await Promise.all(hosts.map((host) => visit(host.name, host)))).toEqual([
+        'admin@n01',
+        'admin@n02',
+        'admin@small',
+        expect.stringContaining('connection refused (the proxy in ansible_ssh_common_args is not used'),
+      ]);
+      expect([outer(/Accepted/), inner(/Accepted/), inner(/Accepted publickey for viewer/)]).toEqual([
+        1, 1, 1,
+      ]);
+      expect(existsSync(ran)).toBe(false);
+    });
+
+    test('a connection knows the local address that it runs over, through a bastion too', async () => {
+      const sshConfig = configWith(lab, 'Host n01', 'ProxyJump outer', 'Host outer', 'BindAddress 127.0.0.9');
+      const { connect } = startClient({ kind, sshConfig });
+      const connections = await Promise.all([connect('n01'), connect('n02')]);
+      expect(connections.map(({ localAddress }) => localAddress)).toEqual(['127.0.0.9', '127.0.0.1']);
     });
 
     test('a bastion that is lost takes its nodes along, and is logged in to again', async () => {

@@ -151,7 +151,9 @@ describeLab('logging in', () => {
     const client = startClient({ kind: 'auto', sshConfig: keylessConfig(lab, proxy) }, () =>
       answers.splice(0, 1),
     );
-    expect(await client.visitAll(['keys', 'keys', 'keys'])).toEqual([REFUSED, REFUSED, REFUSED]);
+    expect(await client.visitAll(['keys', 'keys', 'keys'])).toEqual(
+      Array(3).fill('login: bastion of the ProxyCommand: password or code refused'),
+    );
     expect(logged(/Failed password/)).toBe(1);
 
     client.transport.retry();

@@ -1,6 +1,6 @@
 import type { DoctorCheck, DoctorResult } from '../../shared/contract/doctor';
 import type { FleetNode } from '../fleet/fleet';
-import { ADOPT_FIX, failureFrom } from '../transport/failures';
+import { ADOPT_FIX, failureFrom, isBastionFailure } from '../transport/failures';
 import { ConnectionError } from '../transport/transport';
 import { failed, ok, warning } from './result';
 
@@ -53,5 +53,5 @@ export function examineAccess({ state, failure, snapshot }: FleetNode): DoctorRe
     : failed('connection', 'still connecting', 'Answer any open question, then check again.');
   const reached = STEPS.findIndex(({ check }) => check === problem.check);
   // Behind a bastion that has failed, nothing is known about the node itself.
-  return [...STEPS.slice(0, problem.message.startsWith('bastion ') ? 0 : reached), problem];
+  return [...STEPS.slice(0, isBastionFailure(problem) ? 0 : reached), problem];
 }

@@ -15,6 +15,11 @@ const CAUSES: Record<string, string> = {
   ABORT_ERR: `is a pipe that did not end within ${PIPE_TIMEOUT_SECONDS} s`,
 };
 
+/** Why a file could not be read, in plain words where they are known. */
+export function causeOf(error: unknown): string {
+  return CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+}
+
 /** Files and pipes, such as the shell's `<(command)`. A pipe is polled, so one with no writer blocks nothing. */
 async function openStream(path: string): Promise<Readable> {
   const fd = await promisify(openDescriptor)(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -41,7 +46,6 @@ export async function readTextFile(path: string, maxBytes: number): Promise<stri
     }
     return new TextDecoder().decode(Buffer.concat(chunks));
   } catch (error) {
-    const { code = '' } = error as NodeJS.ErrnoException;
-    throw InputError.inFile(path, null, CAUSES[code] ?? messageOf(error));
+    throw InputError.inFile(path, null, causeOf(error));
   }
 }

@@ -1,5 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { type Destination, routeOf } from './config/destination';
+import { atBastion, isBastionFailure } from './failures';
+import { BASTION_REFUSAL_MS, isRefusal } from './refusals';
 import { type Connection, ConnectionError } from './transport';
 
 /** Every node behind a bastion that has failed keeps retrying; the bastion must not feel them all. */
@@ -17,8 +18,8 @@ export class Bastions<Link extends Connection> {
     try {
       return await (this.links.get(route) ?? this.open(route, bastion));
     } catch (error) {
-      if (!(error instanceof ConnectionError) || error.message.startsWith('bastion ')) throw error;
-      throw new ConnectionError(error.kind, `bastion ${bastion.target.address}: ${error.message}`, error.fix);
+      if (!(error instanceof ConnectionError) || isBastionFailure(error)) throw error;
+      throw atBastion(bastion.target.address, error);
     }
   }
 
@@ -32,9 +33,11 @@ export class Bastions<Link extends Connection> {
     this.links.set(route, link);
     const over = link.then(
       ({ closed }) => closed,
-      () => {
+      (error: unknown) => {
         this.failed.add(route);
-        return delay(FAILURE_LIFETIME_MS, '', { ref: false });
+        return new Promise((resolve) =>
+          setTimeout(resolve, isRefusal(error) ? BASTION_REFUSAL_MS : FAILURE_LIFETIME_MS).unref(),
+        );
       },
     );
     void over.then(() => {

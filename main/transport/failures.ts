@@ -1,3 +1,4 @@
+import type { Host } from '../../shared/host';
 import { ConnectionError } from './transport';
 
 /** How ssh reports a failure of its own, as opposed to the command's status. */
@@ -25,7 +26,7 @@ export const failures = {
   dropped: failure(
     'network',
     'the server closed the connection during the handshake',
-    "Look in the node's sshd log: MaxStartups, a firewall or a ban can do this.",
+    "Look in the node's sshd log: MaxStartups, PerSourcePenalties, PAM, a firewall or a ban can do this.",
   ),
   slowLogin: failure(
     'network',
@@ -102,6 +103,25 @@ export function failureFrom(said: string): ConnectionError {
   if (said.includes('EMFILE'))
     return new ConnectionError('configuration', 'too many open files', 'Raise the limit with `ulimit -n`.');
   return new ConnectionError('network', lastLine(said) || 'the connection ended', REACH);
+}
+
+/** Where the node cannot be reached, the fault may lie in how its line of the inventory was read. */
+export function withHint(failure: unknown, { hint }: Host): unknown {
+  if (!hint || !(failure instanceof ConnectionError) || failure.kind !== 'network') return failure;
+  if (isBastionFailure(failure)) return failure;
+  return new ConnectionError(
+    'network',
+    `${failure.message} (${hint})`,
+    `Check the inventory first. ${failure.fix ?? ''}`.trim(),
+  );
+}
+
+export function atBastion(name: string, { kind, message, fix }: ConnectionError): ConnectionError {
+  return new ConnectionError(kind, `bastion ${name}: ${message}`, fix);
+}
+
+export function isBastionFailure({ message }: { message: string }): boolean {
+  return message.startsWith('bastion ');
 }
 
 export function lastLine(text: string): string {

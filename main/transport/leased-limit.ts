@@ -16,7 +16,8 @@ export class LeasedLimit {
   run<Result>(login: () => Promise<Result>): Promise<Result> {
     return new Promise((resolve) => {
       void this.limit(() => {
-        const result = login();
+        // One that throws at once would otherwise never settle.
+        const result = Promise.resolve().then(login);
         resolve(result);
         return this.lease(result);
       });

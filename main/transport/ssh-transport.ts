@@ -6,7 +6,7 @@ import { abortable } from './abortable';
 import { Bastions } from './bastions';
 import { type Destination, routeOf } from './config/destination';
 import { SshConfig } from './config/ssh-config';
-import { failureFrom, failures, NeedsOpenSshError } from './failures';
+import { atBastion, failureFrom, failures, NeedsOpenSshError, withHint } from './failures';
 import { Askpass } from './login/askpass';
 import { Attempt } from './login/attempt';
 import { Keyring } from './login/keyring';
@@ -15,6 +15,7 @@ import { connectOpenSsh } from './openssh/connect-openssh';
 import type { MultiplexedConnection } from './openssh/multiplexed-connection';
 import { configuredForOpenSsh, OpenSshCredentials } from './openssh/needs-openssh';
 import { Pacer } from './pacing';
+import { gatesOf, isRefusal, PROXY_BASTION, type Refusals } from './refusals';
 import { connectSsh2 } from './ssh2/connect-ssh2';
 import { type Connection, ConnectionError, type Transport } from './transport';
 import { HostKeyReview, UnknownKeyError } from './trust/host-key-review';
@@ -43,12 +44,13 @@ export class SshTransport implements Transport {
     private readonly kind: 'auto' | 'ssh2' | 'openssh',
     configFile: string | undefined,
     ask: Ask,
+    private readonly refusals: Refusals,
   ) {
     setMaxListeners(0, this.closing.signal);
     this.config = new SshConfig(configFile);
     this.review = new HostKeyReview(ask);
     this.hostKeys = new HostKeys(this.review);
-    this.secrets = new Secrets((question) => this.pacer.whileAsking(ask(question)));
+    this.secrets = new Secrets((question) => this.pacer.whileAsking(refusals.whileAsking(ask(question))));
     this.keyring = new Keyring(ask);
   }
 
@@ -58,7 +60,7 @@ export class SshTransport implements Transport {
       .awaiting(this.config.resolve(host))
       .then((destination) => this.reach(destination, signal))
       .catch((error: unknown) => {
-        throw error instanceof ConnectionError ? error : failureFrom(messageOf(error));
+        throw withHint(error instanceof ConnectionError ? error : failureFrom(messageOf(error)), host);
       });
     return abortable(reaching, signal, (late) => late.close());
   }
@@ -68,6 +70,7 @@ export class SshTransport implements Transport {
     this.review.forgetDeclined();
     this.secrets.forgetRefused();
     this.keyring.forgetDeclined();
+    this.refusals.forget();
     this.bastions.forgetFailures();
     this.openSshBastions.forgetFailures();
   }
@@ -75,6 +78,7 @@ export class SshTransport implements Transport {
   async close(): Promise<void> {
     this.closing.abort(new ConnectionError('network', 'closed'));
     this.review.close();
+    this.refusals.close();
     for (const attempt of this.attempts) attempt.fail(this.closing.signal.reason);
     for (const connection of [...this.connections].toReversed()) connection.close();
     this.askpass.close();
@@ -128,7 +132,12 @@ export class SshTransport implements Transport {
     for (;;) {
       try {
         return await this.review.awaiting(
-          this.pacer.run(destination, forks, () => this.attempt(destination, signal, connect)),
+          this.refusals.pass(gatesOf(destination, forks), signal, (throwIfRefused) =>
+            this.pacer.run(destination, forks, async () => {
+              throwIfRefused();
+              return this.attempt(destination, signal, connect);
+            }),
+          ),
         );
       } catch (error) {
         if (!(error instanceof UnknownKeyError)) throw error;
@@ -158,7 +167,8 @@ export class SshTransport implements Transport {
     } catch (error) {
       const refused = error instanceof ConnectionError && error.message === failures.secretRefused().message;
       attempt.finish(refused ? 'refused' : 'cut-off');
-      throw error;
+      if (attempt.isAtProxy && error instanceof UnknownKeyError) error.isOfProxy = true;
+      throw attempt.isAtProxy && isRefusal(error) ? atBastion(PROXY_BASTION, error) : error;
     } finally {
       signal.removeEventListener('abort', abort);
       this.attempts.delete(attempt);

@@ -49,7 +49,9 @@ export function spawnTethered(
 /** A program's stdin and stdout as one stream; destroying it ends the program. */
 export function streamOf(program: TetheredProcess): Duplex {
   const stream = Duplex.from({ readable: program.stdout, writable: program.stdin });
-  stream.on('error', () => {}).once('close', () => program.kill());
+  // Its exit can be reported before its last words are read, which takes one more whole turn of the event loop.
+  const killSoon = (): unknown => setImmediate(() => setImmediate(() => program.kill()));
+  stream.on('error', () => {}).once('close', killSoon);
   void program.exited.then(() => stream.end());
   return stream;
 }

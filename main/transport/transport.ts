@@ -15,6 +15,8 @@ export interface Connection {
   openShell(): Promise<Shell>;
   /** A TCP stream opened from the node. */
   forward(address: string, port: number): Promise<Duplex>;
+  /** This machine's address that it runs over. Null where another program chooses the way. */
+  readonly localAddress?: string | null;
   /** Settles with the cause when the connection ends. Never rejects. */
   closed: Promise<string>;
   close(): void;

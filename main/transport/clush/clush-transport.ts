@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import type { Host } from '../../../shared/host';
 import { abortable } from '../abortable';
 import { checkNames, sshArguments } from '../config/destination';
-import { failureFrom, failures, lastLine, SSH_FAILED } from '../failures';
+import { failureFrom, failures, lastLine, SSH_FAILED, withHint } from '../failures';
 import { LeasedLimit } from '../leased-limit';
+import type { Refusals } from '../refusals';
 import { NoShellError } from '../run-script';
 import { START_SHELL } from '../script';
 import { type Connection, ConnectionError, type Transport } from '../transport';
@@ -24,6 +25,7 @@ export class ClushTransport implements Transport {
   constructor(
     private readonly topologyFile: string | undefined,
     private readonly sshConfig: string | undefined,
+    private readonly refusals: Refusals,
   ) {}
 
   async connect(host: Host, signal: AbortSignal): Promise<Connection> {
@@ -31,10 +33,17 @@ export class ClushTransport implements Transport {
     // The inventory's key file is on this machine, and the login is made from a gateway.
     const target = sshArguments({ ...host, identityFile: null }, undefined);
     const logIn = (): Promise<TreeShell> => this.logIn(host.name, [...target, START_SHELL]);
-    const first = this.logins.run(async () => {
-      signal.throwIfAborted();
-      return logIn();
-    });
+    const gate = { server: `clush,${host.address}:${host.port}`, login: host.user ?? '', isProxy: false };
+    const first = this.refusals
+      .pass([gate], signal, () =>
+        this.logins.run(async () => {
+          signal.throwIfAborted();
+          return logIn();
+        }),
+      )
+      .catch((error: unknown) => {
+        throw withHint(error, host);
+      });
     return treeConnection(await abortable(first, signal, (late) => late.close()), logIn, (address, port) =>
       this.runningBridge().open(host.name, ['-W', `[${address}]:${port}`, ...target]),
     );
@@ -44,6 +53,7 @@ export class ClushTransport implements Transport {
 
   async close(): Promise<void> {
     this.closed = true;
+    this.refusals.close();
     this.bridge?.close();
   }
 

@@ -1,3 +1,4 @@
+import type { JumpHost } from '../../../shared/host';
 import { ConnectionError } from '../transport';
 import type { Settings } from './settings';
 import { expandPath, type Tokens } from './tokens';
@@ -8,6 +9,8 @@ export interface Target {
   port: number | null;
   user: string | null;
   identityFile: string | null;
+  /** As `-J` would give them. */
+  jumps?: readonly JumpHost[];
 }
 
 /** A target as ssh_config resolves it. */

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import pLimit from 'p-limit';
 import { messageOf } from '../../../shared/errors';
+import { MAX_JUMPS } from '../../inventory/limits';
 import { ConnectionError } from '../transport';
 import { parseDirectives, readConfigBlocks } from './config-files';
 import { ConfigOutline } from './config-outline';
@@ -8,7 +9,6 @@ import { checkNames, type Destination, sshArguments, type Target } from './desti
 import { Settings, settingsWithoutOpenSsh } from './settings';
 import { expandTokens, localAccount, localTokens } from './tokens';
 
-const MAX_JUMPS = 8;
 const LIFETIME_MS = 30_000;
 const FIX = 'Check the SSH configuration with `ssh -G` and the name of the node.';
 
@@ -37,26 +37,27 @@ export class SshConfig {
 
   async resolve(target: Target): Promise<Destination> {
     try {
-      return await this.follow(target, null, 0);
+      return await this.follow(target, 0);
     } catch (error) {
       throw new ConnectionError('configuration', messageOf(error), FIX);
     }
   }
 
-  /** `jumps` is the start of a ProxyJump list that ends in this target, and overrides its own proxy. */
-  private async follow(target: Target, jumps: string | null, depth: number): Promise<Destination> {
+  private async follow(target: Target, depth: number): Promise<Destination> {
     if (depth > MAX_JUMPS) throw new Error('ProxyJump leads in a circle');
     checkNames(target);
 
     const { hostName, settings } = await this.answerFor(target);
     const port = target.port ?? Number(settings.get('port'));
     const user = target.user ?? settings.get('user') ?? localAccount().username;
-    const hops = (jumps ?? settings.get('proxyjump'))?.split(',') ?? [];
-    const last = hops.pop();
-    const via = last ? await this.follow(parseJump(last), hops.join() || null, depth + 1) : null;
+    const hops = target.jumps ?? settings.get('proxyjump')?.split(',').map(parseJump) ?? [];
+    const last = hops.at(-1);
+    // The first of a list keeps its own proxy.
+    const earlier = hops.length > 1 ? hops.slice(0, -1) : undefined;
+    const via = last ? await this.follow({ ...last, jumps: earlier }, depth + 1) : null;
     const k = settings.get('hostkeyalias') ?? target.address;
     const tokens = { ...this.localTokens, h: hostName, n: target.address, p: String(port), r: user, k };
-    const proxyCommand = via ? null : settings.get('proxycommand');
+    const proxyCommand = via || target.jumps ? null : withoutQuiet(settings.get('proxycommand'));
     return { target, hostName, port, user, via, isBastion: depth > 0, proxyCommand, tokens, settings };
   }
 
@@ -64,7 +65,7 @@ export class SshConfig {
     const outline = await (this.outline ??= readConfigBlocks(this.file).then(
       (all) => new ConfigOutline(all),
     ));
-    const own = { ...target, identityFile: null };
+    const own = { address: target.address, port: target.port, user: target.user, identityFile: null };
     if (outline.provable) {
       const anyone = { ...own, port: null, user: null };
       const shared = await this.ask(`like ${outline.signatureOf(target.address)}`, anyone, outline);
@@ -101,6 +102,11 @@ function printSettings(target: Target, file: string | undefined): Promise<Settin
       else reject(new Error(stderr.trim().split(/\r?\n/)[0] || 'ssh -G did not answer'));
     });
   });
+}
+
+/** With `-q`, a bastion that refuses the login could not be told from a node that is down. */
+function withoutQuiet(proxyCommand: string | null): string | null {
+  return proxyCommand?.replace(/^(\S*\bssh(?:\s+-\S+(?:\s+[^\s-]\S*)?)*?)\s+-q(?=\s)/, '$1') ?? null;
 }
 
 function parseJump(hop: string): Target {

@@ -16,6 +16,8 @@ export class Attempt {
   /** Aborts, with the cause, when the attempt has failed. */
   readonly signal = this.ending.signal;
   readonly connectTimeoutMs: number;
+  /** Whether a failure now would be that of the login which a proxy command makes on the way. */
+  isAtProxy: boolean;
   private timer: NodeJS.Timeout | undefined;
   private secrets: SecretUse;
   private over = false;
@@ -26,6 +28,7 @@ export class Attempt {
     private readonly review: HostKeyReview,
   ) {
     this.secrets = beginSecrets();
+    this.isAtProxy = destination.proxyCommand !== null;
     this.connectTimeoutMs = destination.settings.milliseconds('connecttimeout') ?? CONNECT_TIMEOUT_MS;
     // A proxy command may have a login of its own to get through.
     this.allow(this.connectTimeoutMs + (destination.proxyCommand ? LOGIN_TIMEOUT_MS : 0), failures.timedOut);
@@ -46,6 +49,7 @@ export class Attempt {
 
   /** Whatever a proxy command asked for on the way was right, even if the node refuses the login. */
   passProxy(): void {
+    this.isAtProxy = false;
     this.secrets.finish('accepted');
     this.secrets = this.beginSecrets();
   }
@@ -85,22 +89,27 @@ export class Attempt {
   }
 
   private async interpret(prompt: string): Promise<string> {
-    const { hostName, target, settings, proxyCommand } = this.destination;
+    const { hostName, port, target, settings, proxyCommand } = this.destination;
     const ownName = settings.get('hostkeyalias') ?? hostName;
     const isOwn = (name: string): boolean => !proxyCommand || name.toLowerCase() === ownName.toLowerCase();
 
-    const hostKey = /^The authenticity of host '\[?([^\s\]']+).*? (\S+) key fingerprint is:? (\S+?)\.? /.exec(
-      prompt,
-    );
+    const hostKey =
+      /^The authenticity of host '\[?([^\s\]']+)(?:\]:(\d+))?.*? (\S+) key fingerprint is:? (\S+?)\.? /.exec(
+        prompt,
+      );
     if (hostKey) {
-      const [, name = '', keyType = '', fingerprint = ''] = hostKey;
-      const key = { host: isOwn(name) ? target.address : name, keyType, fingerprint };
+      const [, name = '', itsPort = port, keyType = '', fingerprint = ''] = hostKey;
+      // A bastion and a tunnel behind it may differ in the port alone.
+      const isNode = isOwn(name) && (!proxyCommand || Number(itsPort) === port);
+      if (isNode) this.isAtProxy = false;
+      const key = { host: isNode ? target.address : name, keyType, fingerprint };
       if (this.review.trusts(key)) return 'yes';
       throw new UnknownKeyError(key);
     }
 
     const login = /^\((\S+)@(\S+)\) (.*)$/.exec(prompt) ?? /^(\S+)@(\S+)'s password:$/.exec(prompt);
     const [, user, name, label] = login ?? [];
+    if (name !== undefined && isOwn(name)) this.isAtProxy = false;
     let title: string | undefined;
     if (name !== undefined && !isOwn(name)) title = `Log in as ${user} on ${name}`;
     if (/^Enter (passphrase|PIN) for/.test(prompt)) title = 'Unlock a key';

@@ -10,9 +10,13 @@ import { failureFrom, failures, lastLine } from '../failures';
 import { KEEPALIVE_COUNT, KEEPALIVE_MS } from '../keepalive';
 import type { Askpass } from '../login/askpass';
 import type { Attempt } from '../login/attempt';
+import { localAddressTowards } from './local-address';
 import { type Master, MultiplexedConnection, passengerCommand } from './multiplexed-connection';
 
 const READY = 'rackwarden-logged-in';
+/** ssh's last words when its proxy command has ended before the node said anything. */
+const ENDED_AT_PROXY =
+  /(Permission denied \(|verification failed|Too many authentication)[^]*(kex_exchange_identification|closed by UNKNOWN)/;
 
 interface OpenSshOptions {
   configFile: string | undefined;
@@ -27,7 +31,11 @@ export async function connectOpenSsh(
   const { settings, tokens } = attempt.destination;
   const controlPath = settings.get('controlpath');
   const borrowed = controlPath === null ? null : await borrowMaster(expandPath(controlPath, tokens));
-  return new MultiplexedConnection(borrowed ?? (await startMaster(attempt, options)));
+  const connection = new MultiplexedConnection(borrowed ?? (await startMaster(attempt, options)));
+  if (options.bastion) connection.localAddress = options.bastion.localAddress;
+  else if (!attempt.destination.proxyCommand)
+    connection.localAddress = await localAddressTowards(attempt.destination);
+  return connection;
 }
 
 /** The user's own ControlMaster, if one is running. It is never ended from here. */
@@ -49,7 +57,7 @@ async function startMaster(
   attempt: Attempt,
   { configFile, bastion, askpass }: OpenSshOptions,
 ): Promise<Master> {
-  const { target, settings, hostName, port } = attempt.destination;
+  const { target, settings, hostName, port, proxyCommand } = attempt.destination;
   const controlPath = join(askpass.folder, randomBytes(6).toString('hex'));
   const overrides = {
     ControlMaster: 'yes',
@@ -68,6 +76,8 @@ async function startMaster(
     ...(settings.get('updatehostkeys') === 'ask' && { UpdateHostKeys: 'no' }),
     // `no` would also let a changed key pass.
     ...(!settings.enabled('stricthostkeychecking') && { StrictHostKeyChecking: 'accept-new' }),
+    ...(proxyCommand && { ProxyCommand: proxyCommand }),
+    ...(target.jumps?.length === 0 && { ProxyCommand: 'none' }),
     ...(bastion && {
       ProxyCommand: passengerCommand(bastion.controlPath, ['-W', `[${hostName}]:${port}`])
         .map((word) => quote(word).replaceAll('%', '%%'))
@@ -84,6 +94,7 @@ async function startMaster(
   });
   const ended = ssh.exited.then(() => {
     const failure = failureFrom(ssh.said());
+    if (!ENDED_AT_PROXY.test(ssh.said())) attempt.isAtProxy = false;
     const refused = attempt.usedSecret && failure.message === failures.keyRefused().message;
     attempt.fail(refused ? failures.secretRefused() : failure);
     return lastLine(ssh.said()) || 'the server closed the connection';

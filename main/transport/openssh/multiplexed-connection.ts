@@ -21,6 +21,7 @@ export function passengerCommand(controlPath: string, options: string[]): string
 export class MultiplexedConnection implements Connection {
   readonly controlPath: string;
   readonly closed: Promise<string>;
+  localAddress: string | null = null;
   private readonly passengers = new Set<TetheredProcess>();
   private cause: string | null = null;
   private settle = (_cause: string): void => {};

@@ -1,4 +1,4 @@
-import { connect } from 'node:net';
+import { connect, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import ssh2 from 'ssh2';
@@ -73,7 +73,10 @@ export async function connectSsh2(attempt: Attempt, options: Ssh2Options): Promi
 
   try {
     const ready = new Promise<Connection>((resolve) => {
-      client.once('ready', () => resolve(ssh2Connection(client, socket)));
+      client.once('ready', () => {
+        const localAddress = socket instanceof Socket ? socket.localAddress : options.bastion?.localAddress;
+        resolve(ssh2Connection(client, socket, localAddress ?? null));
+      });
     });
     client
       .on('banner', onNotice)

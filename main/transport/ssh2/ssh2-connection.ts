@@ -4,7 +4,7 @@ import { START_SHELL } from '../script';
 import type { Connection, Shell } from '../transport';
 
 /** Wraps a client that has logged in. */
-export function ssh2Connection(client: Client, socket: Duplex): Connection {
+export function ssh2Connection(client: Client, socket: Duplex, localAddress: string | null): Connection {
   const shells = new Set<Shell>();
   let end = (_cause: string): void => {};
   const closed = new Promise<string>((resolve) => {
@@ -37,6 +37,7 @@ export function ssh2Connection(client: Client, socket: Duplex): Connection {
     });
 
   return {
+    localAddress,
     closed,
     async openShell() {
       const shell = await open((done) => client.exec(START_SHELL, done), shellOn);

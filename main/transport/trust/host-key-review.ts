@@ -6,6 +6,9 @@ const PATIENCE_MS = 3000;
 
 /** Ends an attempt, so that no server waits while the admin reads fingerprints. */
 export class UnknownKeyError extends Error {
+  /** It is the key of a bastion that a proxy command logs in to. */
+  isOfProxy = false;
+
   constructor(readonly key: UnknownHostKey) {
     super('host key unknown');
   }
