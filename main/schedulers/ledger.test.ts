@@ -85,3 +85,10 @@ it('ends no job on a node before it was last listed as live there', () => {
   record(705_000, anAnswer([aJob('1', { phase: 'ended', nodes: [], endedAt: NOW - 600_000 })]));
   expect(on('n01')).toMatchObject([{ endedAt: 700_000 }]);
 });
+
+it('gives a completing job its time to wind down only for as long as it is completing', () => {
+  record(1000, anAnswer([aJob('1', { phase: 'ended', windDownMs: 300_000 })]));
+  expect(on('n01')[0]?.windDownMs).toBe(300_000);
+  record(2000, anAnswer([aJob('1', { phase: 'ended' })]));
+  expect(on('n01')[0]?.windDownMs).toBeUndefined();
+});
