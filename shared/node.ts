@@ -24,6 +24,8 @@ export interface Holdings {
 
 export interface NodeSummary {
   name: string;
+  /** The inventory's other names for this machine. */
+  aliases: string[];
   groups: string[];
   rack: string | null;
   partitions: string[];

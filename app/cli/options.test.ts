@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { moment } from './option-parsers';
 import { addRequestOptions, requestOf } from './reap-request';
-import { addTargetOptions, clusterSpecOf } from './targets';
+import { addTargetOptions, clusterRequestOf } from './targets';
 
 function optionsOf(args: string) {
   const command = new Command().exitOverride().configureOutput({ writeErr: () => {} });
@@ -11,7 +11,7 @@ function optionsOf(args: string) {
 }
 
 it('joins host lists, and takes a topology to mean ClusterShell', () => {
-  expect(clusterSpecOf(optionsOf('-w n[1-4] -w !n2 --topology tree.conf -F none'))).toEqual({
+  expect(clusterRequestOf(optionsOf('-w n[1-4] -w !n2 --topology tree.conf -F none'))).toEqual({
     targets: { kind: 'hosts', list: 'n[1-4] !n2' },
     transport: 'clush',
     topologyFile: resolve('tree.conf'),
@@ -27,7 +27,7 @@ it.each([
   ['--on n1 --signal SIGusr1', { kind: 'rogues', hosts: 'n1' }, { kind: 'signal', signal: 'USR1' }],
   [
     '--id n:b:1:1 n:b:2:2 --id n:b:3:3 --resume',
-    { kind: 'ids', ids: ['n:b:1:1', 'n:b:2:2', 'n:b:3:3'], override: false },
+    { kind: 'ids', ids: ['n:b:1:1', 'n:b:2:2', 'n:b:3:3'], override: false, bulk: false },
     { kind: 'resume' },
   ],
 ])('reads %s', async (args, selection, action) => {

@@ -69,7 +69,7 @@ export function addRequestOptions(command: Command): Command {
 }
 
 function selectionOf({ id, user, job, on, where, allRogues, override }: RequestOptions): Selection {
-  if (id) return { kind: 'ids', ids: id, override: override ?? false };
+  if (id) return { kind: 'ids', ids: id, override: override ?? false, bulk: false };
   if (override) throw new InputError('--override needs --id');
   if ((user ?? job ?? on ?? where ?? allRogues) === undefined)
     throw new InputError('say which processes: --id, --user, --job, --on, --where or --all-rogues');
@@ -92,6 +92,7 @@ async function actionOf({ grace, signal, pause, resume, renice }: RequestOptions
 export interface Request {
   selection: Selection;
   action: ReapAction;
+  despitePolicy?: string[];
 }
 
 export async function requestOf(options: RequestOptions): Promise<Request> {

@@ -6,7 +6,7 @@ import type { Notice } from '../../shared/contract/session';
 import { formatDateTime, plural } from '../../shared/format';
 import { numberBetween } from './option-parsers';
 import { print } from './output';
-import { addTargetOptions, clusterSpecOf, type TargetOptions } from './targets';
+import { addTargetOptions, clusterRequestOf, type TargetOptions } from './targets';
 import { askOnTerminal } from './terminal';
 
 export interface WatchOptions extends TargetOptions {
@@ -41,7 +41,7 @@ export async function runService(
   options: WatchOptions,
   extras: ServiceExtras = { ask: askOnTerminal },
 ): Promise<void> {
-  const spec = { ...clusterSpecOf(options), intervalSeconds: options.interval };
+  const spec = { ...clusterRequestOf(options), intervalSeconds: options.interval };
   const [{ createEngine }, { defaultHome }, { enforcerOf }] = await Promise.all([
     import('../../main/engine/engine'),
     import('../../main/engine/home'),
@@ -61,7 +61,7 @@ export async function runService(
     process.on('SIGHUP', () => void cluster.reloadPolicy());
     enforcer.desk.events.on('event', (event) => print(options.json ? JSON.stringify(event) : lineOf(event)));
 
-    const mode = readOnly ? 'none, as it is read-only' : fleet.policy.enforcement.mode;
+    const mode = readOnly ? 'none, as it is read-only' : enforcer.desk.mode;
     const nodes = fleet.nodes.size;
     const message = `Watching ${plural(nodes, 'node')} of ${cluster.name}; automatic action: ${mode}`;
     enforcer.observe({ event: 'started', message, nodes });

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import type { ClusterSpec } from '../../shared/contract/session';
+import type { ClusterRequest, ClusterSpec } from '../../shared/contract/session';
 import { InputError } from '../../shared/errors';
+import { TARGET_CHOICES } from '../../shared/describe-targets';
 import { integerBetween, once, repeated } from './option-parsers';
 
 export interface TargetOptions {
+  cluster?: string;
   inventory?: string;
   hosts?: string[];
   head?: string;
@@ -18,13 +20,12 @@ export interface TargetOptions {
   readOnly?: true;
 }
 
-const CHOICES = '-i INVENTORY, -w HOSTLIST, --head HOST, --local or --demo';
-
 /** Adds the options of every command that opens a cluster, `--policy` and `--read-only` among them. */
 export function addTargetOptions(command: Command): Command {
   return command
-    .usage('TARGETS [options]')
-    .optionsGroup('TARGETS (choose one):')
+    .usage('[TARGETS] [options]')
+    .optionsGroup("TARGETS (choose one, or none for the site file's default):")
+    .option('--cluster <name>', 'a cluster of the site file, or one that the console has saved', once)
     .option('-i, --inventory <file>', 'a host list, Ansible inventory, slurm.conf or the like', once)
     .option('-w, --hosts <hostlist>', "hosts such as 'n[01-16],admin@login1:2222'; may be repeated", repeated)
     .option('--head <host>', 'every node that the scheduler on this host lists', once)
@@ -53,14 +54,13 @@ function targetsIn(options: TargetOptions): ClusterSpec['targets'][] {
 }
 
 export function hasTargets(options: TargetOptions): boolean {
-  return targetsIn(options).length > 0;
+  return options.cluster !== undefined || targetsIn(options).length > 0;
 }
 
-function targetsOf(options: TargetOptions): ClusterSpec['targets'] {
-  const chosen = targetsIn(options);
-  const [targets] = chosen;
-  if (!targets) throw new InputError(`say which nodes: ${CHOICES}`);
-  if (chosen.length > 1) throw new InputError(`give only one of ${CHOICES}`);
+function targetsOf(options: TargetOptions): ClusterRequest['targets'] {
+  const [targets, ...others] = targetsIn(options);
+  if (others.length > 0 || (targets && options.cluster !== undefined))
+    throw new InputError(`give only one of ${TARGET_CHOICES}`);
   if (options.demoNodes !== undefined && !options.demo) throw new InputError('--demo-nodes needs --demo');
   return targets;
 }
@@ -69,12 +69,13 @@ function absolute(file: string | undefined): string | undefined {
   return file === undefined ? undefined : resolve(file);
 }
 
-/** Throws an `InputError` unless the options name exactly one set of nodes. */
-export function clusterSpecOf(options: TargetOptions): ClusterSpec {
+/** Throws an `InputError` if the options name more than one set of nodes. */
+export function clusterRequestOf(options: TargetOptions): ClusterRequest {
   const transport = options.transport ?? (options.topology === undefined ? undefined : 'clush');
   if (options.topology !== undefined && transport !== 'clush')
     throw new InputError('--topology needs --transport clush');
   return {
+    cluster: options.cluster,
     targets: targetsOf(options),
     policyFile: absolute(options.policy),
     sshConfig: options.sshConfig === 'none' ? 'none' : absolute(options.sshConfig),

@@ -4,12 +4,14 @@ import { InputError } from '../../shared/errors';
 import { plural } from '../../shared/format';
 import { gapsOf } from './gaps';
 import { warn } from './output';
-import { clusterSpecOf, type TargetOptions } from './targets';
+import { clusterRequestOf, type TargetOptions } from './targets';
 import { askOnTerminal } from './terminal';
 
 export interface Cluster {
   fleet: Fleet;
   simulated: boolean;
+  /** The host whose scheduler gives the list of nodes, if the cluster is of that kind. */
+  head: string | undefined;
   /** Waits for verdicts, and says on stderr what could not be read. True if that is nothing. */
   read: () => Promise<boolean>;
   /** Throws where the route fails: an `InputError` if the user can mend it. */
@@ -21,7 +23,7 @@ export async function withCluster(
   options: TargetOptions,
   work: (cluster: Cluster) => Promise<void>,
 ): Promise<void> {
-  const spec = clusterSpecOf(options);
+  const spec = clusterRequestOf(options);
   const [{ createEngine }, { defaultHome }] = await Promise.all([
     import('../../main/engine/engine'),
     import('../../main/engine/home'),
@@ -43,17 +45,17 @@ export async function withCluster(
   try {
     const {
       fleet,
-      cluster: { simulated },
+      cluster: { simulated, head },
     } = await engine.open(spec);
     if (simulated) warn('this cluster is simulated');
     else if (process.stderr.isTTY) warn(`reading ${plural(fleet.nodes.size, 'node')}…`);
     const read = async (): Promise<boolean> => {
       await fleet.settle();
-      const gaps = gapsOf(fleet, options.head);
+      const gaps = gapsOf(fleet, head);
       for (const gap of gaps) warn(gap);
       return gaps.length === 0;
     };
-    await work({ fleet, simulated, read, call });
+    await work({ fleet, simulated, head, read, call });
   } finally {
     await engine.close();
   }

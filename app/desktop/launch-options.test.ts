@@ -16,7 +16,7 @@ test('targets are those of the command line', () => {
 
 test.each([
   [['--demo', '--readonly'], /unknown option '--readonly'/],
-  [['--policy', 'p.yaml'], /say which nodes/],
+  [['--cluster', 'alpha', '--demo'], /give only one/],
   [['hosts.txt'], /too many arguments/],
 ])('%j is refused', (args, cause) => {
   expect(() => parseLaunchOptions(args)).toThrow(cause);

@@ -1,13 +1,13 @@
 import { Command } from 'commander';
-import type { ClusterSpec } from '../../shared/contract/session';
-import { addTargetOptions, clusterSpecOf, type TargetOptions } from '../cli/targets';
+import type { ClusterRequest } from '../../shared/contract/session';
+import { addTargetOptions, clusterRequestOf, type TargetOptions } from '../cli/targets';
 
 /** Electron acts on these itself. Any other unknown flag is an error: a misspelt --read-only must not pass. */
 const RUNTIME_SWITCH =
   /^--(inspect|remote-debugging-|no-sandbox|disable-|enable-|force-|ozone-|gtk-version|js-flags|lang=|password-store|use-gl|use-angle)/;
 
 export interface LaunchOptions {
-  cluster: ClusterSpec | null;
+  cluster: ClusterRequest | null;
   readOnly: boolean;
 }
 
@@ -19,7 +19,7 @@ export function parseLaunchOptions(args: readonly string[]): LaunchOptions {
     .configureOutput({ outputError: () => undefined })
     .parse(args, { from: 'user' })
     .opts<TargetOptions>();
-  return { cluster: Object.keys(targets).length === 0 ? null : clusterSpecOf(targets), readOnly };
+  return { cluster: Object.keys(targets).length === 0 ? null : clusterRequestOf(targets), readOnly };
 }
 
 export function ownArguments(argv: readonly string[], packaged: boolean): string[] {

@@ -32,7 +32,7 @@ describeLab('the reap script', () => {
     const connection = await startClient({ kind: 'ssh2', sshConfig: lab.sshConfigFor(login) }).connect(
       node.name,
     );
-    const channel = await ReapChannel.open(connection, boot, holdSeconds);
+    const channel = await ReapChannel.open(connection, boot, { holdSeconds });
     onTestFinished(() => channel.close());
     const ask = async (command: string) =>
       (await channel.ask(command)).map(({ status, key }) => `${status} ${key}`);

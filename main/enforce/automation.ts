@@ -1,31 +1,39 @@
 import { randomUUID } from 'node:crypto';
 import type { ReapAction } from '../../shared/contract/reap';
 import { plural } from '../../shared/format';
+import { groupBy } from '../../shared/group-by';
 import type { ProcessView } from '../../shared/process';
 import type { FleetNode } from '../fleet/fleet';
-import type { Process } from '../model/snapshot';
+import type { NodeSnapshot, Process } from '../model/snapshot';
 import { subjectOf } from '../reap/audit-entries';
 import type { Order } from '../reap/execution';
+import { type Mandate, obstacleOn } from '../reap/mandate';
+import { planOf } from '../reap/plan';
 import { procedureFor } from '../reap/procedures';
 import { targetsOfIds } from '../reap/selection';
-import { rogueTreesOf } from '../views/rogue-trees';
+import { A_RULE, type GateRequest } from '../rules/gate';
+import { memoised } from '../rules/hearing';
+import { ruleTreesOf } from '../views/rogue-trees';
 import type { Breaker } from './breaker';
 import type { Desk } from './desk';
 import { mention } from './events';
-import { groupBy } from '../../shared/group-by';
+import { warningKeyOf } from './protections';
 import type { Candidate, Respawns } from './respawns';
-import type { Restraints } from './restraints';
 import type { RogueTracker } from './rogue-tracker';
 import { ruleFor } from './rule-match';
 import type { Rule } from './settings';
-import { CANCEL_WARNING, type Warnings } from './warnings';
+import type { Warnings } from './warnings';
 
 const FIRST_RETRY_MS = 5000;
 const LAST_RETRY_MS = 3_600_000;
+const A_NOTICE: GateRequest = { by: 'notice', overruled: new Set() };
 
 interface Match extends Candidate {
   root: ProcessView;
   rule: Rule;
+  /** The members that the gate lets through. None only for a tree that has come back too often. */
+  open: Process[];
+  handling: Handling;
 }
 
 interface Handling {
@@ -33,18 +41,20 @@ interface Handling {
   terms: string;
   attempts: number;
   retryAt: number;
+  /** How many members were protected when it was last looked at. */
+  held: number;
 }
 
 export interface AutomationParts {
   desk: Desk;
   tracker: RogueTracker;
   breaker: Breaker;
-  restraints: Restraints;
   respawns: Respawns;
   warnings: Warnings;
+  mandateFor(request: GateRequest, as: 'live' | 'shadow'): Mandate;
 }
 
-/** Applies the policy's rules to the rogues in hand. */
+/** Applies the policy's rules to the rogues in hand. Shadow and live mode differ only in what they do with a match. */
 export class Automation {
   private readonly handled = new WeakMap<Process, Handling>();
   private readonly busy = new Set<FleetNode>();
@@ -55,126 +65,141 @@ export class Automation {
   /** Resolves once the requests that this pass starts have ended. Passes may overlap. */
   async pass(): Promise<void> {
     const { desk, breaker } = this.parts;
-    const { mode } = desk.context.fleet.policy.enforcement;
+    const { mode } = desk;
     if (mode === 'off') return;
     const work = [...groupBy(this.matches(), ({ rule }) => rule)].map(async ([rule, matches]) => {
-      if (rule.action === 'notify' || mode === 'shadow') for (const match of matches) this.report(match);
+      if (rule.action === 'notify') for (const match of matches) this.notify(match);
+      else if (mode === 'shadow') for (const match of matches) this.shadow(match);
       else if (!breaker.halted) await this.act(rule, matches);
     });
     await Promise.all(work);
   }
 
   private matches(): Match[] {
-    const { desk, tracker, restraints, warnings } = this.parts;
-    const { fleet, clock } = desk.context;
-    const live = [...fleet.nodes.values()].filter(({ state }) => state === 'live');
+    const live = [...this.parts.desk.context.fleet.nodes.values()].filter(({ state }) => state === 'live');
     // The breaker must have heard from every node before the first of them is acted on.
     const heardFromAll = live.reduce(
       (least, { snapshot }) => Math.min(least, snapshot?.requestedAt ?? 0),
       Infinity,
     );
-    const isSettled = (node: FleetNode, process: Process): boolean =>
-      (tracker.rogueSince(node, process) ?? Infinity) + 2 * fleet.intervalMs <= heardFromAll;
-    const warned = new Set(warnings.pending().map(({ processId }) => processId));
     return live.flatMap((node) => {
       const { snapshot } = node;
       if (!snapshot || node.rogues.length === 0 || this.busy.has(node)) return [];
-      if (this.lastFrames.get(node) === snapshot.receivedAt || restraints.onNode(node) !== null) return [];
+      if (this.lastFrames.get(node) === snapshot.receivedAt) return [];
       this.lastFrames.set(node, snapshot.receivedAt);
-      return rogueTreesOf(node).flatMap((tree) => {
-        if (!isSettled(node, tree.root) || restraints.isSnoozed(node, tree.root)) return [];
-        if (tree.members.some((member) => warned.has(node.idOf(member)))) return [];
-        const root = node.view(tree.root);
-        const rule = ruleFor(fleet.policy.enforcement.rules, root, tree.holdings);
-        if (!rule) return [];
-        const match = { node, snapshot, tree, root, rule };
-        return this.handlingOf(match).retryAt <= clock.monotonic() ? [match] : [];
-      });
+      return this.matchesOn(node, snapshot, heardFromAll);
     });
   }
 
-  private handlingOf({ tree, rule }: Match): Handling {
-    const terms = `${this.parts.desk.context.fleet.policy.enforcement.mode} ${rule.action} ${rule.name}`;
-    let handling = this.handled.get(tree.root);
-    if (handling?.terms !== terms) {
-      handling = { terms, attempts: 0, retryAt: 0 };
-      this.handled.set(tree.root, handling);
-    }
+  private matchesOn(node: FleetNode, snapshot: NodeSnapshot, heardFromAll: number): Match[] {
+    const { desk, tracker } = this.parts;
+    const { fleet, clock } = desk.context;
+    const gateFor = memoised((request: GateRequest) => this.parts.mandateFor(request, 'shadow').gateOn(node));
+    return ruleTreesOf(node).flatMap((tree) => {
+      if ((tracker.rogueSince(node, tree.root) ?? Infinity) + 2 * fleet.intervalMs > heardFromAll) return [];
+      const root = node.view(tree.root);
+      const rule = ruleFor(fleet.policy.enforcement.rules, root, tree.holdings, node.names);
+      if (!rule) return [];
+      const protections = tree.members.map(gateFor(rule.action === 'notify' ? A_NOTICE : A_RULE));
+      const open = tree.members.filter((_, index) => protections[index] === null);
+      if (open.length === 0 && protections.every((protection) => protection?.kind !== 'respawn')) return [];
+      const handling = this.handlingOf(tree.root, rule, tree.members.length - open.length);
+      return handling.retryAt <= clock.monotonic()
+        ? [{ node, snapshot, tree, root, rule, open, handling }]
+        : [];
+    });
+  }
+
+  private handlingOf(root: Process, rule: Rule, held: number): Handling {
+    const terms = `${this.parts.desk.mode} ${rule.action} ${rule.name}`;
+    let handling = this.handled.get(root);
+    if (handling?.terms !== terms)
+      this.handled.set(root, (handling = { terms, attempts: 0, retryAt: 0, held }));
+    if (held < handling.held) handling.retryAt = 0;
+    handling.held = held;
     return handling;
   }
 
-  private report(match: Match): void {
+  private notify({ node, tree, root, rule, open, handling }: Match): void {
     const { desk } = this.parts;
-    const { node, tree, root, rule } = match;
-    const event = rule.action === 'notify' ? 'notice' : 'shadow';
-    const past = desk.audit.entriesOfProcess(root.id);
-    if (!past.some((entry) => entry.event === event && entry.action === rule.action)) {
-      const processes = tree.members.map((member) => node.view(member));
+    if (!desk.pastOf(root.id).some(({ event, action }) => event === 'notice' && action === rule.action)) {
+      const processes = open.map((member) => node.view(member));
       desk.record(
         operatorOf(rule),
-        event,
+        'notice',
         rule.action,
         processes.map((view) => subjectOf(view.id, view)),
       );
-      const what = `${plural(processes.length, 'process')} of ${tree.user} on ${root.host}, from ${mention(root)}`;
-      const common = { rule: rule.name, processes };
-      desk.announce(
-        event === 'notice'
-          ? { event, message: `${rule.name} matches ${what}`, ...common }
-          : { event, message: `${rule.name} would ${rule.action} ${what}`, action: rule.action, ...common },
-      );
+      const message = `${rule.name} matches ${describe(processes, tree.user, root)}`;
+      desk.announce({ event: 'notice', message, rule: rule.name, processes });
     }
-    this.handlingOf(match).retryAt = Infinity;
+    handling.retryAt = Infinity;
+  }
+
+  /** Names what the plan of a live request would take. */
+  private shadow({ node, tree, root, rule, open, handling }: Match): void {
+    const { desk, breaker } = this.parts;
+    const targets = { idsByNode: new Map([[node, open.map((member) => node.idOf(member))]]), refused: [] };
+    const isNamed = (id: string): boolean =>
+      desk.pastOf(id).some(({ event, action }) => event === 'shadow' && action === rule.action);
+    const processes = planOf(desk.context.fleet, targets, this.parts.mandateFor(A_RULE, 'shadow'), true)
+      .targets.filter(({ id, verdict }) => verdict === 'rogue' && !isNamed(id))
+      .map(({ descendant: _, ...view }) => view);
+    if (processes.length > 0) {
+      const detail =
+        obstacleOn(node) ?? (breaker.halted ? 'the circuit breaker would have to be reset first' : null);
+      desk.record(
+        operatorOf(rule),
+        'shadow',
+        rule.action,
+        processes.map((view) => ({ ...subjectOf(view.id, view), detail })),
+      );
+      const message = `${rule.name} would ${rule.action} ${describe(processes, tree.user, root)}${detail ? `; but ${detail}` : ''}`;
+      desk.announce({ event: 'shadow', message, action: rule.action, rule: rule.name, processes });
+    }
+    handling.retryAt = Infinity;
   }
 
   private async act(rule: Rule, matches: Match[]): Promise<void> {
-    const { desk, restraints, warnings } = this.parts;
+    const { desk, respawns, warnings } = this.parts;
     const { fleet, clock } = desk.context;
-    const wanted = this.screen(matches);
+    respawns.note(matches.filter(({ handling }) => handling.attempts === 0));
+    for (const { open, handling } of matches) if (open.length === 0) handling.retryAt = Infinity;
+    const wanted = matches.filter(({ open }) => open.length > 0);
     if (wanted.length === 0) return;
-    const ids = wanted.flatMap(({ node, tree }) => tree.members.map((member) => node.idOf(member)));
+    const ids = wanted.flatMap(({ node, open }) => open.map((member) => node.idOf(member)));
     const action: ReapAction = { kind: 'terminate', graceSeconds: fleet.policy.enforcement.grace / 1000 };
+    const id = randomUUID();
+    const request: GateRequest = { by: 'rule', overruled: new Set([warningKeyOf(id)]) };
     const order: Order = {
-      id: randomUUID(),
+      id,
       operator: operatorOf(rule),
       action: action.kind,
       deadline: null,
       targets: () => targetsOfIds(fleet, ids),
-      mandate: restraints.mandate,
+      mandate: this.parts.mandateFor(request, 'live'),
       takesDescendants: true,
-      procedure: procedureFor(action, (id) => desk.hadTerm(id)),
+      procedure: procedureFor(action, (processId) => desk.hadTerm(processId)),
     };
     for (const { node } of wanted) this.busy.add(node);
     try {
-      await desk.run(rule.action === 'warn' ? warnings.graceful(order, action, rule.deadline / 1000) : order);
+      await desk.run(
+        rule.action === 'warn' ? warnings.graceful(order, action, rule.deadline / 1000, request) : order,
+      );
     } finally {
-      for (const match of wanted) {
-        this.busy.delete(match.node);
-        const handling = this.handlingOf(match);
+      for (const { node, handling } of wanted) {
+        this.busy.delete(node);
         handling.retryAt =
           clock.monotonic() + Math.min(FIRST_RETRY_MS * 2 ** handling.attempts++, LAST_RETRY_MS);
       }
     }
   }
-
-  /** Leaves out, for good, what KILL could not end, what an operator reprieved, and what keeps coming back. */
-  private screen(matches: Match[]): Match[] {
-    const { desk, respawns } = this.parts;
-    const open = matches.filter(({ root }) =>
-      desk.audit
-        .entriesOfProcess(root.id)
-        .every(({ outcome, action }) => outcome !== 'survived' && action !== CANCEL_WARNING),
-    );
-    const isRetry = (match: Match): boolean => this.handlingOf(match).attempts > 0;
-    const wanted = new Set([
-      ...open.filter(isRetry),
-      ...respawns.screen(open.filter((match) => !isRetry(match))),
-    ]);
-    for (const match of matches) if (!wanted.has(match)) this.handlingOf(match).retryAt = Infinity;
-    return [...wanted];
-  }
 }
 
 function operatorOf(rule: Rule): string {
   return `policy:${rule.name}`;
+}
+
+function describe(processes: readonly ProcessView[], user: string, root: ProcessView): string {
+  return `${plural(processes.length, 'process')} of ${user} on ${root.host}, from ${mention(root)}`;
 }

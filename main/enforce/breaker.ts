@@ -2,6 +2,7 @@ import type { EnforcementStatus } from '../../shared/contract/enforcement';
 import { formatDuration, plural } from '../../shared/format';
 import type { Desk } from './desk';
 import type { EnforcementSettings } from './settings';
+import type { Stored } from './state';
 
 const KEY = 'tripped';
 const OPERATOR = 'policy';
@@ -23,7 +24,7 @@ export class Breaker {
   }
 
   current(): EnforcementStatus['breaker'] {
-    return this.unsaved ? this.trip : (this.desk.state.all('breaker').get(KEY) ?? null);
+    return this.unsaved ? this.trip : (this.stored()[0]?.value ?? null);
   }
 
   noteTurn(host: string, user: string): void {
@@ -67,9 +68,15 @@ export class Breaker {
     const trip = this.current();
     if (!trip) return;
     this.desk.record(operator, 'enforcement', 'reset-breaker', [{ detail: trip.cause }]);
-    this.desk.state.take('breaker', [KEY]);
+    this.desk.state.take('breaker', this.stored());
     this.unsaved = false;
     this.desk.announce({ event: 'breaker', message: `${operator} reset the circuit breaker`, halted: false });
+  }
+
+  /** Also that of the same machines under another spelling. */
+  private stored(): Stored<'breaker'>[] {
+    const { machines, fleet } = this.desk.context;
+    return this.desk.state.everywhere('breaker').filter(({ cluster }) => machines.isPartOf(cluster, fleet));
   }
 
   private acceptTurns(): void {

@@ -1,35 +1,41 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import type { AuditEvent, ReapReport } from '../../shared/contract/reap';
+import type { EnforcementMode } from '../../shared/contract/enforcement';
+import type { AuditEntry, AuditEvent, ReapReport } from '../../shared/contract/reap';
 import { messageOf } from '../../shared/errors';
+import { formatProcessId, parseProcessId } from '../../shared/process';
 import type { FeatureContext } from '../engine/feature';
-import type { FleetNode } from '../fleet/fleet';
-import type { Process } from '../model/snapshot';
 import type { Order } from '../reap/execution';
 import { Reaper } from '../reap/reaper';
 import { AuditLog, type NewAuditEntry } from '../store/audit-log';
-import { Snoozes, snoozeFor } from '../views/rogue-snoozes';
-import { rogueTreesOf } from '../views/rogue-trees';
 import type { Happening, ServiceEvent } from './events';
 import { Hooks } from './hooks';
 import { EnforcementState } from './state';
 
 /** What reaping by hand and reaping by rule share, for one open cluster. */
 export class Desk {
-  readonly events = new EventEmitter<{ event: [event: ServiceEvent] }>();
+  readonly events = new EventEmitter<{
+    event: [event: ServiceEvent];
+    done: [order: Order, report: ReapReport];
+  }>();
   readonly audit: AuditLog;
   readonly state: EnforcementState;
   readonly reaper: Reaper;
-  private readonly snoozes: Snoozes;
+  hasNotedMachines = false;
   private readonly hooks: Hooks;
 
   constructor(readonly context: FeatureContext) {
-    const { home, cluster, clock } = context;
-    this.audit = new AuditLog(home);
+    const { home, cluster } = context;
+    this.audit = new AuditLog(home, (key, message) => context.notify(key, message));
     this.state = new EnforcementState(home, cluster.id);
     this.reaper = new Reaper(context, this.audit);
-    this.snoozes = new Snoozes(home, cluster.id, clock);
     this.hooks = new Hooks((key, message) => context.notify(key, message));
+  }
+
+  /** The rules of a policy that is taken from another cluster or service are not this engine's to apply. */
+  get mode(): EnforcementMode {
+    const { policies, fleet } = this.context;
+    return policies.ownFile === null ? 'off' : fleet.policy.enforcement.mode;
   }
 
   /** What any console can observe goes to hooks only from the enforcer, so that they get it once. */
@@ -55,6 +61,32 @@ export class Desk {
     this.audit.append(subjects.map((subject) => ({ ...common, ...subject })));
   }
 
+  /** For an act that protects work, which stands whether or not it can be recorded. */
+  recordProtective(...entry: Parameters<Desk['record']>): void {
+    try {
+      this.record(...entry);
+    } catch (error) {
+      this.context.notify(
+        'audit',
+        `${entry[2]} has taken effect, but could not be recorded: ${messageOf(error)}`,
+      );
+    }
+  }
+
+  /** Call before storing anything under a node's name, so that other consoles can tell which machine is meant. */
+  noteMachines(): void {
+    const { machines, fleet } = this.context;
+    this.hasNotedMachines = true;
+    try {
+      machines.save(fleet);
+    } catch (error) {
+      this.context.notify(
+        'machines-saved',
+        `Other consoles will know these nodes by name alone: ${messageOf(error)}`,
+      );
+    }
+  }
+
   /** For a request that read-only mode turned away. The refusal stands whether or not it can be recorded. */
   recordRefusal(route: string, input: unknown, operator: string): void {
     const detail = `this console is read-only; the request was ${JSON.stringify(input ?? {}).slice(0, 1000)}`;
@@ -69,6 +101,7 @@ export class Desk {
     const report = await this.reaper.run(order);
     const { requestId, repeated, results, drainable } = report;
     if (repeated || order.action === 'warn' || results.length === 0) return report;
+    this.events.emit('done', order, report);
     const tally = new Map<string, number>();
     for (const { outcome } of results) tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
     const counts = [...tally].map(([outcome, count]) => `${count} ${outcome}`).join(', ');
@@ -79,21 +112,19 @@ export class Desk {
     return report;
   }
 
-  /** An intent counts even if its request was cut short, since the signal may have gone out. */
-  hadTerm(id: string): boolean {
-    return this.audit
-      .entriesOfProcess(id)
-      .some(({ event, action }) => event === 'intent' && action === 'TERM');
+  /** What the log says of a process under any name of its node, oldest first. */
+  pastOf(id: string): AuditEntry[] {
+    const identity = parseProcessId(id);
+    if (!identity) return [];
+    const hosts = new Set([identity.host, ...(this.context.fleet.nodeOf(identity)?.names ?? [])]);
+    return [...hosts]
+      .flatMap((host) => this.audit.entriesOfProcess(formatProcessId({ ...identity, host })))
+      .sort((a, b) => a.sequence - b.sequence);
   }
 
-  snoozedOn(node: FleetNode): ReadonlySet<Process> {
-    const active = this.snoozes.active();
-    if (active.length === 0) return new Set();
-    const host = node.host.name;
-    const snoozed = rogueTreesOf(node).filter(({ user, command }) =>
-      snoozeFor(active, { host, user, command }),
-    );
-    return new Set(snoozed.flatMap(({ members }) => members));
+  /** An intent counts even if its request was cut short, since the signal may have gone out. */
+  hadTerm(id: string): boolean {
+    return this.pastOf(id).some(({ event, action }) => event === 'intent' && action === 'TERM');
   }
 
   async close(): Promise<void> {
@@ -101,6 +132,5 @@ export class Desk {
     await this.hooks.close();
     this.audit.close();
     this.state.close();
-    this.snoozes.close();
   }
 }

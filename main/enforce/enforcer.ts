@@ -1,52 +1,65 @@
-import { join } from 'node:path';
 import type { EnforcementStatus } from '../../shared/contract/enforcement';
 import { messageOf } from '../../shared/errors';
 import type { FeatureContext } from '../engine/feature';
-import type { Fleet } from '../fleet/fleet';
-import { tryLock, type Lock } from '../store/lock';
+import type { Fleet, FleetNode } from '../fleet/fleet';
+import { noteMachines } from '../machines/note-machines';
+import type { Mandate } from '../reap/mandate';
+import type { GateRequest, Protection } from '../rules/gate';
 import { Automation } from './automation';
 import { Breaker } from './breaker';
 import { Desk } from './desk';
+import { Duty } from './duty';
 import type { Happening } from './events';
 import { observeFleet } from './observer';
+import { Pauses } from './pauses';
+import { Protections } from './protections';
 import { Respawns } from './respawns';
-import { Restraints } from './restraints';
 import { RogueTracker } from './rogue-tracker';
+import { StartUp } from './start-up';
 import { Warnings } from './warnings';
 
 const TICK_MS = 1000;
 /** A fault that comes with each attempt, such as a full disk, is one problem and not one a second. */
 const PROBLEM_LINGERS_MS = 30_000;
 
-/** Everything that acts on a cluster. Of the standing engines on one data folder, the lock's holder acts alone. */
+const PROBLEMS = {
+  recovery: 'Interrupted reaps cannot be looked into',
+  enforcement: 'Automatic action is held up',
+  'machines-saved': 'Other consoles will know these nodes by name alone',
+  following: 'Snoozes and cancellations cannot follow their trees',
+};
+
+/** Everything that acts on a cluster, by hand or by itself. */
 export class Enforcer {
   readonly desk: Desk;
   readonly breaker: Breaker;
-  readonly restraints: Restraints;
+  readonly protections: Protections;
   readonly warnings: Warnings;
+  readonly pauses: Pauses;
   private readonly respawns: Respawns;
+  private readonly duty: Duty;
   private readonly automation: Automation;
-  private lock: Lock | null = null;
+  private startUp: StartUp | null = null;
   private timer: NodeJS.Timeout | undefined;
   private readonly failedAt = new Map<string, number>();
-  private fleetSettled = false;
+  private stopNoting: (() => void) | null = null;
   private closing: Promise<void> | null = null;
 
   constructor(private readonly context: FeatureContext) {
-    const desk = new Desk(context);
+    const desk = (this.desk = new Desk(context));
     const tracker = new RogueTracker();
-    const breaker = new Breaker(desk);
-    const restraints = new Restraints(desk, breaker);
-    const warnings = new Warnings(desk, restraints.mandate);
-    const respawns = new Respawns(desk);
-    this.automation = new Automation({ desk, tracker, breaker, restraints, respawns, warnings });
-    [this.desk, this.breaker, this.restraints, this.warnings, this.respawns] = [
-      desk,
-      breaker,
-      restraints,
-      warnings,
-      respawns,
-    ];
+    const breaker = (this.breaker = new Breaker(desk));
+    const respawns = (this.respawns = new Respawns(desk));
+    const protections = (this.protections = new Protections(desk, respawns));
+    const duty = (this.duty = new Duty(desk));
+    const mandateFor = (request: GateRequest, as: 'live' | 'shadow' = 'live'): Mandate =>
+      // Never `unknown`, not even a rogue's young children: they go once they are old enough.
+      protections.mandateFor(request, { overrides: () => false, takesYoung: false }, (node) =>
+        this.haltsOn(node, as),
+      );
+    const warnings = (this.warnings = new Warnings(desk, protections, mandateFor));
+    this.pauses = new Pauses(desk);
+    this.automation = new Automation({ desk, tracker, breaker, respawns, warnings, mandateFor });
     if (context.lifetime === 'once') return;
 
     observeFleet(
@@ -54,30 +67,36 @@ export class Enforcer {
       tracker,
       (happening) => this.observe(happening),
       (node, user) => {
-        if (restraints.onNode(node) === null) breaker.noteTurn(node.host.name, user);
+        if (this.countsForBreaker(node) && !duty.rivalOn(node)) breaker.noteTurn(node.host.name, user);
       },
     );
-    if (context.readOnly) return;
-    void context.fleet.settle().then(() => (this.fleetSettled = true));
+    this.stopNoting = noteMachines(context, (save) => void this.guarded('machines-saved', save));
+    if (!context.readOnly) this.startUp = new StartUp(context.fleet, context.clock);
     this.timer = setInterval(() => this.tick(), TICK_MS).unref();
     this.tick();
   }
 
   /** For what every console sees alike. */
   observe(happening: Happening): void {
-    this.desk.announce(happening, { toHooks: this.lock !== null });
+    this.desk.announce(happening, { toHooks: this.duty.isOnDuty });
   }
 
   status(): EnforcementStatus {
     const { mode, rules } = this.context.fleet.policy.enforcement;
+    const isBorrowed = this.context.policies.ownFile === null && this.context.lifetime === 'standing';
     return {
-      mode,
-      rules: rules.map(({ name, action }) => ({ name, action })),
-      enforcer: this.lock !== null,
+      mode: isBorrowed ? 'off' : mode,
+      rules: isBorrowed ? [] : rules.map(({ name, action }) => ({ name, action })),
+      service: null,
+      waitingFor: this.startUp?.waitingFor() ?? null,
+      ...this.duty.ofOtherService(),
+      enforcer: this.duty.isOnDuty,
       breaker: this.breaker.current(),
       warnings: this.warnings.pending(),
+      reprieves: this.protections.reprieves.list(),
+      paused: this.pauses.list(),
       respawns: this.respawns.recent(),
-      maintenance: this.restraints.maintenance(),
+      maintenance: this.protections.maintenance.list(),
     };
   }
 
@@ -87,53 +106,81 @@ export class Enforcer {
 
   private async shutDown(): Promise<void> {
     clearInterval(this.timer);
+    this.stopNoting?.();
+    const { lifetime, readOnly, cluster } = this.context;
     // A single command has no tick, and by its end its nodes are connected.
-    if (this.context.lifetime === 'once' && !this.context.readOnly) {
-      await this.guarded('recovery', () => this.desk.reaper.recover());
-    }
+    if (lifetime === 'once' && !readOnly) await this.guarded('recovery', () => this.desk.reaper.recover());
+    // Nodes may have answered since a command stored something under their names.
+    if (lifetime === 'standing' || this.desk.hasNotedMachines || (!readOnly && cluster.isNamed))
+      this.desk.noteMachines();
     await this.desk.close();
-    this.lock?.release();
-    this.lock = null;
+    this.protections.snoozes.close();
+    this.duty.release();
   }
 
   private tick(): void {
-    void this.guarded('recovery', () => this.desk.reaper.recover());
+    const { policies, readOnly } = this.context;
+    if (!readOnly) {
+      void this.guarded('recovery', () => this.desk.reaper.recover());
+      void this.guarded('following', () => {
+        this.protections.follow();
+        this.pauses.dropEnded();
+      });
+    }
     void this.guarded('enforcement', async () => {
-      if (!this.takeLock()) return;
-      this.restraints.reload();
-      this.breaker.review(this.context.fleet.policy.enforcement.mode);
-      if (this.fleetSettled)
-        await Promise.all([this.warnings.sweep(this.warnings.pending()), this.automation.pass()]);
+      const waitingFor = this.startUp?.waitingFor() ?? null;
+      this.duty.review(waitingFor);
+      await policies.review();
+      if (!this.duty.isOnDuty || this.closing) return;
+      this.breaker.review(this.desk.mode);
+      if (waitingFor !== null) return;
+      const isOurs = ({ automatic }: { automatic: boolean }, node: FleetNode | null): boolean =>
+        !(node && this.duty.rivalOn(node)) && !(automatic && policies.ownFile === null);
+      await Promise.all([this.warnings.sweep(isOurs), this.automation.pass()]);
     });
   }
 
-  private takeLock(): boolean {
-    const { home, cluster, fleet } = this.context;
-    this.lock ??= tryLock(join(home, 'locks', `enforcer-${cluster.id}.lock`));
-    const isStandby = this.lock === null && fleet.policy.enforcement.mode !== 'off';
-    const standby =
-      'Another Rackwarden on this data folder enforces the policy; this one takes over if it ends';
-    this.context.notify('standby', isStandby ? standby : null);
-    return this.lock !== null;
+  /** What keeps this engine's rules from a whole node. Shadow mode leaves out what only a live one meets. */
+  private haltsOn(node: FleetNode, as: 'live' | 'shadow'): Protection[] {
+    const rival = this.duty.rivalOn(node);
+    if (rival || !this.duty.isOnDuty)
+      return [
+        {
+          kind: 'other-enforcer',
+          key: 'other-enforcer',
+          why: 'another Rackwarden enforces the policy on its node',
+        },
+      ];
+    const halt = (why: string): Protection[] =>
+      as === 'live' ? [{ kind: 'halted', key: 'halted', why }] : [];
+    if (this.desk.mode !== 'enforce') return halt('enforcement was switched off');
+    return this.breaker.halted ? halt('the circuit breaker has halted automatic action') : [];
   }
 
-  private async guarded(key: 'recovery' | 'enforcement', work: () => Promise<void>): Promise<void> {
+  private countsForBreaker(node: FleetNode): boolean {
+    try {
+      return this.protections.ofNode(node).length === 0;
+    } catch {
+      // The next tick reports why the maintenance list cannot be read.
+      return true;
+    }
+  }
+
+  private async guarded(key: keyof typeof PROBLEMS, work: () => Promise<void> | void): Promise<void> {
     try {
       await work();
       const quietMs = this.context.clock.monotonic() - (this.failedAt.get(key) ?? -Infinity);
       if (quietMs > PROBLEM_LINGERS_MS) this.context.notify(key, null);
     } catch (error) {
       this.failedAt.set(key, this.context.clock.monotonic());
-      const subject =
-        key === 'recovery' ? 'Interrupted reaps cannot be looked into' : 'Automatic action is held up';
-      if (!this.desk.reaper.closed.aborted) this.context.notify(key, `${subject}: ${messageOf(error)}`);
+      if (!this.desk.reaper.closed.aborted) this.context.notify(key, `${PROBLEMS[key]}: ${messageOf(error)}`);
     }
   }
 }
 
 const enforcers = new WeakMap<Fleet, Enforcer>();
 
-/** The one enforcer of an open cluster, for its two features and for the service that prints its events. */
+/** The one enforcer of an open cluster, for its features and for the service that prints its events. */
 export function enforcerOf(context: FeatureContext): Enforcer {
   const enforcer = enforcers.get(context.fleet) ?? new Enforcer(context);
   enforcers.set(context.fleet, enforcer);

@@ -1,46 +1,64 @@
 import type {
   NodeActionResult,
-  ReapAction,
+  PlanRequest,
   ReapPlan,
   ReapReport,
   ReapRequest,
-  Selection,
 } from '../../shared/contract/reap';
 import { messageOf } from '../../shared/errors';
+import type { FleetNode } from '../fleet/fleet';
+import { nodesNamed } from '../fleet/nodes-named';
+import type { Process } from '../model/snapshot';
 import type { Order } from '../reap/execution';
-import { ROGUES_ONLY, type Mandate } from '../reap/mandate';
+import type { Mandate } from '../reap/mandate';
 import { planOf } from '../reap/plan';
 import { procedureFor, takesDescendants } from '../reap/procedures';
-import { nodesNamed, targetsOf, type Targets } from '../reap/selection';
+import { processKeyOf } from '../reap/process-key';
+import { type Finding, selectedBy, targetsOfIds, type Targets } from '../reap/selection';
+import { groupBy } from '../../shared/group-by';
+import { gate, overruledBy } from '../rules/gate';
 import type { Desk } from './desk';
+import type { Pauses } from './pauses';
+import { type Protections, warningKeyOf } from './protections';
 import type { Warnings } from './warnings';
 
 /** What an operator asks for by hand. */
 export class Requests {
   constructor(
     private readonly desk: Desk,
+    private readonly protections: Protections,
     private readonly warnings: Warnings,
+    private readonly pauses: Pauses,
   ) {}
 
-  plan(selection: Selection, action: ReapAction): ReapPlan {
-    const mandate = this.mandateFor(selection, action);
-    return planOf(this.desk.context.fleet, this.targets(selection), mandate, takesDescendants(action));
+  async plan(request: PlanRequest): Promise<ReapPlan> {
+    const overruled = new Set<string>();
+    const mandate = this.mandateFor(request, overruled);
+    await mandate.prepare();
+    return planOf(
+      this.desk.context.fleet,
+      this.targets(request, overruled),
+      mandate,
+      takesDescendants(request.action),
+    );
   }
 
-  run({ requestId, selection, action, warnSeconds }: ReapRequest, operator: string): Promise<ReapReport> {
+  async run(request: ReapRequest, operator: string): Promise<ReapReport> {
+    const { requestId, action, warnSeconds } = request;
+    const overruled = new Set([warningKeyOf(requestId)]);
     const order: Order = {
       id: requestId,
       operator,
       action: action.kind,
       deadline: null,
-      targets: () => this.targets(selection),
-      mandate: this.mandateFor(selection, action),
+      targets: () => this.targets(request, overruled),
+      mandate: this.mandateFor(request, overruled),
       takesDescendants: takesDescendants(action),
       procedure: procedureFor(action),
     };
-    return this.desk.run(
-      warnSeconds === undefined ? order : this.warnings.graceful(order, action, warnSeconds),
-    );
+    await order.mandate.prepare();
+    if (warnSeconds === undefined) return this.desk.run(order);
+    return this.desk.run(this.warnings.graceful(order, action, warnSeconds, { by: 'operator', overruled }));
   }
 
   /** With a reason it drains; with null it resumes. One node at a time, to spare the scheduler. */
@@ -60,23 +78,65 @@ export class Requests {
     return results;
   }
 
-  private targets(selection: Selection): Targets {
-    return targetsOf(this.desk.context.fleet, selection, (node) => this.desk.snoozedOn(node));
+  /** Adds to `overruled` the protections that stand now and that this way of picking passes. */
+  private targets({ selection, action, despitePolicy }: PlanRequest, overruled: Set<string>): Targets {
+    const { fleet } = this.desk.context;
+    const resumes = action.kind === 'resume';
+    const candidatesOn = (node: FleetNode): readonly Process[] =>
+      resumes ? [...new Set([...node.rogues, ...this.pauses.on(node)])] : node.rogues;
+    const ids = selection.kind === 'ids' ? selection.ids : selectedBy(fleet, selection, candidatesOn);
+    if (resumes) return targetsOfIds(fleet, ids);
+
+    const picked =
+      selection.kind === 'rogues' || selection.bulk ? 'in-bulk' : selection.override ? 'regardless' : 'by-id';
+    const despite = groupBy(
+      despitePolicy.flatMap((id) => fleet.find(id) ?? []),
+      ({ node }) => node,
+    );
+    const leftOut: Finding[] = [];
+    for (const [node, found] of groupBy(
+      ids.flatMap((id) => fleet.find(id) ?? []),
+      (each) => each.node,
+    )) {
+      const protectionsOf = this.protections.on(node);
+      const keys = [
+        ...node.rogues.flatMap((rogue) => overruledBy('in-bulk', protectionsOf(rogue))),
+        ...found.flatMap(({ process }) => overruledBy(picked, protectionsOf(process))),
+        ...(despite.get(node) ?? []).flatMap(({ process }) =>
+          protectionsOf(process).flatMap(({ kind, key }) => (kind === 'policy' ? [key] : [])),
+        ),
+      ];
+      for (const key of keys) overruled.add(key);
+      const spared = found.flatMap(({ process }): Finding[] => {
+        const protection = gate({ by: 'operator', overruled }, protectionsOf(process));
+        const view = node.view(process);
+        return protection
+          ? [{ id: view.id, view, outcome: 'spared', detail: protection.why, protection: protection.kind }]
+          : [];
+      });
+      // A node on which nothing goes need not hear of it.
+      if (selection.kind === 'rogues' && spared.length === found.length) leftOut.push(...spared);
+    }
+    const leftOutIds = new Set(leftOut.map(({ id }) => id));
+    const { idsByNode, refused } = targetsOfIds(
+      fleet,
+      ids.filter((id) => !leftOutIds.has(id)),
+    );
+    return { idsByNode, refused: [...refused, ...leftOut] };
   }
 
-  private mandateFor(selection: Selection, action: ReapAction): Mandate {
-    const overridden = new Set(selection.kind === 'ids' && selection.override ? selection.ids : []);
-    // A pause can always be undone, whatever the verdict has become. A scheduler's own suspension cannot.
-    const undoesPause = (id: string): boolean => action.kind === 'resume' && this.wasPaused(id);
-    return { ...ROGUES_ONLY, overrides: (id) => overridden.has(id) || undoesPause(id) };
-  }
-
-  private wasPaused(id: string): boolean {
-    const last = this.desk.audit
-      .entriesOfProcess(id)
-      .findLast(
-        ({ action, outcome }) => action === 'pause' || (action === 'resume' && outcome === 'applied'),
+  private mandateFor({ selection, action }: PlanRequest, overruled: ReadonlySet<string>): Mandate {
+    const overridden = new Set(
+      selection.kind === 'ids' && selection.override ? selection.ids.map(processKeyOf) : [],
+    );
+    const isOverridden = (id: string): boolean => overridden.has(processKeyOf(id));
+    if (action.kind !== 'resume')
+      return this.protections.mandateFor(
+        { by: 'operator', overruled },
+        { overrides: isOverridden, takesYoung: true },
       );
-    return last?.action === 'pause' && (last.outcome === 'applied' || last.outcome === 'unconfirmed');
+    // A pause can always be undone, whatever the verdict has become. A scheduler's own suspension cannot.
+    const overrides = (id: string): boolean => isOverridden(id) || this.pauses.wasPaused(id);
+    return { overrides, takesYoung: true, prepare: () => Promise.resolve(), gateOn: () => () => null };
   }
 }

@@ -3,6 +3,7 @@ import { plural } from '../../shared/format';
 import type { FleetNode } from '../fleet/fleet';
 import type { NodeSnapshot, Process } from '../model/snapshot';
 import { subjectOf } from '../reap/audit-entries';
+import { memoised } from '../rules/hearing';
 import { originOf } from '../views/process-origin';
 import type { ProcessTree } from '../views/rogue-trees';
 import type { Desk } from './desk';
@@ -35,41 +36,64 @@ export class Respawns {
   constructor(private readonly desk: Desk) {}
 
   recent(): Respawn[] {
-    const { fleet, clock } = this.desk.context;
+    const { fleet, clock, machines } = this.desk.context;
     const oldest = clock.now() - fleet.policy.enforcement.respawn.within;
-    return [...this.desk.state.all('reaped').values()].flatMap(({ at, respawn }) =>
-      respawn && at >= oldest ? [respawn] : [],
-    );
+    const isHere = memoised((cluster: string) => machines.isPartOf(cluster, fleet));
+    return this.desk.state
+      .everywhere('reaped')
+      .flatMap(({ cluster, value: { at, respawn } }) =>
+        respawn && at >= oldest && isHere(cluster) ? [respawn] : [],
+      );
   }
 
-  /** Call once for each tree, before it is acted on. Reports those that came back, and gives those to act on. */
-  screen<Item extends Candidate>(candidates: readonly Item[]): Item[] {
+  /** Gives a look-up of how often a tree's command was reaped before, if that is too often to go on. */
+  tooOften(): (candidate: Candidate) => number | null {
+    const history = this.desk.state.all('reaped');
+    return (candidate) => {
+      const times = history.size === 0 ? 0 : this.roundsOf(candidate, history).times;
+      return times >= this.desk.context.fleet.policy.enforcement.respawn.limit ? times : null;
+    };
+  }
+
+  /** Call once for each tree that a rule takes, or would but for its returns. Reports those that came back. */
+  note(candidates: readonly Candidate[]): void {
     const { state, context } = this.desk;
-    const { limit, within } = context.fleet.policy.enforcement.respawn;
+    const { limit } = context.fleet.policy.enforcement.respawn;
     const now = context.clock.now();
     const history = state.all('reaped');
     const changed = new Map<string, ReapedCommand>();
-    const wanted = candidates.filter((candidate) => {
+    for (const candidate of candidates) {
       const { snapshot, tree } = candidate;
       const { bootId } = snapshot.facts;
       const known = history.get(keyOf(candidate));
-      const uptimes = known?.bootId === bootId ? known.uptimes : [];
+      const { uptimes, times } = this.roundsOf(candidate, history);
       const born = tree.root.startSeconds;
-      // Several reaps between two births are one round of the fight.
-      const times = uptimes.filter((uptime) => uptime <= born && uptime >= born - within / 1000).length;
       const leftAlone = times >= limit;
       const respawn = times > 0 ? this.report(candidate, times, leftAlone) : (known?.respawn ?? null);
       const isNewRound = !leftAlone && (uptimes.at(-1) ?? -1) <= born;
       const rounds = isNewRound ? [...uptimes, snapshot.uptimeSeconds].slice(-KEPT_REAPS) : uptimes;
       changed.set(keyOf(candidate), { bootId, uptimes: rounds, at: now, respawn });
-      return !leftAlone;
-    });
+    }
     state.take(
       'reaped',
-      [...history].flatMap(([key, { at }]) => (now - at > KEPT_MS ? [key] : [])),
+      state.everywhere('reaped').filter(({ value }) => now - value.at > KEPT_MS),
     );
     state.put('reaped', [...changed]);
-    return wanted;
+  }
+
+  private roundsOf(
+    candidate: Candidate,
+    history: ReadonlyMap<string, ReapedCommand>,
+  ): { uptimes: number[]; times: number } {
+    const { within } = this.desk.context.fleet.policy.enforcement.respawn;
+    const known = history.get(keyOf(candidate));
+    const uptimes = known?.bootId === candidate.snapshot.facts.bootId ? known.uptimes : [];
+    const born = candidate.tree.root.startSeconds;
+    // Several reaps between two births are one round.
+    return {
+      uptimes,
+      times: uptimes.filter((uptime) => uptime <= born && uptime >= born - within / 1000).length,
+    };
   }
 
   private report({ node, snapshot, tree }: Candidate, times: number, leftAlone: boolean): Respawn {

@@ -1,90 +1,116 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Input } from '../../shared/contract';
 import type { Outcome, ReapAction, ReapReport } from '../../shared/contract/reap';
 import { InputError } from '../../shared/errors';
-import { plural } from '../../shared/format';
+import { groupBy } from '../../shared/group-by';
+import { parseProcessId } from '../../shared/process';
+import type { FleetNode } from '../fleet/fleet';
 import { resultsIn, subjectOf } from '../reap/audit-entries';
 import type { Order } from '../reap/execution';
-import type { Sighting } from '../reap/family';
-import { hasEnded, ROGUES_ONLY, type Mandate } from '../reap/mandate';
-import { procedureFor, takesDescendants, type Procedure } from '../reap/procedures';
+import { hasEnded, type Mandate } from '../reap/mandate';
+import { procedureFor, takesDescendants } from '../reap/procedures';
+import { processKeyOf } from '../reap/process-key';
 import { targetsOfIds } from '../reap/selection';
+import { gate, type GateRequest, type Protection } from '../rules/gate';
+import { memoised } from '../rules/hearing';
 import type { Desk } from './desk';
-import { groupBy } from '../../shared/group-by';
-import type { StoredWarning } from './state';
-import { fateOf, warningText } from './warning-text';
+import { type NodeProtections, type Protections, warningKeyOf } from './protections';
+import { CANCEL_WARNING, CANCELLED } from './reprieves';
+import type { Cancellation, Stored, StoredWarning } from './state';
+import { isOnOwnNodes } from './stored-processes';
+import { tellOwners } from './telling';
 
 /** An owner who was told "at 14:00" does not expect it much later. */
 const LAPSE_SECONDS = 15 * 60;
 const AWAIT_POLL_MS = 500;
+/** Far longer than any node takes to tell its owners. */
+const CANCELLATION_KEPT_MS = 86_400_000;
 const NOW_ALLOCATED = 'its owner has gained an allocation here';
+/** These end a warning as soon as they are seen; the others may be gone again by the deadline. */
+const LASTING: Protection['kind'][] = ['snooze', 'reprieve', 'maintenance'];
 
-export const CANCEL_WARNING = 'cancel-warning';
+type Warning = Stored<'warning'>;
 
-const keyOf = ({ requestId, processId }: StoredWarning): string => `${requestId} ${processId}`;
 /** The same for every console, so that only one of them acts. */
 const dueIdOf = ({ requestId, host }: { requestId: string; host: string }): string => `${requestId}/${host}`;
 
-/** Graceful requests: the owners are told now, and what is still rogue at the deadline goes then. */
+function requestOf(warnings: readonly [Warning, ...Warning[]]): GateRequest {
+  const [{ value: first }] = warnings;
+  const overruled = new Set([
+    warningKeyOf(first.requestId),
+    ...warnings.flatMap(({ value }) => value.overruled ?? []),
+  ]);
+  return { by: first.automatic ? 'rule' : 'operator', overruled };
+}
+
+/** Graceful requests: the owners are told now, and what the gate still lets through at the deadline goes then. */
 export class Warnings {
-  private readonly acting = new Map<string, Promise<unknown>>();
+  private readonly acting = new Set<string>();
 
   constructor(
     private readonly desk: Desk,
-    private readonly automaticMandate: Mandate,
+    private readonly protections: Protections,
+    private readonly ruleMandate: (request: GateRequest) => Mandate,
   ) {}
 
+  /** Those on the open cluster's nodes, whichever console gave them. */
   pending(): StoredWarning[] {
-    return [...this.desk.state.all('warning').values()];
+    return this.here().map(({ value }) => value);
   }
 
   /** Turns an order to act now into one to warn. */
-  graceful(order: Order, action: ReapAction, seconds: number): Order {
+  graceful(order: Order, action: ReapAction, seconds: number, request: GateRequest): Order {
     const deadline = this.desk.context.clock.now() + seconds * 1000;
-    return {
-      ...order,
-      action: 'warn',
-      deadline,
-      procedure: this.tellOwners(order, action, seconds, deadline),
-    };
+    this.desk.noteMachines();
+    const procedure = tellOwners(this.desk, this.protections, order, { action, seconds, deadline, request });
+    return { ...order, action: 'warn', deadline, procedure };
   }
 
   /** Settles what has ended or been cleared, and acts on what is due. Resolves once that is done. */
-  async sweep(warnings: readonly StoredWarning[]): Promise<void> {
-    const work = [...groupBy(this.dropCancelled(warnings), dueIdOf)].map(async ([id, group]) => {
-      if (this.acting.has(id)) return;
-      const { fleet, clock } = this.desk.context;
-      const [first] = group;
-      const node = fleet.nodes.get(first.host);
-      const snapshot = node?.state === 'live' ? node.snapshot : null;
-      const overdue = snapshot
-        ? snapshot.uptimeSeconds - first.dueUptime
-        : (clock.now() - first.deadline) / 1000;
-      const sameBoot = first.processId.includes(`:${snapshot?.facts.bootId}:`);
-      if (snapshot && (overdue < 0 || !sameBoot)) {
-        for (const warning of group) this.reviewEarly(warning);
-      } else if (overdue > LAPSE_SECONDS) {
-        this.withdraw(
-          group,
-          'spared',
-          'the warning lapsed: the node or the enforcer was away at the deadline',
-        );
-      } else if (snapshot) {
-        const acting = this.act(id, group).finally(() => this.acting.delete(id));
-        this.acting.set(id, acting);
-        await acting;
-      }
-    });
+  async sweep(
+    isOurs: (warning: StoredWarning, node: FleetNode | null) => boolean = () => true,
+  ): Promise<void> {
+    const { clock, cluster } = this.desk.context;
+    const protectionsOn = memoised((node: FleetNode) => this.protections.on(node));
+    const work = [...groupBy(this.dropCancelled(), ({ value }) => dueIdOf(value))].map(
+      async ([id, group]) => {
+        const [{ value: first }] = group;
+        const node = this.nodeOf(first);
+        if (this.acting.has(id) || !isOurs(first, node)) return;
+        const snapshot = node?.state === 'live' ? node.snapshot : null;
+        const sameBoot = first.processId.includes(`:${snapshot?.facts.bootId}:`);
+        // Another cluster may have a node of the same name.
+        if (!sameBoot && group[0].cluster !== cluster.id) return;
+        const overdue =
+          snapshot && first.dueUptime !== null
+            ? snapshot.uptimeSeconds - first.dueUptime
+            : (clock.now() - first.deadline) / 1000;
+        if (node && snapshot && (overdue < 0 || !sameBoot)) {
+          if (sameBoot && snapshot.uptimeSeconds < (first.toldUptime ?? 0)) return;
+          const request = requestOf(group);
+          for (const warning of group) this.reviewEarly(warning, request, protectionsOn(node));
+        } else if (overdue > LAPSE_SECONDS) {
+          this.withdraw(
+            group,
+            'spared',
+            'the warning lapsed: the node or the enforcer was away at the deadline',
+          );
+        } else if (snapshot) {
+          this.acting.add(id);
+          await this.act(id, group).finally(() => this.acting.delete(id));
+        }
+      },
+    );
     await Promise.all(work);
   }
 
   async awaitDeadline(requestId: string): Promise<ReapReport> {
-    const { audit, reaper } = this.desk;
+    const { audit, reaper, context } = this.desk;
     const request = audit.request(requestId);
     if (request?.action !== 'warn') throw new InputError(`${requestId} is not a graceful request`);
-    for (;;) {
-      const own = this.pending().filter((warning) => warning.requestId === requestId);
-      if (own.length === 0) break;
-      await this.sweep(own.filter(({ automatic }) => !automatic));
+    while (this.pending().some((warning) => warning.requestId === requestId)) {
+      context.machines.refresh();
+      await this.sweep((warning) => warning.requestId === requestId && !warning.automatic);
       await sleep(AWAIT_POLL_MS, undefined, { signal: reaper.closed });
     }
     const first = audit.entriesOfRequest(requestId);
@@ -97,125 +123,137 @@ export class Warnings {
     );
   }
 
-  cancel(requestId: string, operator: string): void {
-    const own = this.pending().filter((warning) => warning.requestId === requestId);
-    if (own.length === 0) throw new InputError(`no warning of ${requestId} is pending`);
-    if (own.some((warning) => this.desk.audit.request(dueIdOf(warning)))) {
-      throw new InputError('the deadline has passed, and the processes are being signalled');
-    }
-    this.reprieve(own, operator);
+  cancel({ requestId, ids, user, seconds }: Input<'enforcement.cancelWarning'>, operator: string): void {
+    const { state, audit, context } = this.desk;
+    if ((requestId ?? ids ?? user) === undefined)
+      throw new InputError('say which warnings: a request, a user or processes');
+    const keys = ids && new Set(ids.map(processKeyOf));
+    // An id is enough to find a warning, even with the TARGETS of another cluster.
+    const chosen = ((requestId ?? ids) ? state.everywhere('warning') : this.here()).filter(
+      ({ value }) =>
+        (requestId ?? value.requestId) === value.requestId &&
+        (user ?? value.user) === value.user &&
+        (keys?.has(processKeyOf(value.processId)) ?? true),
+    );
+    if (chosen.length === 0)
+      throw new InputError(`no warning of ${user ?? requestId ?? ids?.join(', ')} is pending`);
+    const at = context.clock.now();
+    const cancellation = {
+      operator,
+      at,
+      until: seconds === undefined ? null : Math.round(at + seconds * 1000),
+    };
+    if (requestId !== undefined && !ids)
+      state.put('cancelled', [[cancellationKeyOf(requestId, user), cancellation]]);
+    // The reprieve comes first: from then on the gate lets no signal through, in any console.
+    this.protections.reprieves.grant(chosen, cancellation);
+    const dueIds = new Set(chosen.map(({ value }) => dueIdOf(value)));
+    const sent = new Set(
+      [...dueIds]
+        .flatMap((id) => audit.entriesOfRequest(id))
+        .flatMap(({ event, processId }) =>
+          event === 'intent' && processId ? [processKeyOf(processId)] : [],
+        ),
+    );
+    const isSignalled = ({ value }: Warning): boolean => sent.has(processKeyOf(value.processId));
+    this.withdraw(
+      chosen.filter((warning) => !isSignalled(warning)),
+      'spared',
+      CANCELLED,
+      { operator, action: CANCEL_WARNING },
+    );
+    if (chosen.some(isSignalled))
+      throw new InputError('the deadline has passed, and a signal has gone out; no further one will');
   }
 
-  private reprieve(warnings: readonly StoredWarning[], operator: string): void {
-    this.withdraw(warnings, 'spared', 'the warning was cancelled', { operator, action: CANCEL_WARNING });
+  private here(): Warning[] {
+    const all = this.desk.state.everywhere('warning');
+    return all.filter(isOnOwnNodes(this.desk.context, all));
+  }
+
+  private nodeOf({ processId }: StoredWarning): FleetNode | null {
+    const identity = parseProcessId(processId);
+    return identity && this.desk.context.fleet.nodeOf(identity);
   }
 
   /** A slow node's owners may be told after the request was cancelled. Gives the warnings that still stand. */
-  private dropCancelled(warnings: readonly StoredWarning[]): StoredWarning[] {
-    return [...groupBy(warnings, ({ requestId }) => requestId)].flatMap(([requestId, own]) => {
-      const [cancellation] = this.desk.audit.entriesBelowRequest(requestId, CANCEL_WARNING);
-      if (!cancellation) return own;
-      this.reprieve(own, cancellation.operator);
-      return [];
-    });
-  }
-
-  private tellOwners(order: Order, action: ReapAction, seconds: number, deadline: number): Procedure {
-    const { id: requestId, operator, mandate } = order;
-    const stored = ({ view }: Sighting, dueUptime: number): [string, StoredWarning] => {
-      const { id: processId, host, pid, user, args, reason } = view;
-      const terms = {
-        action,
-        override: mandate.overrides(processId),
-        automatic: mandate === this.automaticMandate,
-      };
-      const warning = {
-        requestId,
-        processId,
-        host,
-        pid,
-        user,
-        args,
-        operator,
-        deadline,
-        dueUptime,
-        reason,
-        ...terms,
-      };
-      return [keyOf(warning), warning];
-    };
-    return async (visit) => {
-      const { node, channel, ledger } = visit.parts;
-      for (const [uid, owned] of groupBy(await visit.judge(), ({ view }) => view.uid)) {
-        const processes = owned.map(({ view }) => view);
-        const members = owned.map(({ member }) => member);
-        ledger.intend('warn', members);
-        const [told] = await channel.ask(`tell ${uid} ${warningText(processes, action, seconds, deadline)}`);
-        const dueUptime = (node.snapshot?.uptimeSeconds ?? Infinity) + seconds;
-        this.desk.state.put(
-          'warning',
-          owned.map((sighting) => stored(sighting, dueUptime)),
-        );
-        const [reached, found = 0] = told?.key.split(':').map(Number) ?? [];
-        const detail =
-          found === 0
-            ? 'the owner has no terminal here'
-            : `told on ${reached} of ${plural(found, 'terminal')}`;
-        for (const member of members) ledger.settle(member, 'warned', detail);
-        // From the next await on it can be cancelled or withdrawn, and the log must tell that in order.
-        ledger.flush();
-        const { host, user } = owned[0].view;
-        const time = new Date(deadline).toISOString();
-        const message = `${plural(owned.length, 'process')} of ${user} on ${host} will be ${fateOf(action)} at ${time}; ${detail}`;
-        this.desk.announce({ event: 'warning', message, requestId, host, user, deadline: time, processes });
-      }
-    };
-  }
-
-  private reviewEarly(warning: StoredWarning): void {
-    const found = this.desk.context.fleet.find(warning.processId);
-    if (!found || hasEnded(found.process)) {
-      return this.withdraw([warning], 'already-gone', 'it ended before the deadline');
+  private dropCancelled(): Warning[] {
+    const { state, context } = this.desk;
+    const records = state.everywhere('cancelled');
+    const cancellations = new Map(records.map(({ key, value }) => [key, value]));
+    const cancellationOf = ({ value: { requestId, user } }: Warning): Cancellation | undefined =>
+      cancellations.get(cancellationKeyOf(requestId)) ??
+      cancellations.get(cancellationKeyOf(requestId, user));
+    const byCancellation = groupBy(this.here(), cancellationOf);
+    for (const [cancellation, warnings] of byCancellation) {
+      if (!cancellation) continue;
+      this.protections.reprieves.grant(warnings, cancellation);
+      this.withdraw(warnings, 'spared', CANCELLED, {
+        operator: cancellation.operator,
+        action: CANCEL_WARNING,
+      });
     }
-    const { verdict, reason, explanation } = found.node.view(found.process);
-    if (warning.override || verdict === 'unknown') return;
-    if (verdict !== 'rogue') this.withdraw([warning], 'spared', `it is now ${verdict}: ${explanation}`);
-    else if (gainedAllocation(warning, reason)) this.withdraw([warning], 'spared', NOW_ALLOCATED);
+    const pending = new Set(state.everywhere('warning').map(cancellationOf));
+    const isSpent = ({ value }: Stored<'cancelled'>): boolean =>
+      !pending.has(value) && context.clock.now() - value.at > CANCELLATION_KEPT_MS;
+    state.take('cancelled', records.filter(isSpent));
+    return byCancellation.get(undefined) ?? [];
   }
 
-  private async act(id: string, group: [StoredWarning, ...StoredWarning[]]): Promise<void> {
-    const [{ operator, action, automatic }] = group;
-    const warned = new Map(group.map((warning) => [warning.processId, warning]));
-    const base = automatic ? this.automaticMandate : ROGUES_ONLY;
-    const mandate: Mandate = {
-      takesYoung: base.takesYoung,
-      overrides: (processId) => warned.get(processId)?.override ?? false,
-      veto: (node, process, judgement) =>
-        gainedAllocation(warned.get(node.idOf(process)), judgement.reason)
-          ? NOW_ALLOCATED
-          : base.veto(node, process, judgement),
+  private reviewEarly(warning: Warning, request: GateRequest, protectionsOf: NodeProtections): void {
+    const found = this.desk.context.fleet.find(warning.value.processId);
+    if (!found || hasEnded(found.process))
+      return this.withdraw([warning], 'already-gone', 'it ended before the deadline');
+    const protection = gate(
+      request,
+      protectionsOf(found.process).filter(({ kind }) => LASTING.includes(kind)),
+    );
+    if (protection) return this.withdraw([warning], 'spared', protection.why);
+    const { verdict, reason, explanation } = found.node.view(found.process);
+    if (warning.value.override || verdict === 'unknown') return;
+    if (verdict !== 'rogue') this.withdraw([warning], 'spared', `it is now ${verdict}: ${explanation}`);
+    else if (gainedAllocation(warning.value, reason)) this.withdraw([warning], 'spared', NOW_ALLOCATED);
+  }
+
+  private async act(id: string, group: [Warning, ...Warning[]]): Promise<void> {
+    const { operator, action, automatic } = group[0].value;
+    const warned = new Map(group.map(({ value }) => [processKeyOf(value.processId), value]));
+    const overrides = (processId: string): boolean => warned.get(processKeyOf(processId))?.override ?? false;
+    const request = requestOf(group);
+    const base = automatic
+      ? this.ruleMandate(request)
+      : this.protections.mandateFor(request, { overrides, takesYoung: true });
+    const gateOn: Mandate['gateOn'] = (node) => {
+      const ask = base.gateOn(node);
+      return (process) =>
+        gainedAllocation(warned.get(processKeyOf(node.idOf(process))), node.judgements.get(process)?.reason)
+          ? { kind: 'predates-allocation', why: NOW_ALLOCATED }
+          : ask(process);
     };
     await this.desk.run({
       id,
       operator,
       action: action.kind,
       deadline: null,
-      targets: () => targetsOfIds(this.desk.context.fleet, warned.keys()),
-      mandate,
+      targets: () =>
+        targetsOfIds(
+          this.desk.context.fleet,
+          group.map(({ value }) => value.processId),
+        ),
+      mandate: { ...base, gateOn },
       takesDescendants: takesDescendants(action),
       procedure: procedureFor(action, (processId) => automatic && this.desk.hadTerm(processId)),
     });
-    this.desk.state.take('warning', group.map(keyOf));
+    this.desk.state.take('warning', group);
   }
 
   private withdraw(
-    warnings: readonly StoredWarning[],
+    warnings: readonly Warning[],
     outcome: Outcome,
     detail: string,
     by: { operator?: string; action?: string } = {},
   ): void {
-    const taken = new Set(this.desk.state.take('warning', warnings.map(keyOf)));
-    for (const warning of warnings.filter((each) => taken.has(keyOf(each)))) {
+    for (const { value: warning } of this.desk.state.take('warning', warnings)) {
       const { processId, user, args, operator, action } = warning;
       const subject = {
         ...subjectOf(processId, null),
@@ -225,12 +263,16 @@ export class Warnings {
         outcome,
         detail,
       };
-      this.desk.record(by.operator ?? operator, 'outcome', by.action ?? action.kind, [subject]);
+      this.desk.recordProtective(by.operator ?? operator, 'outcome', by.action ?? action.kind, [subject]);
     }
   }
 }
 
+function cancellationKeyOf(requestId: string, user?: string): string {
+  return user === undefined ? requestId : `${requestId} ${user}`;
+}
+
 /** The rules go on calling it rogue, since it started before the allocation; but the warning promised otherwise. */
-function gainedAllocation(warning: StoredWarning | undefined, reason: string): boolean {
+function gainedAllocation(warning: StoredWarning | undefined, reason: string | undefined): boolean {
   return reason === 'predates-allocation' && warning?.reason !== reason && warning?.override !== true;
 }

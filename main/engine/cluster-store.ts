@@ -10,6 +10,20 @@ const format = z.literal(1);
 const savedSchema = z.object({ format, name: z.string(), openedAt: z.number(), spec: clusterSpecSchema });
 const schedulersSchema = z.object({ format, found: z.array(z.enum(SCHEDULER_KINDS)) });
 
+const usedSchema = z.object({
+  format,
+  name: z.string(),
+  targetsKey: z.string(),
+  sshConfig: z.string().nullable(),
+  /** Its name in the site file, which keeps the id when the targets are edited. */
+  siteName: z.string().nullable(),
+  /** The policy that a service was last given for it. */
+  servicePolicy: z.object({ file: z.string(), at: z.number() }).nullable(),
+});
+
+/** What is noted of every cluster that has been opened, saved or not. */
+export type UsedCluster = Omit<z.infer<typeof usedSchema>, 'format'> & { id: string };
+
 function read<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | null {
   if (!existsSync(file)) return null;
   try {
@@ -35,17 +49,17 @@ export class ClusterStore {
 
   /** The last opened first. A file that cannot be read is reported and left alone. */
   list(onUnreadable: (message: string) => void): SavedCluster[] {
-    const ids = existsSync(this.folder) ? readdirSync(this.folder) : [];
-    const saved = ids.flatMap((id) => {
-      try {
-        const content = read(this.file(id, 'cluster.json'), savedSchema);
-        return content ? [{ id, ...content }] : [];
-      } catch (error) {
-        onUnreadable(messageOf(error));
-        return [];
-      }
-    });
-    return saved.sort((a, b) => b.openedAt - a.openedAt).map(({ id, name, spec }) => ({ id, name, spec }));
+    return this.readAll('cluster.json', savedSchema, onUnreadable)
+      .sort((a, b) => b.openedAt - a.openedAt)
+      .map(({ id, name, spec }) => ({ id, name, spec }));
+  }
+
+  used(onUnreadable: (message: string) => void): UsedCluster[] {
+    return this.readAll('used.json', usedSchema, onUnreadable).map(({ format: _, ...used }) => used);
+  }
+
+  noteUse({ id, ...used }: UsedCluster): void {
+    write(this.file(id, 'used.json'), used);
   }
 
   save({ id, name, spec }: SavedCluster, openedAt: number): void {
@@ -67,6 +81,23 @@ export class ClusterStore {
 
   rememberSchedulers(id: string, found: SchedulerKind[]): void {
     write(this.file(id, 'schedulers.json'), { found });
+  }
+
+  private readAll<Content extends object>(
+    name: string,
+    schema: z.ZodType<Content>,
+    onUnreadable: (message: string) => void,
+  ): (Content & { id: string })[] {
+    const ids = existsSync(this.folder) ? readdirSync(this.folder) : [];
+    return ids.flatMap((id) => {
+      try {
+        const content = read(this.file(id, name), schema);
+        return content ? [{ id, ...content }] : [];
+      } catch (error) {
+        onUnreadable(messageOf(error));
+        return [];
+      }
+    });
   }
 
   private file(id: string, name: string): string {

@@ -1,9 +1,10 @@
 import type { EventEmitter } from 'node:events';
 import type { Call } from '../../shared/contract';
 import type { Caller, Reply } from '../../shared/contract/route';
-import type { ClusterSpec, Notice } from '../../shared/contract/session';
+import type { ClusterRequest, ClusterSpec, Notice } from '../../shared/contract/session';
 import type { Ask } from '../../shared/prompt';
 import type { Clock } from '../clock';
+import type { Transport } from '../transport/transport';
 import type { FeatureContext } from './feature';
 
 export interface EngineOptions {
@@ -15,12 +16,14 @@ export interface EngineOptions {
   /** Where to ask for secrets and host keys. By default they wait in the session for a window to answer. */
   ask?: Ask;
   clock?: Clock;
+  /** In place of SSH, for tests. */
+  transportFor?: (spec: ClusterSpec) => Transport;
 }
 
 export interface Engine {
   readonly events: EventEmitter<{ notice: [notice: Notice] }>;
-  /** Rejects with an `InputError` for a bad inventory or policy. Nodes connect in the background. */
-  open(spec: ClusterSpec): Promise<FeatureContext>;
+  /** Rejects with an `InputError` for a bad site file, inventory or policy. Nodes connect in the background. */
+  open(request: ClusterRequest): Promise<FeatureContext>;
   /** For callers in this process; the operator is the user who runs it. */
   call: Call;
   /** For requests from outside: checks the name, the input and read-only mode. Never rejects. */

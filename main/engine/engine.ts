@@ -1,11 +1,10 @@
 import { EventEmitter } from 'node:events';
-import { userInfo } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import pLimit from 'p-limit';
 import type { Call } from '../../shared/contract';
 import type { Caller, HandlersOf, Reply } from '../../shared/contract/route';
 import type {
-  ClusterSpec,
+  ClusterRequest,
   Notice,
   SavedCluster,
   Session,
@@ -13,12 +12,13 @@ import type {
 } from '../../shared/contract/session';
 import { InputError, messageOf } from '../../shared/errors';
 import { systemClock } from '../clock';
-import { identifyCluster } from './cluster-identity';
 import { ClusterStore } from './cluster-store';
 import { type AnyHandlers, dispatch } from './dispatch';
 import type { Engine, EngineOptions } from './engine-api';
 import type { FeatureContext } from './feature';
+import { FollowedSite } from './followed-site';
 import { prepareCluster, type RunningCluster } from './open-cluster';
+import { localOperator } from './operator';
 import { Prompts } from './prompts';
 
 export function createEngine(options: EngineOptions): Engine {
@@ -33,25 +33,35 @@ class ClusterEngine implements Engine {
   readonly call = ((name, input) => this.dispatch(name, input)) as Call;
 
   private readonly store: ClusterStore;
+  private readonly site: FollowedSite;
   private readonly prompts = new Prompts();
   private readonly notices = new Map<string, string>();
   private readonly inTurn = pLimit(1);
-  private readonly self: Caller = { operator: userInfo().username };
+  private readonly self: Caller = { operator: localOperator() };
   private readonly readOnly: boolean;
   private running: RunningCluster | null = null;
   private handlers: AnyHandlers = this.sessionHandlers();
 
   constructor(private readonly options: EngineOptions) {
     this.store = new ClusterStore(options.home);
+    this.site = new FollowedSite(options.home, options.lifetime, (problem) => {
+      this.notify('site', problem);
+      this.running?.siteChanged();
+    });
     this.readOnly = options.readOnly ?? false;
   }
 
-  open(spec: ClusterSpec): Promise<FeatureContext> {
+  open(request: ClusterRequest): Promise<FeatureContext> {
     return this.inTurn(async () => {
-      const { home, lifetime, clock = systemClock, ask = this.prompts.ask } = this.options;
-      const { store, readOnly } = this;
+      const { home, lifetime, clock = systemClock, ask = this.prompts.ask, transportFor } = this.options;
+      const { store, readOnly, site } = this;
+      await site.read();
+      // It may name a policy for these very nodes.
+      if (request.targets?.kind !== 'demo') site.requireGood();
       const notify: FeatureContext['notify'] = (key, message) => this.notify(key, message);
-      const start = await prepareCluster(identifyCluster(spec), {
+      const start = await prepareCluster(request, {
+        clusters: () => site.clusters(),
+        transportFor,
         home,
         lifetime,
         clock,
@@ -74,7 +84,7 @@ class ClusterEngine implements Engine {
   }
 
   close(): Promise<void> {
-    return this.inTurn(() => this.closeCluster());
+    return this.inTurn(() => this.closeCluster().finally(() => this.site.stop()));
   }
 
   private async closeCluster(): Promise<void> {
@@ -94,11 +104,15 @@ class ClusterEngine implements Engine {
     }
   }
 
-  private session(): Session {
+  private async session(): Promise<Session> {
+    await this.site.follow();
     const { running, readOnly } = this;
     const { fixedCluster = false } = this.options;
     const notices = [...this.notices].map(([key, message]) => ({ key, message }));
-    const saved = fixedCluster ? [] : this.store.list((message) => notices.push({ key: message, message }));
+    const { problem } = this.site;
+    if (problem !== null && !this.notices.has('site')) notices.push({ key: 'site', message: problem });
+    const { named: saved = [], unreadable = [] } = fixedCluster ? {} : this.site.clusters();
+    notices.push(...unreadable.map((message) => ({ key: message, message })));
     const cluster = running && {
       ...running.saved,
       simulated: running.context.cluster.simulated,
@@ -107,12 +121,20 @@ class ClusterEngine implements Engine {
     return { cluster, saved, readOnly, fixedCluster, prompts: this.prompts.list(), notices };
   }
 
-  private save(cluster: SavedCluster): void {
+  private save(cluster: SavedCluster | undefined): void {
     try {
-      if (cluster.spec.targets.kind !== 'demo') this.store.save(cluster, Date.now());
+      if (cluster && !cluster.site && cluster.spec.targets.kind !== 'demo')
+        this.store.save(cluster, Date.now());
     } catch (error) {
       this.notify('settings', `This cluster could not be saved: ${messageOf(error)}`);
     }
+  }
+
+  private forget(id: string): void {
+    const { name, site } = this.site.clusters().named.find((cluster) => cluster.id === id) ?? {};
+    if (site)
+      throw InputError.inFile(site.file, site.line, `${name} is named here; remove it from this file`);
+    this.store.forget(id);
   }
 
   private sessionHandlers(): HandlersOf<typeof sessionRoutes> {
@@ -124,9 +146,10 @@ class ClusterEngine implements Engine {
     };
     return {
       'session.get': () => this.session(),
-      'session.open': (spec) => switching(() => this.open(spec).then(() => this.save(identifyCluster(spec)))),
+      'session.open': (request) =>
+        switching(() => this.open(request).then(() => this.save(this.running?.saved))),
       'session.close': () => switching(() => this.close()),
-      'session.forget': ({ id }) => switching(() => this.store.forget(id)),
+      'session.forget': ({ id }) => switching(() => this.forget(id)),
       'session.answer': ({ id, values }) => {
         this.prompts.answer(id, values);
         return null;

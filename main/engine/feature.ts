@@ -1,20 +1,42 @@
 import type { Caller, HandlersOf, Route } from '../../shared/contract/route';
 import type { Clock } from '../clock';
-import type { Fleet } from '../fleet/fleet';
+import type { Fleet, FleetNode } from '../fleet/fleet';
+import type { Machines } from '../machines/machines';
+import type { Services } from '../machines/services';
+import type { FurtherPolicy } from './policy-choice';
 
 export interface OpenCluster {
   id: string;
   name: string;
   simulated: boolean;
-  /** The file that holds the policy. It need not exist yet. */
-  policyFile: string;
+  /** The host whose scheduler gives the list of nodes, if the cluster is of that kind. */
+  head: string | undefined;
+  /** It is in the site file, or saved. */
+  isNamed: boolean;
+  /** The file that holds the policy now. It need not exist yet. */
+  readonly policyFile: string;
+  /** The targets may be only some of the nodes that the policy is for. */
+  readonly isPartial: boolean;
   /** Reads the policy file again now; an edit is also noticed without this. */
   reloadPolicy(): Promise<void>;
+}
+
+/** The policies that bear on the open cluster's nodes. */
+export interface Policies {
+  /** Null if the cluster has none of its own. The rules of one that is taken from another are that one's to apply. */
+  readonly ownFile: string | null;
+  /** Those that are not in use here, and whose protections hold on the node all the same. */
+  furtherOn(node: FleetNode): FurtherPolicy[];
+  /** Picks up what other consoles and the site file have changed. Rejects if that cannot be read. */
+  review(): Promise<void>;
 }
 
 export interface FeatureContext {
   cluster: OpenCluster;
   fleet: Fleet;
+  machines: Machines;
+  services: Services;
+  policies: Policies;
   clock: Clock;
   /** The data folder, which other consoles may be using at the same time. */
   home: string;

@@ -1,25 +1,33 @@
-import type { SavedCluster } from '../../shared/contract/session';
+import type { ClusterRequest, SavedCluster } from '../../shared/contract/session';
 import { messageOf } from '../../shared/errors';
 import type { Ask } from '../../shared/prompt';
 import { LiveFleet } from '../fleet/live-fleet';
-import { type Inventory, readInventory } from '../inventory/inventory';
-import { loadPolicy } from '../policy/load-policy';
-import type { Policy } from '../policy/policy';
+import { Machines } from '../machines/machines';
+import { Services } from '../machines/services';
 import { LoginOverruns } from '../store/login-overruns';
+import { ClusterFiles, readChosenPolicy } from './cluster-files';
+import type { ClusterList } from './cluster-list';
 import type { ClusterStore } from './cluster-store';
-import type { FeatureContext } from './feature';
+import type { EngineOptions } from './engine-api';
+import type { FeatureContext, OpenCluster } from './feature';
 import { type Features, startFeatures } from './features';
-import { followFile } from './followed-file';
+import { PolicyChoice } from './policy-choice';
 import { followSchedulerHosts } from './scheduler-hosts';
+import { StandingPolicies } from './standing-policies';
 import { openTargets } from './targets';
 
 export interface RunningCluster extends Features {
   saved: SavedCluster;
   context: FeatureContext;
+  siteChanged(): void;
 }
 
-export interface ClusterSurroundings extends Omit<FeatureContext, 'cluster' | 'fleet'> {
+export interface ClusterSurroundings
+  extends
+    Pick<FeatureContext, 'home' | 'lifetime' | 'clock' | 'readOnly' | 'notify'>,
+    Pick<EngineOptions, 'transportFor'> {
   store: ClusterStore;
+  clusters: () => ClusterList;
   ask: Ask;
 }
 
@@ -27,75 +35,111 @@ const DEFAULT_INTERVAL_SECONDS = 2;
 
 /** Reads the cluster's files, so that a bad one fails before anything starts. The result starts it. */
 export async function prepareCluster(
-  saved: SavedCluster,
-  { store, ask, ...around }: ClusterSurroundings,
+  request: ClusterRequest,
+  { store, ask, clusters, transportFor, ...around }: ClusterSurroundings,
 ): Promise<() => Promise<RunningCluster>> {
+  const { home, lifetime, clock, notify } = around;
+  const list = clusters();
+  const resolved = list.resolve(request);
+  const { isNamed, inheritsPolicy, ...saved } = resolved;
   const { id, name, spec } = saved;
-  const policyFile = spec.policyFile ?? store.defaultPolicyFile(id);
-  const readPolicy = (): Promise<Policy> =>
-    loadPolicy(policyFile, { optional: spec.policyFile === undefined });
+  const machines = new Machines(home, list.accessOf(saved));
+  const services = new Services(home);
+  const standing = new StandingPolicies({ clusterId: id, store, machines, services, clusters });
+  const choice = new PolicyChoice(standing, spec.policyFile, store.defaultPolicyFile(id));
+  const othersUnread = (error: unknown): void =>
+    notify(
+      'machines',
+      `What other consoles protect cannot be read, so nothing is reaped: ${messageOf(error)}`,
+    );
+  const unreadAtFirst = await choice.review(null).then(() => null, messageOf);
+  // It opens again when it is next read, and nothing would close it if a file below is bad.
+  machines.close();
   const readAt = Date.now();
-  const policy = await readPolicy();
+  const policy = await readChosenPolicy(choice);
   const remembered = store.rememberedSchedulers(id);
-  const targets = await openTargets(spec, ask);
-  const reportFor = (kind: string) => (problem: string | null) =>
-    around.notify(kind, problem && `The last good ${kind} stays in use. ${problem}`);
+  const targets = await openTargets(spec, { ask, home, given: transportFor?.(spec) });
+  const remember = (what: string, write: () => void): void => {
+    try {
+      write();
+    } catch (error) {
+      notify('settings', `${what} could not be remembered: ${messageOf(error)}`);
+    }
+  };
 
   return async () => {
+    const simulated = spec.targets.kind === 'demo';
+    const file = lifetime === 'standing' ? spec.policyFile : undefined;
+    if (!simulated || isNamed)
+      remember('This cluster', () =>
+        list.noteUse(resolved, lifetime, file === undefined ? null : { file, at: clock.now() }),
+      );
+    if (unreadAtFirst !== null) othersUnread(unreadAtFirst);
+    if (inheritsPolicy)
+      notify('named-cluster', `These targets are the cluster ${name}; using its policy, ${spec.policyFile}`);
     const fleet = new LiveFleet({
       policy,
       remembered,
       transport: targets.transport,
-      clock: around.clock,
-      lifetime: around.lifetime,
-      overruns: new LoginOverruns(around.home, id, around.clock),
+      clock,
+      lifetime,
+      overruns: new LoginOverruns(home, id, clock),
       intervalMs: 1000 * (spec.intervalSeconds ?? DEFAULT_INTERVAL_SECONDS),
-      probesSudo: around.lifetime === 'standing' && !around.readOnly,
-      remember: (kinds) => {
-        try {
-          store.rememberSchedulers(id, kinds);
-        } catch (error) {
-          around.notify(
-            'settings',
-            `The scheduler that was found could not be remembered: ${messageOf(error)}`,
-          );
-        }
-      },
+      probesSudo: lifetime === 'standing' && !around.readOnly,
+      remember: (kinds) =>
+        remember('The scheduler that was found', () => store.rememberSchedulers(id, kinds)),
+      namesElsewhere: (snapshot) => machines.namesElsewhere(snapshot),
+      onConnected: () => files.review().then(() => notify('machines', null), othersUnread),
     });
-    const followedPolicy = followFile(policy, readAt, {
-      load: readPolicy,
-      apply: (next) => fleet.setPolicy(next),
-      report: reportFor('policy'),
-    });
-    const followed = [followedPolicy];
+    const files: ClusterFiles = new ClusterFiles(spec, fleet, choice, { hosts: targets, readAt }, notify);
     const [head] = targets.hosts;
     if (spec.targets.kind === 'scheduler' && head) followSchedulerHosts(fleet, head);
-    if (spec.targets.kind === 'inventory') {
-      const { file } = spec.targets;
-      const load = (): Promise<Pick<Inventory, 'hosts' | 'files'>> => readInventory(file);
-      followed.push(
-        followFile(targets, readAt, {
-          load,
-          apply: ({ hosts }) => fleet.setHosts(hosts),
-          report: reportFor('inventory'),
-        }),
-      );
-    }
     const stopWatching = async (): Promise<void> => {
-      await Promise.all(followed.map((file) => file.stop()));
+      await files.stop();
       fleet.close();
+      services.close();
+      machines.close();
       await targets.close();
     };
+    const siteChanged = (): void => {
+      if (!saved.site) return;
+      const entry = clusters().named.find((cluster) => cluster.id === id && cluster.site);
+      const { targets: _, cluster: __, ...given } = request;
+      const kept = Object.fromEntries(
+        Object.entries(spec).filter(([key]) => given[key as keyof typeof given] !== undefined),
+      );
+      const isAdopted = entry !== undefined && files.adopt({ ...entry.spec, ...kept });
+      const change = entry ? `has changed how ${name} is reached` : `no longer names ${name}`;
+      notify(
+        'site-cluster',
+        isAdopted ? null : `The site file ${change}; that takes effect when it is opened again`,
+      );
+    };
 
-    const simulated = spec.targets.kind === 'demo';
-    const cluster = { id, name, simulated, policyFile, reloadPolicy: () => followedPolicy.reload() };
-    const context = { ...around, cluster, fleet };
+    const cluster: OpenCluster = {
+      id,
+      name,
+      simulated,
+      isNamed,
+      head: spec.targets.kind === 'scheduler' ? spec.targets.head : undefined,
+      get policyFile() {
+        return choice.file;
+      },
+      get isPartial() {
+        const isAdHoc =
+          lifetime === 'once' && !isNamed && ['hosts', 'local', 'demo'].includes(spec.targets.kind);
+        return isAdHoc || (choice.borrowed !== null && choice.borrowed.cluster !== id);
+      },
+      reloadPolicy: () => files.reloadPolicy(),
+    };
+    const context = { ...around, cluster, fleet, machines, services, policies: files };
     try {
       fleet.setHosts(targets.hosts);
       const features = startFeatures(context);
       return {
         saved,
         context,
+        siteChanged,
         ...features,
         close: () => features.close().finally(stopWatching),
       };

@@ -8,13 +8,13 @@ import { createTransport } from '../transport/create-transport';
 import type { Transport } from '../transport/transport';
 
 /** A cluster's hosts and the way to them. */
-export interface Targets extends Pick<Inventory, 'hosts' | 'files'> {
+export interface Targets extends Pick<Inventory, 'hosts' | 'files' | 'notes'> {
   transport: Transport;
   close(): Promise<void>;
 }
 
-function reachedBy(transport: Transport, hosts: Host[], files: string[] = []): Targets {
-  return { hosts, files, transport, close: () => transport.close() };
+function reachedBy(transport: Transport, hosts: Host[]): Targets {
+  return { hosts, files: [], notes: [], transport, close: () => transport.close() };
 }
 
 async function demoTargets(nodes: number | undefined, ask: Ask): Promise<Targets> {
@@ -30,13 +30,13 @@ async function demoTargets(nodes: number | undefined, ask: Ask): Promise<Targets
 
 export async function openTargets(
   { targets, transport: kind = 'auto', sshConfig, topologyFile }: ClusterSpec,
-  ask: Ask,
+  { ask, home, given }: { ask: Ask; home: string; given?: Transport },
 ): Promise<Targets> {
-  const overSsh = (): Transport => createTransport({ kind, sshConfig, topologyFile, ask });
+  const overSsh = (): Transport => given ?? createTransport({ kind, sshConfig, topologyFile, home, ask });
   switch (targets.kind) {
     case 'inventory': {
-      const { hosts, files } = await readInventory(targets.file);
-      return reachedBy(overSsh(), hosts, files);
+      const { hosts, files, notes } = await readInventory(targets.file);
+      return { ...reachedBy(overSsh(), hosts), files, notes };
     }
     case 'hosts': {
       const hosts = parseHosts(targets.list);

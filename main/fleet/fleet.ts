@@ -1,7 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { Host } from '../../shared/host';
 import type { NodeState, NodeSummary } from '../../shared/node';
-import type { ProcessView } from '../../shared/process';
+import type { ProcessIdentity, ProcessView } from '../../shared/process';
 import type { Judgement } from '../../shared/verdict';
 import type { NodeSnapshot, Process } from '../model/snapshot';
 import type { Policy } from '../policy/policy';
@@ -12,6 +12,8 @@ export interface FleetNode {
   readonly host: Host;
   /** Every name that it goes by, for `listsNode`. Its own is among them once it has answered. */
   readonly names: readonly string[];
+  /** The inventory's other names that turned out to be this machine. They have no node of their own. */
+  readonly aliases: readonly string[];
   readonly state: NodeState;
   /** Why it is not live; a `ConnectionError` where the transport failed. */
   readonly failure: Error | null;
@@ -39,7 +41,7 @@ export interface FleetEvents {
   /** A frame arrived and was judged, or the policy changed. */
   judged: [node: FleetNode];
   state: [node: FleetNode];
-  /** The node left the inventory. */
+  /** The node left the inventory, or turned out to be another's alias. */
   removed: [node: FleetNode];
   schedulerAnswer: [];
   policy: [];
@@ -56,8 +58,12 @@ export interface Fleet {
   readonly backgroundIntervalMs: number;
   /** Tries offline nodes now, and asks again for what was refused or declined. */
   reconnect(): void;
+  /** The node that an identity is of, however the console that gave it spelled the node. */
+  nodeOf(identity: Pick<ProcessIdentity, 'host' | 'bootId'>): FleetNode | null;
   /** The process with this identity, if its node's last frame holds it. */
   find(id: string): { node: FleetNode; process: Process } | null;
+  /** Settles when no node is connecting any more, or after `limitMs`. */
+  connected(limitMs?: number): Promise<void>;
   /** Settles when every node has failed, or has rates and verdicts that rest on a scheduler answer. */
   settle(): Promise<void>;
 }

@@ -1,25 +1,37 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import type { Host } from '../../shared/host';
-import { parseProcessId } from '../../shared/process';
+import { parseProcessId, type ProcessIdentity } from '../../shared/process';
 import type { Clock } from '../clock';
-import type { Process } from '../model/snapshot';
+import { listsNode } from '../inventory/host-match';
+import type { NodeSnapshot, Process } from '../model/snapshot';
+import { isKnownHost } from '../policy/known-hosts';
 import type { Policy } from '../policy/policy';
 import { createSchedulers } from '../schedulers/create-schedulers';
 import type { ReachableNode, Schedulers, SchedulersOptions } from '../schedulers/schedulers';
 import type { Transport } from '../transport/transport';
 import type { Fleet, FleetEvents, FleetNode } from './fleet';
+import { SameMachines } from './same-machines';
 import { until } from './until';
 import { detectWakes } from './wake-detector';
 import { type NodeSurroundings, WatchedNode } from './watched-node';
 
 export type FleetOptions = Pick<SchedulersOptions, 'remembered' | 'remember'> &
-  Omit<NodeSurroundings, 'events' | 'schedulers' | 'backgroundIntervalMs'>;
+  Omit<
+    NodeSurroundings,
+    'events' | 'schedulers' | 'backgroundIntervalMs' | 'identified' | 'otherNamesOf' | 'isKnownHost'
+  > & {
+    /** What other clusters of the data folder call the same machine. */
+    namesElsewhere(snapshot: NodeSnapshot): readonly string[];
+    /** Called once the nodes have connected, before verdicts are waited for. It may change the policy. */
+    onConnected(): Promise<void>;
+  };
 
 /** About what half a core can take in. */
 const MAX_FRAMES_PER_SECOND = 500;
 const MAX_BACKGROUND_INTERVAL_MS = 60_000;
 const SCHEDULER_SEARCH_MS = 20_000;
+const REGROUP_MS = 100;
 
 const reachedAlike = (a: Host, b: Host): boolean =>
   isDeepStrictEqual({ ...a, groups: [] }, { ...b, groups: [] });
@@ -37,10 +49,14 @@ export class LiveFleet implements Fleet, NodeSurroundings {
   nodes = new Map<string, WatchedNode>();
 
   private hosts: readonly Host[] = [];
+  /** Without the aliases. */
+  private watchedHosts: readonly Host[] = [];
+  private readonly sameMachines = new SameMachines();
+  private regrouping: NodeJS.Timeout | undefined;
   private closed = false;
   private readonly stopDetectingWakes: () => void;
 
-  constructor(options: FleetOptions) {
+  constructor(private readonly options: FleetOptions) {
     const { clock, transport, remembered, remember } = options;
     this.transport = transport;
     this.clock = clock;
@@ -55,16 +71,22 @@ export class LiveFleet implements Fleet, NodeSurroundings {
       remembered,
       remember,
       policy: () => this.policy,
-      hosts: () => this.hosts,
+      hosts: () => this.watchedHosts,
       liveNodes: () => this.liveNodes(),
       onAnswer: () => {
         for (const node of this.nodes.values()) node.sampleSoon(true);
         this.events.emit('schedulerAnswer');
       },
     });
-    this.stopDetectingWakes = detectWakes(clock, (cause) => {
-      this.schedulers.distrust();
-      for (const node of this.nodes.values()) node.doubt(cause);
+    this.events.on('state', ({ state, host }) => {
+      const node = this.nodes.get(host.name);
+      // Its other names may still be reachable, or lead to another machine by now.
+      if (state === 'offline' && node && this.sameMachines.separate(node)) this.regroupSoon();
+    });
+    this.stopDetectingWakes = detectWakes(clock, (cause, affects) => {
+      const affected = [...this.nodes.values()].filter(({ connection }) => affects(connection));
+      if (affected.length > 0) this.schedulers.distrust();
+      for (const node of affected) node.doubt(cause);
     });
   }
 
@@ -77,8 +99,9 @@ export class LiveFleet implements Fleet, NodeSurroundings {
   setHosts(hosts: readonly Host[]): void {
     const previous = this.nodes;
     this.hosts = hosts;
+    this.watchedHosts = this.sameMachines.withoutAliases(hosts, reachedAlike);
     this.nodes = new Map();
-    for (const host of hosts) {
+    for (const host of this.watchedHosts) {
       const known = previous.get(host.name);
       const node = known && reachedAlike(known.host, host) ? known : new WatchedNode(host, this);
       node.host = host;
@@ -86,8 +109,7 @@ export class LiveFleet implements Fleet, NodeSurroundings {
     }
     for (const [name, node] of previous) {
       if (this.nodes.get(name) === node) continue;
-      node.close();
-      this.events.emit('removed', node);
+      this.remove(node);
     }
     this.schedulers.reconfigure();
   }
@@ -99,11 +121,39 @@ export class LiveFleet implements Fleet, NodeSurroundings {
     for (const node of this.nodes.values()) node.sampleSoon();
   }
 
+  identified(node: WatchedNode): void {
+    const alias = this.sameMachines.join(node, this.hosts);
+    if (!alias) return;
+    this.nodes.delete(alias.host.name);
+    this.remove(alias);
+    this.regroupSoon();
+  }
+
+  otherNamesOf(name: string, snapshot: NodeSnapshot | null): string[] {
+    const node = this.nodes.get(name);
+    const elsewhere = snapshot ? this.options.namesElsewhere(snapshot) : [];
+    const own = node ? [node.host.address, ...node.aliases] : [];
+    return [...own, ...elsewhere.filter((other) => !this.nodes.has(other))];
+  }
+
+  isKnownHost(name: string): boolean {
+    return isKnownHost(this, name);
+  }
+
+  nodeOf({ host, bootId }: Pick<ProcessIdentity, 'host' | 'bootId'>): FleetNode | null {
+    const named = this.nodes.get(host);
+    if (named?.snapshot?.facts.bootId === bootId) return named;
+    // Containers share a boot id, so the name must fit too.
+    const spelling = new Set([host]);
+    return this.sameMachines.booted(bootId).find(({ names }) => listsNode(spelling, names)) ?? named ?? null;
+  }
+
   find(id: string): { node: FleetNode; process: Process } | null {
     const identity = parseProcessId(id);
-    const node = identity && this.nodes.get(identity.host);
-    const process = node?.snapshot?.processes.get(identity?.pid ?? 0);
-    return node && process && node.idOf(process) === id ? { node, process } : null;
+    const node = identity && this.nodeOf(identity);
+    if (!identity || node?.snapshot?.facts.bootId !== identity.bootId) return null;
+    const process = node.snapshot.processes.get(identity.pid);
+    return process?.startTicks === identity.startTicks ? { node, process } : null;
   }
 
   reconnect(): void {
@@ -111,24 +161,47 @@ export class LiveFleet implements Fleet, NodeSurroundings {
     for (const node of this.nodes.values()) node.retryNow();
   }
 
+  async connected(limitMs?: number): Promise<void> {
+    // The nodes of the moment, as one that leaves the inventory never stops connecting.
+    await until(
+      () => this.closed || [...this.nodes.values()].every(({ state }) => state !== 'connecting'),
+      limitMs,
+    );
+    if (!this.closed) await this.options.onConnected();
+  }
+
   async settle(): Promise<void> {
     const { hosts } = this;
-    const nodes = [...this.nodes.values()];
-    await until(() => this.closed || nodes.every(({ state }) => state !== 'connecting'));
+    await this.connected();
     if (this.liveNodes().length > 0) {
       await until(() => this.closed || this.schedulers.mode() !== 'searching', SCHEDULER_SEARCH_MS);
       await this.schedulers.askNow();
     }
     // The scheduler's answer may have brought its list of nodes.
     if (this.hosts !== hosts && !this.closed) return this.settle();
-    await Promise.all(nodes.map((node) => node.settle()));
+    await Promise.all([...this.nodes.values()].map((node) => node.settle()));
   }
 
   close(): void {
     this.closed = true;
+    clearTimeout(this.regrouping);
     this.stopDetectingWakes();
     this.schedulers.close();
     for (const node of this.nodes.values()) node.close();
+  }
+
+  private remove(node: WatchedNode): void {
+    node.close();
+    this.sameMachines.forget(node);
+    this.events.emit('removed', node);
+  }
+
+  /** Once for many changes, as it costs a pass over the inventory. */
+  private regroupSoon(): void {
+    this.regrouping ??= setTimeout(() => {
+      this.regrouping = undefined;
+      this.setHosts(this.hosts);
+    }, REGROUP_MS);
   }
 
   private liveNodes(): ReachableNode[] {

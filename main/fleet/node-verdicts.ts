@@ -1,7 +1,7 @@
 import { emptyCounts, type Judgement } from '../../shared/verdict';
 import type { Clock } from '../clock';
 import type { NodeModel } from '../model/node-model';
-import type { Process } from '../model/snapshot';
+import type { NodeSnapshot, Process } from '../model/snapshot';
 import type { Policy } from '../policy/policy';
 import { judge } from '../rules/judge';
 import type { JudgingResult } from '../rules/judging';
@@ -13,6 +13,8 @@ export interface VerdictSurroundings {
   readonly policy: Policy;
   readonly lifetime: 'once' | 'standing';
   readonly overruns: LoginOverruns;
+  otherNamesOf(host: string, snapshot: NodeSnapshot | null): string[];
+  isKnownHost(name: string): boolean;
 }
 
 const HELD: Judgement = {
@@ -40,6 +42,7 @@ export class NodeVerdicts {
     revision: number;
     evidence: SchedulerEvidence;
     policy: Policy;
+    names: string;
     validUntil: number;
   } | null = null;
 
@@ -59,7 +62,18 @@ export class NodeVerdicts {
     const { host, model, evidence, carried } = this;
     const { clock, lifetime } = this.around;
     model.derive();
-    return judge({ host, snapshot: model, evidence, policy, lifetime, now: clock.now(), ...carried });
+    const otherNames = this.around.otherNamesOf(host, model);
+    return judge({
+      host,
+      otherNames,
+      isKnownHost: (name) => this.around.isKnownHost(name),
+      snapshot: model,
+      evidence,
+      policy,
+      lifetime,
+      now: clock.now(),
+      ...carried,
+    });
   }
 
   /** Makes the next update run the rules, whatever has changed. */
@@ -71,15 +85,17 @@ export class NodeVerdicts {
     const { policy, lifetime, overruns } = this.around;
     const { basis, model, evidence } = this;
     const { revision } = model.table;
+    const names = this.around.otherNamesOf(this.host, model).join(' ');
     const isCurrent =
       basis?.revision === revision &&
       basis.evidence === evidence &&
       basis.policy === policy &&
+      basis.names === names &&
       model.receivedAt < basis.validUntil;
     if (isCurrent && this.held.length === 0) return;
 
     const { judgements, overLimitSince, jobEnds, suggestedLoginNode, validUntil } = this.under(policy);
-    this.basis = { revision, evidence, policy, validUntil };
+    this.basis = { revision, evidence, policy, names, validUntil };
     this.carried = { overLimitSince, jobEnds };
     if (lifetime === 'standing') overruns.record(this.host, overLimitSince);
     this.suggestedLoginNode = suggestedLoginNode;

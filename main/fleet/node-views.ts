@@ -29,6 +29,7 @@ export function nodeSummary(
   const { host, snapshot } = node;
   return {
     name: host.name,
+    aliases: [...node.aliases],
     groups: host.groups,
     rack: report?.rack ?? null,
     partitions: report?.partitions ?? [],

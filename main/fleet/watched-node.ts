@@ -13,6 +13,8 @@ import { NodeWatch, type WatchSurroundings } from './node-watch';
 
 export interface NodeSurroundings extends WatchSurroundings {
   transport: Transport;
+  /** A link has brought its first frame. */
+  identified(node: WatchedNode): void;
 }
 
 const FIRST_RETRY_MS = 1000;
@@ -39,6 +41,7 @@ export class WatchedNode implements FleetNode {
   state: NodeState = 'connecting';
   failure: Error | null = null;
   connection: Connection | null = null;
+  aliases: string[] = [];
 
   private watch: NodeWatch | null = null;
   /** Outlives its link, so that a process that a caller still holds can be named. */
@@ -55,11 +58,26 @@ export class WatchedNode implements FleetNode {
 
   get names(): string[] {
     const own = this.last ? [this.last.facts.hostname] : [];
-    return [this.host.name, this.host.address, ...own];
+    return [this.host.name, ...own, ...this.around.otherNamesOf(this.host.name, this.last)];
   }
 
   get snapshot(): NodeSnapshot | null {
     return this.watch?.model ?? null;
+  }
+
+  /** Whether both links end on one machine, as one sees the other's collector. Clones and containers do not. */
+  sharesProcessesWith(other: WatchedNode): boolean {
+    const [mine, theirs] = [this.watch?.model, other.watch?.model];
+    if (!mine || !theirs || mine.facts.bootId !== theirs.facts.bootId) return false;
+    if (
+      mine.facts.hostname !== theirs.facts.hostname ||
+      mine.facts.collectorPid === theirs.facts.collectorPid
+    )
+      return false;
+    return [mine, theirs].some(({ facts: { collectorPid } }) => {
+      const started = mine.processes.get(collectorPid)?.startTicks;
+      return started !== undefined && started === theirs.processes.get(collectorPid)?.startTicks;
+    });
   }
 
   get judgements(): ReadonlyMap<Process, Judgement> {
@@ -161,9 +179,11 @@ export class WatchedNode implements FleetNode {
         this.watch = watch;
         this.last = watch.model;
         if (this.state !== 'live') this.setState('live', null);
-        if (isFirst) around.schedulers.noticeNode({ host: this.host, connection, snapshot: watch.model });
+        if (!isFirst) return;
+        around.schedulers.noticeNode({ host: this.host, connection, snapshot: watch.model });
+        around.identified(this);
       },
-      judged: () => around.events.emit('judged', this),
+      judged: () => !this.stopping.signal.aborted && around.events.emit('judged', this),
       late: (cause) => this.state === 'live' && this.setState('stale', new Error(cause)),
     });
   }

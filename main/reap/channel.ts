@@ -9,6 +9,8 @@ import body from './reap.sh?raw';
 
 /** Longer than evidence lasts, so a command that was given up on can no longer start. */
 const ANSWER_TIMEOUT_MS = 45_000;
+/** Once the engine closes, a node that has stalled is not waited for. */
+const CLOSING_TIMEOUT_MS = 3000;
 const HOLD_SECONDS = 60;
 const MAX_ANSWER_BYTES = 16 * 1024 * 1024;
 const MAX_SYSLOG_CHARACTERS = 900;
@@ -26,7 +28,10 @@ export class ReapChannel {
   private unanswered = 0;
   private bytes = 0;
 
-  private constructor(private readonly shell: Shell) {
+  private constructor(
+    private readonly shell: Shell,
+    private readonly closing: AbortSignal | undefined,
+  ) {
     const reader = createInterface({ input: shell.stdout });
     this.lines = reader[Symbol.asyncIterator]();
     void shell.exited.then(() => setImmediate(() => reader.close()));
@@ -42,14 +47,14 @@ export class ReapChannel {
   static async open(
     connection: Connection,
     bootId: string,
-    holdSeconds = HOLD_SECONDS,
+    { holdSeconds = HOLD_SECONDS, closing }: { holdSeconds?: number; closing?: AbortSignal } = {},
   ): Promise<ReapChannel> {
     const opening = connection.openShell();
     try {
-      const channel = new ReapChannel(await inTime(opening));
+      const channel = new ReapChannel(await inTime(opening, closing), closing);
       const variables = { marker: channel.marker, boot: bootId, hold_seconds: String(holdSeconds) };
       channel.shell.stdin.write(buildScript(REAP_PURPOSE, variables, body));
-      const greeting = await inTime(channel.nextLine());
+      const greeting = await inTime(channel.nextLine(), closing);
       if (greeting === 'rebooted' || greeting === 'unprivileged') throw new NodeRefusal(greeting);
       return channel;
     } catch (error) {
@@ -63,7 +68,7 @@ export class ReapChannel {
     this.send(command);
     this.bytes = 0;
     try {
-      return await inTime(this.readAnswers());
+      return await inTime(this.readAnswers(), this.closing);
     } catch (error) {
       this.shell.close();
       throw error;
@@ -107,9 +112,15 @@ export class ReapChannel {
   }
 }
 
-function inTime<Value>(work: Promise<Value>): Promise<Value> {
-  return pTimeout(work, {
-    milliseconds: ANSWER_TIMEOUT_MS,
-    message: `the node did not answer within ${ANSWER_TIMEOUT_MS / 1000} s`,
-  });
+function inTime<Value>(work: Promise<Value>, closing: AbortSignal | undefined): Promise<Value> {
+  const within = (milliseconds: number, signal?: AbortSignal): Promise<Value> =>
+    pTimeout(work, {
+      milliseconds,
+      signal,
+      message: `the node did not answer within ${milliseconds / 1000} s`,
+    });
+  if (closing?.aborted) return within(CLOSING_TIMEOUT_MS);
+  return within(ANSWER_TIMEOUT_MS, closing).catch((error: unknown) =>
+    closing?.aborted ? within(CLOSING_TIMEOUT_MS) : Promise.reject(error),
+  );
 }

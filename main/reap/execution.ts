@@ -62,9 +62,12 @@ export class Execution {
     try {
       closing.throwIfAborted();
       family.look();
-      channel = await ReapChannel.open(connection, family.bootId);
+      channel = await ReapChannel.open(connection, family.bootId, { closing });
       const askSchedulers = (shared: boolean): Promise<void> => this.askSchedulers(shared);
-      await order.procedure(new Visit({ node, family, channel, ledger, clock, askSchedulers, closing }));
+      const prepareGate = (): Promise<void> => order.mandate.prepare();
+      await order.procedure(
+        new Visit({ node, family, channel, ledger, clock, askSchedulers, prepareGate, closing }),
+      );
       for (const member of family.members.values()) {
         if (member.selected || member.view)
           ledger.settle(member, 'spared', 'the evidence for its verdict has not come yet');

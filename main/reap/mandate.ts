@@ -1,6 +1,8 @@
+import type { ProtectionKind } from '../../shared/contract/rogues';
 import type { Judgement } from '../../shared/verdict';
 import type { FleetNode } from '../fleet/fleet';
 import type { Process } from '../model/snapshot';
+import type { Protection } from '../rules/gate';
 
 /** How far one request may go. */
 export interface Mandate {
@@ -8,17 +10,17 @@ export interface Mandate {
   overrides(id: string): boolean;
   /** Whether a rogue's descendants go too when their youth alone makes them `unknown`. */
   takesYoung: boolean;
-  /** A further reason to spare a process. It is asked again before every signal. */
-  veto(node: FleetNode, process: Process, judgement: Judgement): string | null;
+  /** Reads the protections that take time to read. It is awaited before the frame that a signal rests on. */
+  prepare(): Promise<void>;
+  /** The gate's answers for the node's current frame. It is asked again before every signal. */
+  gateOn(node: FleetNode): (process: Process) => Pick<Protection, 'kind' | 'why'> | null;
 }
-
-export const ROGUES_ONLY: Mandate = { overrides: () => false, takesYoung: true, veto: () => null };
 
 export type Ruling =
   /** It `breedsRogues` if a child with its owner and cgroup would be rogue as well. */
   | { kind: 'act'; breedsRogues: boolean }
   /** `wait` spares it until the next scheduler answer. */
-  | { kind: 'spare' | 'wait'; why: string };
+  | { kind: 'spare' | 'wait'; why: string; protection?: ProtectionKind };
 
 /** Why nothing can be signalled on a node, or null. */
 export function obstacleOn({ host, state, snapshot }: FleetNode): string | null {
@@ -52,18 +54,16 @@ export function rulingsOn(
   judgeAsAdults: () => ReadonlyMap<Process, Judgement>,
 ): (process: Process, descendant: boolean) => Ruling {
   let asAdults: ReadonlyMap<Process, Judgement> | undefined;
-  return (process, descendant) => {
+  const byVerdict = (process: Process, descendant: boolean): Ruling => {
     const judgement = node.judgements.get(process);
     if (!judgement) return { kind: 'wait', why: 'it has no verdict yet' };
     const isOwn = node.snapshot?.ownPids.has(process.pid) ?? true;
     if (judgement.reason === 'protected' || process.pid <= 1 || process.kernelThread || isOwn) {
       return {
         kind: 'spare',
-        why: "PID 1, kernel threads and the console's own connection are never signalled",
+        why: "PID 1, kernel threads and consoles' own connections are never signalled",
       };
     }
-    const veto = mandate.veto(node, process, judgement);
-    if (veto !== null) return { kind: 'spare', why: veto };
     if (judgement.verdict === 'rogue') {
       return { kind: 'act', breedsRogues: mandate.takesYoung && isInherited(judgement) };
     }
@@ -74,5 +74,11 @@ export function rulingsOn(
     const asAdult = asAdults.get(process) ?? judgement;
     if (isInherited(asAdult)) return { kind: 'act', breedsRogues: true };
     return withheld(asAdult.verdict === 'rogue' ? judgement : asAdult);
+  };
+  const gate = mandate.gateOn(node);
+  return (process, descendant) => {
+    const ruling = byVerdict(process, descendant);
+    const protection = ruling.kind === 'spare' ? null : gate(process);
+    return protection ? { kind: 'spare', why: protection.why, protection: protection.kind } : ruling;
   };
 }

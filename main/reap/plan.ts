@@ -20,11 +20,21 @@ export function planOf(
       // A descendant that waits for evidence will have it by the time of the signal, so it is listed.
       const goes = ruling.kind === 'act' || (ruling.kind === 'wait' && member.descendant);
       if (goes) planned.push({ ...view, descendant: !member.selected });
-      else skipped.push({ id: member.id, view, outcome: 'spared', detail: ruling.why });
+      else
+        skipped.push({
+          id: member.id,
+          view,
+          outcome: 'spared',
+          detail: ruling.why,
+          protection: ruling.protection,
+        });
     }
     for (const { id, view } of family.members.values()) {
       if (!view) skipped.push({ id, view, outcome: 'already-gone', detail: null });
     }
   }
-  return { targets: planned, skipped: skipped.map(resultOf) };
+  return {
+    targets: planned,
+    skipped: skipped.map((finding) => ({ ...resultOf(finding), protection: finding.protection })),
+  };
 }

@@ -18,11 +18,19 @@ slurp() {
 # Sets state, ppid and start. A process may put anything in its name, so fields count from the last ")".
 inspect() {
   start=''
+  inspected=$1
   slurp "/proc/$1/stat"
   set -- ${content##*) }
   [ $# -ge 20 ] || return 1
   state=$1 ppid=$2 start=${20}
   case $state:${18} in Z:[01] | X:*) return 1 ;; esac
+  [ "$state" = Z ] || return 0
+  # Its main thread has exited, so another tells whether it is stopped.
+  for thread in "/proc/$inspected/task/"*; do
+    slurp "$thread/stat"
+    content=${content##*) }
+    case $content in [!ZX]*) state=${content%% *} && break ;; esac
+  done
 }
 
 is_alive() {

@@ -20,9 +20,10 @@ export async function investigate(
   looseEnds: readonly AuditEntry[],
 ): Promise<NewAuditEntry[]> {
   const nodeOf = ({ host, processId }: AuditEntry): FleetNode | undefined => {
-    const node = fleet.nodes.get(host ?? '');
+    const bootId = parseProcessId(processId ?? '')?.bootId ?? '';
+    const node = fleet.nodeOf({ host: host ?? '', bootId });
     // Another cluster may have a node of the same name.
-    const isSameBoot = node?.snapshot?.facts.bootId === parseProcessId(processId ?? '')?.bootId;
+    const isSameBoot = node?.snapshot?.facts.bootId === bootId;
     return node?.state === 'live' && (isSameBoot || request.clusterId === cluster.id) ? node : undefined;
   };
   const refreshed = new Set<FleetNode | undefined>();

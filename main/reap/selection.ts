@@ -1,7 +1,9 @@
 import type { Outcome, ReapResult, Selection } from '../../shared/contract/reap';
+import type { ProtectionKind } from '../../shared/contract/rogues';
 import { InputError } from '../../shared/errors';
 import { parseProcessId, type ProcessView } from '../../shared/process';
 import type { Fleet, FleetNode } from '../fleet/fleet';
+import { nodesNamed } from '../fleet/nodes-named';
 import { expandHostList } from '../inventory/hostlist';
 import type { Process } from '../model/snapshot';
 import { compileQuery } from '../search/query';
@@ -13,6 +15,7 @@ export interface Finding {
   view: ProcessView | null;
   outcome: Outcome;
   detail: string | null;
+  protection?: ProtectionKind;
 }
 
 export interface Targets {
@@ -32,7 +35,7 @@ export function targetsOfIds(fleet: Fleet, ids: Iterable<string>): Targets {
     const identity = parseProcessId(id);
     if (!identity)
       throw new InputError(`"${id}" is not a process id; scan shows them as HOST:BOOT:PID:START`);
-    const node = fleet.nodes.get(identity.host);
+    const node = fleet.nodeOf(identity);
     const obstacle = node ? obstacleOn(node) : `${identity.host} is not one of this cluster's nodes`;
     if (!node || obstacle !== null) {
       const found = fleet.find(id);
@@ -47,40 +50,22 @@ export function targetsOfIds(fleet: Fleet, ids: Iterable<string>): Targets {
   return targets;
 }
 
-export function nodesNamed(fleet: Fleet, names: readonly string[]): FleetNode[] {
-  return names.map((name) => {
-    const node = fleet.nodes.get(name);
-    if (!node) throw new InputError(`${name} is not one of this cluster's nodes`);
-    return node;
-  });
-}
-
-export const MAY_BE_LOGIN_NODE = 'it may be on a login node; list the node under loginNodes or computeNodes';
-
-export function targetsOf(
+/** The processes that meet a bulk selection's conditions, of those that `candidatesOn` gives. */
+export function selectedBy(
   fleet: Fleet,
-  selection: Selection,
-  snoozedOn: (node: FleetNode) => ReadonlySet<Process>,
-): Targets {
-  if (selection.kind === 'ids') return targetsOfIds(fleet, selection.ids);
-  const { user, job, hosts, where } = selection;
+  { user, job, hosts, where }: Extract<Selection, { kind: 'rogues' }>,
+  candidatesOn: (node: FleetNode) => readonly Process[],
+): string[] {
   const query = where === undefined ? null : compileQuery(where);
-  const ids: string[] = [];
-  const leftOut: Finding[] = [];
-  for (const node of hosts === undefined ? fleet.nodes.values() : nodesNamed(fleet, expandHostList(hosts))) {
-    if (node.rogues.length === 0) continue;
-    const matches = query?.(node) ?? (() => true);
-    const { suggestedLoginNode } = node.summary();
-    const snoozed = snoozedOn(node);
-    for (const process of node.rogues.filter(matches)) {
-      const view = node.view(process);
-      if (user !== undefined && view.user !== user && String(view.uid) !== user) continue;
-      if (job !== undefined && view.job !== job) continue;
-      const detail = suggestedLoginNode ? MAY_BE_LOGIN_NODE : snoozed.has(process) ? 'it is snoozed' : null;
-      if (detail === null) ids.push(view.id);
-      else leftOut.push({ id: view.id, view, outcome: 'spared', detail });
-    }
-  }
-  const { idsByNode, refused } = targetsOfIds(fleet, ids);
-  return { idsByNode, refused: [...refused, ...leftOut] };
+  const nodes = hosts === undefined ? [...fleet.nodes.values()] : nodesNamed(fleet, expandHostList(hosts));
+  return nodes.flatMap((node) => {
+    const candidates = candidatesOn(node);
+    if (candidates.length === 0) return [];
+    return candidates
+      .filter(query?.(node) ?? (() => true))
+      .map((process) => node.view(process))
+      .filter((view) => user === undefined || view.user === user || String(view.uid) === user)
+      .filter((view) => job === undefined || view.job === job)
+      .map(({ id }) => id);
+  });
 }

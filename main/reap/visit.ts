@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome } from '../../shared/contract/reap';
 import type { Clock } from '../clock';
 import type { FleetNode } from '../fleet/fleet';
+import { abortable } from '../transport/abortable';
 import type { ReapChannel } from './channel';
 import type { Family, Member, Sighting } from './family';
 import type { NodeLedger } from './ledger';
@@ -29,6 +30,7 @@ export interface VisitParts {
   clock: Clock;
   /** With `shared`, an answer that the same request got a moment ago will do. */
   askSchedulers(shared: boolean): Promise<void>;
+  prepareGate(): Promise<void>;
   /** Aborted when the engine closes. */
   closing: AbortSignal;
 }
@@ -46,11 +48,12 @@ export class Visit {
       const isFirst = this.judgedAtUptime === null;
       if (!isFirst) {
         // An answer counts only for processes that were seen before it was requested.
-        await node.refresh();
+        await abortable(node.refresh(), closing);
         if (this.openSightings().length === 0 && !family.mayHaveStrays()) return [];
       }
-      await this.parts.askSchedulers(isFirst);
-      await node.refresh();
+      await abortable(this.parts.askSchedulers(isFirst), closing);
+      await abortable(this.parts.prepareGate(), closing);
+      await abortable(node.refresh(), closing);
       closing.throwIfAborted();
       const sightings = this.openSightings();
       this.judgedAtUptime = node.snapshot?.uptimeSeconds ?? 0;

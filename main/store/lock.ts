@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Libsql from 'libsql';
 
@@ -20,5 +20,20 @@ export function tryLock(file: string): Lock | null {
     database.close();
     if (error instanceof Libsql.SqliteError && error.code === 'SQLITE_BUSY') return null;
     throw error;
+  }
+}
+
+/** Whether someone holds the lock. Those who only look do not stand in each other's way. */
+export function isLocked(file: string): boolean {
+  if (!existsSync(file)) return false;
+  const database = new Libsql(file);
+  try {
+    database.exec('PRAGMA schema_version');
+    return false;
+  } catch (error) {
+    if (error instanceof Libsql.SqliteError && error.code === 'SQLITE_BUSY') return true;
+    throw error;
+  } finally {
+    database.close();
   }
 }

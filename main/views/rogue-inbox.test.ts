@@ -1,11 +1,7 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { roguesRoutes, type Snooze } from '../../shared/contract/rogues';
+import { expect, test } from 'vitest';
+import { roguesRoutes } from '../../shared/contract/rogues';
 import { nodeOf } from '../rules/testing/scene';
 import { inboxOf, inboxTreesOf } from './rogue-inbox';
-import { Snoozes } from './rogue-snoozes';
 
 const gpus = [{ index: 0, uuid: 'GPU-0', memoryBytes: 1 }];
 const training = [
@@ -24,11 +20,12 @@ const nodes = [
   }),
 ];
 const request = (given: object) => roguesRoutes['rogues.inbox'].input.parse(given);
-const commands = (given: object, snoozes: Snooze[] = []) =>
-  inboxOf(nodes, snoozes, request(given)).rows.map(({ command }) => command);
+const none = { snoozesOn: () => new Map(), on: () => () => [] };
+const commands = (given: object, protections = none) =>
+  inboxOf(nodes, protections, request(given)).rows.map(({ command }) => command);
 
 test('trees are folded by user and command, and GPUs rank first', () => {
-  expect(inboxOf(nodes, [], request({}))).toMatchObject({
+  expect(inboxOf(nodes, none, request({}))).toMatchObject({
     total: 3,
     treeCount: 4,
     processCount: 7,
@@ -54,38 +51,21 @@ test('the inbox is sorted, filtered by any member, and paged', () => {
 });
 
 test("a group opens into its trees, with every member's identity", () => {
-  const { key } = inboxOf(nodes, [], request({})).rows[1]!;
-  const { rows } = inboxTreesOf(nodes, [], { ...request({}), group: key });
+  const { key } = inboxOf(nodes, none, request({})).rows[1]!;
+  const { rows } = inboxTreesOf(nodes, none, { ...request({}), group: key });
   expect(rows.map(({ host, stale, ids }) => [host, stale, ids.length])).toEqual([
     ['n01', false, 2],
     ['n02', true, 2],
   ]);
 });
 
-test('a snooze is shared by consoles on one cluster, and hides its trees until it ends', () => {
-  const home = mkdtempSync(join(tmpdir(), 'rackwarden-snoozes-'));
-  let now = 0;
-  const clock = { now: () => now, monotonic: () => now };
-  const stores = ['a', 'a', 'b'].map((cluster) => new Snoozes(home, cluster, clock));
-  const [mine, theirs, elsewhere] = stores as [Snoozes, Snoozes, Snoozes];
-  onTestFinished(() => {
-    for (const store of stores) store.close();
-    rmSync(home, { recursive: true });
-  });
-  expect([theirs.active(), readdirSync(home)]).toEqual([[], []]);
-
-  const common = { operator: 'admin', note: "'); DROP TABLE snoozes; --" };
-  const first = mine.add({ ...common, user: 'u2002', command: 'infer', hosts: null, seconds: 120 });
-  mine.add({ ...common, user: 'u2001', command: 'python train.py', hosts: ['n01'], seconds: 60 });
-  expect(inboxOf(nodes, theirs.active(), request({}))).toMatchObject({
+test('snoozed trees are counted, and listed only on request', () => {
+  const snoozed = (node: (typeof nodes)[0]) =>
+    node.host.name === 'n02' ? [] : node.rogues.filter(({ uid }) => uid !== 2003);
+  const protections = { ...none, snoozesOn: (node) => new Map([[{ id: 'a' }, new Set(snoozed(node))]]) };
+  expect(inboxOf(nodes, protections, request({}))).toMatchObject({
     snoozedTrees: 2,
     rows: [{ hosts: 'n02' }, { user: 'u2003' }],
   });
-  expect(commands({ snoozed: 'only' }, theirs.active())).toEqual(['infer', 'python train.py']);
-  expect(elsewhere.active()).toEqual([]);
-
-  now = 60_000;
-  expect(theirs.active()).toEqual([first]);
-  theirs.remove(first.id);
-  expect(mine.active()).toEqual([]);
+  expect(commands({ snoozed: 'only' }, protections)).toEqual(['infer', 'python train.py']);
 });

@@ -4,14 +4,22 @@ import type { Inbox, INBOX_SORTS, RogueGroup, RogueTree, Snooze } from '../../sh
 import type { Holdings } from '../../shared/node';
 import type { FleetNode } from '../fleet/fleet';
 import { foldHostList } from '../inventory/hostlist';
+import type { Process } from '../model/snapshot';
+import { heldBackBy, type Protection } from '../rules/gate';
+import { memoised } from '../rules/hearing';
 import { compileQuery } from '../search/query';
 import { compareHoldings, sumHoldings } from './process-holdings';
 import { tracedOriginOf } from './process-logins';
 import { compareKeys } from './process-order';
-import { snoozeFor } from './rogue-snoozes';
 import { rogueTreesOf, type ProcessTree } from './rogue-trees';
 
 type Request = Omit<Required<Input<'rogues.inbox'>>, 'sort'>;
+
+export interface InboxProtections {
+  /** With the processes that each covers, those that last longest first. */
+  snoozesOn(node: FleetNode): ReadonlyMap<Snooze, ReadonlySet<Process>>;
+  on(node: FleetNode): (process: Process) => Protection[];
+}
 
 /** What a tree and a group of trees are both ranked by. */
 interface Ranked {
@@ -24,6 +32,7 @@ interface Ranked {
 interface Entry extends ProcessTree, Ranked {
   node: FleetNode;
   snooze: Snooze | null;
+  protectionsOf: (process: Process) => Protection[];
 }
 
 interface Group extends Ranked {
@@ -45,12 +54,16 @@ const ORDERS: Record<(typeof INBOX_SORTS)[number], (a: Ranked, b: Ranked) => num
 };
 
 /** The trees that match the query, snoozed or not, by rank; ties keep the order of nodes and PIDs. */
-function entriesOf(nodes: Iterable<FleetNode>, snoozes: readonly Snooze[], text: string): Entry[] {
+function entriesOf(nodes: Iterable<FleetNode>, protections: InboxProtections, text: string): Entry[] {
   const query = compileQuery(text);
   const entries: Entry[] = [];
+  // Only for the rows that are shown.
+  const protectionsOn = memoised((node: FleetNode) => protections.on(node));
   for (const node of nodes) {
     if (node.rogues.length === 0) continue;
     const matches = query(node);
+    const snoozes = [...protections.snoozesOn(node)];
+    const protectionsOf = (process: Process): Protection[] => protectionsOn(node)(process);
     for (const tree of rogueTreesOf(node).sort((a, b) => a.root.pid - b.root.pid)) {
       if (!tree.members.some(matches)) continue;
       const { user, command, root } = tree;
@@ -59,7 +72,8 @@ function entriesOf(nodes: Iterable<FleetNode>, snoozes: readonly Snooze[], text:
         node,
         key: JSON.stringify([user, command]),
         ageSeconds: Math.max(0, (node.snapshot?.uptimeSeconds ?? 0) - root.startSeconds),
-        snooze: snoozeFor(snoozes, { host: node.host.name, user, command }),
+        snooze: snoozes.find(([, members]) => members.has(root))?.[0] ?? null,
+        protectionsOf,
       });
     }
   }
@@ -74,7 +88,7 @@ function processCountOf(entries: readonly Entry[]): number {
   return entries.reduce((count, { members }) => count + members.length, 0);
 }
 
-function treeViewOf({ node, root, lead, members, holdings, snooze }: Entry): RogueTree {
+function treeViewOf({ node, root, lead, members, holdings, snooze, protectionsOf }: Entry): RogueTree {
   const { privilege, suggestedLoginNode } = node.summary();
   return {
     id: node.idOf(root),
@@ -89,6 +103,7 @@ function treeViewOf({ node, root, lead, members, holdings, snooze }: Entry): Rog
     viewOnly: privilege === 'none',
     suggestedLoginNode,
     snooze,
+    heldBack: heldBackBy(members.flatMap(protectionsOf)),
   };
 }
 
@@ -123,10 +138,10 @@ function groupViewOf({ top, entries, ...ranked }: Group): RogueGroup {
 
 export function inboxOf(
   nodes: Iterable<FleetNode>,
-  snoozes: readonly Snooze[],
+  protections: InboxProtections,
   { query, snoozed, sort, offset, limit }: Required<Input<'rogues.inbox'>>,
 ): Inbox {
-  const matching = entriesOf(nodes, snoozes, query);
+  const matching = entriesOf(nodes, protections, query);
   const shown = matching.filter((entry) => isShown(entry, snoozed));
   const groups = groupsOf(shown).sort((a, b) => ORDERS[sort](a, b) || byRank(a, b));
   return {
@@ -142,10 +157,10 @@ export function inboxOf(
 
 export function inboxTreesOf(
   nodes: Iterable<FleetNode>,
-  snoozes: readonly Snooze[],
+  protections: InboxProtections,
   { query, snoozed, group, offset, limit }: Request & { group?: string },
 ): Page<RogueTree> {
-  const shown = entriesOf(nodes, snoozes, query).filter(
+  const shown = entriesOf(nodes, protections, query).filter(
     (entry) => isShown(entry, snoozed) && (group === undefined || entry.key === group),
   );
   return { total: shown.length, offset, rows: shown.slice(offset, offset + limit).map(treeViewOf) };

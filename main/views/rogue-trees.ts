@@ -27,11 +27,22 @@ function weightOf(process: Process): number {
   return isShell(process) || CARRIERS.test(programOf(process)) ? use / 100 : use;
 }
 
-export function rogueTreesOf({ snapshot, rogues }: FleetNode): ProcessTree[] {
+/** As rules see them: what has a caution stays, so it is no part of what they take, nor its root. */
+export function ruleTreesOf(node: FleetNode): ProcessTree[] {
+  return rogueTreesOf(node, (process) => node.judgements.get(process)?.caution !== undefined);
+}
+
+export function rogueTreesOf(
+  { snapshot, rogues }: FleetNode,
+  isApart: (process: Process) => boolean = () => false,
+): ProcessTree[] {
   if (snapshot === null || rogues.length === 0) return [];
   const ownerOf = ownersIn(snapshot);
   const userOf = (process: Process): string => ownerOf(process)?.name ?? '';
-  return forestOf(rogues, (child, parent) => userOf(child) === userOf(parent))
+  return forestOf(
+    rogues,
+    (child, parent) => userOf(child) === userOf(parent) && isApart(child) === isApart(parent),
+  )
     .filter(({ parent }) => parent === null)
     .map((branch) => {
       const members = descendantsOf(branch).map(({ process }) => process);

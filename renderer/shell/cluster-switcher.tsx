@@ -16,11 +16,11 @@ export function ClusterSwitcher({
   const commands = [
     ...saved
       .filter(({ id }) => id !== cluster?.id)
-      .map(({ id, name, spec }) => ({
+      .map(({ id, name }) => ({
         id: `cluster.switch.${id}`,
         title: `Switch to ${name}`,
         icon: Server,
-        run: () => void sendOrWarn('session.open', spec),
+        run: () => void sendOrWarn('session.open', { cluster: id }),
       })),
     {
       id: 'cluster.open',

@@ -1,9 +1,12 @@
 import { z } from 'zod';
+import type { Verdict } from '../verdict';
 import { route } from './route';
 
 /** In `shadow`, rules record what they would have done, and touch no node. */
 export const ENFORCEMENT_MODES = ['off', 'shadow', 'enforce'] as const;
 export type EnforcementMode = (typeof ENFORCEMENT_MODES)[number];
+
+export const RULE_ACTIONS = ['notify', 'warn', 'reap'] as const;
 
 export const EVENT_NAMES = [
   'started',
@@ -35,6 +38,19 @@ export interface PendingWarning {
   deadline: number;
 }
 
+/** A process whose warning was cancelled. No rule touches it or its tree. */
+export interface Reprieve extends Omit<PendingWarning, 'deadline'> {
+  /** Wall-clock milliseconds; null for as long as it runs. */
+  until: number | null;
+}
+
+/** A process that a pause has stopped, whatever its verdict has become. */
+export interface PausedProcess extends Omit<PendingWarning, 'deadline'> {
+  at: number;
+  /** Null while its node is not live. */
+  verdict: Verdict | null;
+}
+
 export interface Respawn {
   host: string;
   user: string;
@@ -51,14 +67,31 @@ export interface MaintenanceEntry {
   operator: string | null;
 }
 
+/** A running `watch`, `serve` or desktop console on the same data folder. */
+export interface RunningService {
+  cluster: string;
+  pid: number;
+  policyFile: string | null;
+  readOnly: boolean;
+  /** The nodes of the open cluster that it sees to deadlines on, folded. Empty if it is read-only or stands by. */
+  hosts: string;
+}
+
 export interface EnforcementStatus {
+  /** Those of `service` if there is one, and else of this engine's policy. */
   mode: EnforcementMode;
-  rules: { name: string; action: 'notify' | 'warn' | 'reap' }[];
-  /** Whether this engine holds the lock of its data folder and cluster. Only that one acts by itself. */
+  rules: { name: string; action: (typeof RULE_ACTIONS)[number] }[];
+  /** The service that watches these machines, unless this engine is their enforcer. */
+  service: RunningService | null;
+  /** Why automatic action has yet to begin. */
+  waitingFor: string | null;
+  /** Whether this engine acts by itself on any of its nodes. Of a data folder's engines, one does on each machine. */
   enforcer: boolean;
   /** Set while the circuit breaker has halted automatic action. */
   breaker: { at: number; cause: string } | null;
   warnings: PendingWarning[];
+  reprieves: Reprieve[];
+  paused: PausedProcess[];
   respawns: Respawn[];
   maintenance: MaintenanceEntry[];
 }
@@ -69,7 +102,24 @@ const hosts = z.array(text).min(1).max(10_000);
 export const enforcementRoutes = {
   'enforcement.status': route('query', z.object({})).returns<EnforcementStatus>(),
   'enforcement.resetBreaker': route('action', z.object({})).returns<null>(),
-  'enforcement.cancelWarning': route('action', z.strictObject({ requestId: text })).returns<null>(),
+  // The whole request, or the trees of the given processes or user. They are spared for `seconds`, or until they end.
+  'enforcement.cancelWarning': route(
+    'action',
+    z.strictObject({
+      requestId: text.optional(),
+      ids: z.array(text).min(1).max(100_000).optional(),
+      user: text.optional(),
+      seconds: z
+        .number()
+        .positive()
+        .max(366 * 86_400)
+        .optional(),
+    }),
+  ).returns<null>(),
+  'enforcement.endReprieve': route(
+    'action',
+    z.strictObject({ ids: z.array(text).min(1).max(100_000) }),
+  ).returns<null>(),
   'enforcement.startMaintenance': route('action', z.strictObject({ hosts, reason: text })).returns<null>(),
   'enforcement.endMaintenance': route('action', z.strictObject({ hosts })).returns<null>(),
 };

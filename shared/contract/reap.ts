@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ProcessView } from '../process';
 import type { Reason, Verdict } from '../verdict';
+import type { ProtectionKind } from './rogues';
 import { route } from './route';
 
 const MAX_REAP_TARGETS = 100_000;
@@ -45,8 +46,10 @@ const selectionSchema = z.discriminatedUnion('kind', [
     ids: z.array(text).min(1).max(MAX_REAP_TARGETS),
     // Act on these processes whatever their verdict. It does not extend to their descendants.
     override: z.boolean().default(false),
+    // They were not picked one by one, so what is kept out of bulk reaps stays.
+    bulk: z.boolean().default(false),
   }),
-  // The rogues that meet every condition given; with none, all of them. Suggested login nodes are left out.
+  // The rogues that meet every condition given; with none, all of them. This is a bulk reap.
   z.strictObject({
     kind: z.literal('rogues'),
     user: text.optional(),
@@ -74,8 +77,12 @@ export type ReapAction = z.output<typeof actionSchema>;
 
 const planSchema = z.strictObject({
   selection: selectionSchema,
+  // The rogues to take although the policy of a running service or a named cluster would spare them.
+  despitePolicy: z.array(text).max(MAX_REAP_TARGETS).default([]),
   action: actionSchema.default({ kind: 'terminate', graceSeconds: DEFAULT_GRACE_SECONDS }),
 });
+
+export type PlanRequest = z.output<typeof planSchema>;
 
 export const reapRequestSchema = planSchema.extend({
   // Sent twice, it returns the first report and signals nothing.
@@ -113,7 +120,7 @@ export interface ReapPlan {
   /** What would be acted on now. To act on exactly these, run with their ids. */
   targets: (ProcessView & { descendant: boolean })[];
   /** What was asked for or descends from it, and would be left alone. */
-  skipped: ReapResult[];
+  skipped: (ReapResult & { protection?: ProtectionKind })[];
 }
 
 export interface ReapReport {

@@ -26,6 +26,30 @@ export interface Snooze {
   note: string;
 }
 
+export type ProtectionKind =
+  | 'policy'
+  | 'caution'
+  | 'snooze'
+  | 'login-node'
+  | 'maintenance'
+  | 'policy-mistake'
+  | 'reprieve'
+  | 'warning'
+  | 'warned-tree'
+  | 'predates-allocation'
+  | 'survived'
+  | 'respawn'
+  | 'other-enforcer'
+  | 'halted';
+
+/** Why the gate keeps a rogue from some requests. */
+export interface HeldBack {
+  kind: ProtectionKind;
+  /** From every request but an override; from bulk reaps and rules; or from rules alone. */
+  from: 'all' | 'bulk' | 'rules';
+  why: string;
+}
+
 /** Rogues of one owner on one node that are joined by parentage. */
 export interface RogueTree {
   /** The root's identity. */
@@ -47,6 +71,8 @@ export interface RogueTree {
   /** The node may be a login node; it is kept out of bulk reaps until that is answered. */
   suggestedLoginNode: boolean;
   snooze: Snooze | null;
+  /** The furthest-reaching protection of any member. */
+  heldBack: HeldBack | null;
 }
 
 /** The trees of one user and command, across nodes. */
@@ -95,6 +121,8 @@ export const roguesRoutes = {
     'query',
     z.object({ ...inboxFilter, group: z.string().optional(), ...pageInput }),
   ).returns<Page<RogueTree>>(),
+  // Every rogue process that the gate keeps from some request, by id.
+  'rogues.heldBack': route('query', z.object({})).returns<Record<string, HeldBack>>(),
   'rogues.snoozes': route('query', z.object({})).returns<Snooze[]>(),
   // A snoozed tree stays rogue, but leaves the inbox, notifications and automatic reaping.
   'rogues.snooze': route(
@@ -108,6 +136,8 @@ export const roguesRoutes = {
         .positive()
         .max(366 * 86_400),
       note: z.string().max(1000).default(''),
+      // The trees of these processes are covered too, whatever they are running by now.
+      ids: z.array(z.string().max(1000)).max(100_000).default([]),
     }),
   ).returns<Snooze>(),
   'rogues.unsnooze': route('action', z.object({ id: z.string() })).returns<null>(),

@@ -22,11 +22,19 @@ export const clusterSpecSchema = z.strictObject({
 });
 export type ClusterSpec = z.infer<typeof clusterSpecSchema>;
 
+/** A cluster by its name, or by its targets; with neither, the site file's default. The rest overrides its settings. */
+export const clusterRequestSchema = clusterSpecSchema
+  .partial({ targets: true })
+  .extend({ cluster: z.string().min(1).max(100).optional() });
+export type ClusterRequest = z.infer<typeof clusterRequestSchema>;
+
 export interface SavedCluster {
-  /** Stable for the same targets; it keys history, snoozes and the enforcer's lock. */
+  /** Stable for the same targets and ssh_config, or the same name in the site file. It keys the history. */
   id: string;
   name: string;
   spec: ClusterSpec;
+  /** Where the site file names it, if it does. */
+  site?: { file: string; line: number; isDefault: boolean };
 }
 
 export interface Notice {
@@ -36,6 +44,7 @@ export interface Notice {
 
 export interface Session {
   cluster: (SavedCluster & { simulated: boolean; policyFile: string }) | null;
+  /** The site file's clusters, then those that a console saved. */
   saved: SavedCluster[];
   readOnly: boolean;
   /** A served console shows one cluster and cannot open others. */
@@ -47,7 +56,7 @@ export interface Session {
 
 export const sessionRoutes = {
   'session.get': route('query', z.object({})).returns<Session>(),
-  'session.open': route('setting', clusterSpecSchema).returns<null>(),
+  'session.open': route('setting', clusterRequestSchema).returns<null>(),
   'session.close': route('setting', z.object({})).returns<null>(),
   'session.forget': route('setting', z.object({ id: z.string().regex(/^[\w-]+$/) })).returns<null>(),
   'session.answer': route(

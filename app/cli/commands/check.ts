@@ -19,7 +19,7 @@ interface CheckOptions extends TargetOptions {
 /** A monitor keeps only the first few KiB of a plugin's output. */
 const MAX_DETAILS = 20;
 
-async function report({ fleet, call }: Cluster, options: CheckOptions): Promise<void> {
+async function report({ fleet, head, call }: Cluster, options: CheckOptions): Promise<void> {
   // Nodes that are late count as not read, and the rest are still reported.
   const settled = await pTimeout(
     fleet.settle().then(() => true),
@@ -41,7 +41,7 @@ async function report({ fleet, call }: Cluster, options: CheckOptions): Promise<
       const users = new Set(node.rogues.map((rogue) => node.view(rogue).user));
       return `${node.host.name}: ${plural(node.rogues.length, 'rogue process')} of ${[...users].join(', ')}`;
     });
-  const details = [...findings, ...gapsOf(fleet, options.head).map((gap) => gap.replaceAll('\n', '. '))];
+  const details = [...findings, ...gapsOf(fleet, head).map((gap) => gap.replaceAll('\n', '. '))];
   const unlisted = details.length > MAX_DETAILS ? [`and ${details.length - MAX_DETAILS} more`] : [];
   print([line, ...details.slice(0, MAX_DETAILS).map(withoutBars), ...unlisted]);
   process.exitCode = STATUS_CODES[status];

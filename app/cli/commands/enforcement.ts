@@ -1,12 +1,11 @@
 import { Argument, type Command } from 'commander';
 import { expandHostList } from '../../../main/inventory/hostlist';
-import type { EnforcementStatus } from '../../../shared/contract/enforcement';
 import type { NodeActionResult } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
-import { formatDateTime, plural } from '../../../shared/format';
+import { statusLines } from '../enforcement-text';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
-import { once } from '../option-parsers';
+import { once, repeated, secondsBetween } from '../option-parsers';
 import { print, printJson } from '../output';
 import { addTargetOptions, type TargetOptions } from '../targets';
 import { withCluster, type Cluster } from '../with-cluster';
@@ -15,10 +14,17 @@ interface EnforcementOptions extends TargetOptions {
   on?: string;
   reason?: string;
   requestId?: string;
+  id?: string[];
+  user?: string;
+  for?: number;
   json?: true;
 }
 
-function needed(value: string | undefined, flag: string): string {
+/** Which machines are meant shows once they answer, but a command that protects work must not hang on one. */
+const CONNECT_PATIENCE_MS = 10_000;
+const YEAR_SECONDS = 366 * 86_400;
+
+function needed<Value>(value: Value | undefined, flag: string): Value {
   if (value === undefined) throw new InputError(`this action needs ${flag}`);
   return value;
 }
@@ -26,33 +32,36 @@ function needed(value: string | undefined, flag: string): string {
 const hostsIn = ({ on }: EnforcementOptions): string[] => expandHostList(needed(on, '--on'));
 const reasonIn = ({ reason }: EnforcementOptions): string => needed(reason, '--reason');
 
-function statusLines({ mode, rules, breaker, warnings, respawns, maintenance }: EnforcementStatus): string[] {
-  return [
-    `Automatic action: ${mode}`,
-    ...rules.map(({ name, action }) => `Rule: ${name} (${action})`),
-    ...(breaker ? [`HALTED since ${formatDateTime(breaker.at)}: ${breaker.cause}`] : []),
-    ...maintenance.map(({ host, reason }) => `Maintenance: ${host}: ${reason}`),
-    ...warnings.map(
-      ({ host, pid, user, deadline, requestId }) =>
-        `Warned: ${pid} of ${user} on ${host}, until ${formatDateTime(deadline)} (request ${requestId})`,
-    ),
-    ...respawns.map(
-      ({ host, user, args, times, restartedBy }) =>
-        `Came back: ${args} of ${user} on ${host}, after ${plural(times, 'reap')}, restarted by ${restartedBy}`,
-    ),
-  ];
-}
-
 type Action = (cluster: Cluster, options: EnforcementOptions) => Promise<NodeActionResult[] | null>;
 
 const ACTIONS: Record<string, Action> = {
   status: () => Promise.resolve(null),
-  'reset-breaker': ({ call }) => call('enforcement.resetBreaker', {}),
-  'cancel-warning': ({ call }, { requestId }) =>
-    call('enforcement.cancelWarning', { requestId: needed(requestId, '--request-id') }),
-  'start-maintenance': ({ call }, options) =>
-    call('enforcement.startMaintenance', { hosts: hostsIn(options), reason: reasonIn(options) }),
-  'end-maintenance': ({ call }, options) => call('enforcement.endMaintenance', { hosts: hostsIn(options) }),
+  'reset-breaker': async ({ call, fleet }) => {
+    await fleet.connected(CONNECT_PATIENCE_MS);
+    return call('enforcement.resetBreaker', {});
+  },
+  'cancel-warning': async ({ call, fleet }, { requestId, id: ids, user, for: seconds }) => {
+    needed(requestId ?? ids ?? user, '--request-id, --id or --user');
+    // An id needs no node, and the deadline may be near.
+    if ((requestId ?? ids) === undefined) await fleet.connected(CONNECT_PATIENCE_MS);
+    return call('enforcement.cancelWarning', { requestId, ids, user, seconds });
+  },
+  'end-reprieve': async ({ call, fleet }, { id }) => {
+    const ids = needed(id, '--id');
+    await fleet.connected(CONNECT_PATIENCE_MS);
+    return call('enforcement.endReprieve', { ids });
+  },
+  'start-maintenance': async ({ call, fleet }, options) => {
+    const request = { hosts: hostsIn(options), reason: reasonIn(options) };
+    // By the inventory's own names it holds at once. Another spelling, or a head's nodes, need their answers.
+    if (!request.hosts.every((name) => fleet.nodes.has(name))) await fleet.settle();
+    return call('enforcement.startMaintenance', request);
+  },
+  'end-maintenance': async ({ call, fleet }, options) => {
+    const request = { hosts: hostsIn(options) };
+    await fleet.connected(CONNECT_PATIENCE_MS);
+    return call('enforcement.endMaintenance', request);
+  },
   drain: async ({ call, fleet }, options) => {
     const request = { hosts: hostsIn(options), reason: reasonIn(options) };
     await fleet.settle();
@@ -73,6 +82,7 @@ async function act(cluster: Cluster, action: string, options: EnforcementOptions
     if (results.some(({ error }) => error !== null)) process.exitCode = EXIT.found;
     return;
   }
+  await cluster.fleet.connected(CONNECT_PATIENCE_MS);
   const status = await cluster.call('enforcement.status', {});
   if (options.json) printJson(status);
   else print(statusLines(status));
@@ -84,16 +94,24 @@ export function registerEnforcement(program: Command): void {
     .description('show or steer automatic action, and drain or resume nodes')
     .addArgument(new Argument('[action]').choices(Object.keys(ACTIONS)).default('status'));
   addTargetOptions(command)
-    .usage(`[${Object.keys(ACTIONS).join(' | ')}] TARGETS [options]`)
+    .usage(`[${Object.keys(ACTIONS).join(' | ')}] [TARGETS] [options]`)
     .option('--on <hostlist>', 'the nodes, for maintenance, drain and resume', once)
     .option('--reason <text>', 'why, for start-maintenance and drain', once)
     .option('--request-id <id>', 'the warning to cancel, as status shows it', once)
+    .option('--id <id...>', 'the processes, for cancel-warning and end-reprieve', repeated)
+    .option('--user <name>', "for cancel-warning: only this user's", once)
+    .option(
+      '--for <time>',
+      'for cancel-warning: spare them for this long, and not until they end',
+      secondsBetween(1, YEAR_SECONDS),
+    )
     .option('--json', 'print JSON')
     .addHelpText(
       'after',
       examples(
-        ['enforcement -i hosts --policy policy.yaml', 'See the rules, the breaker and pending warnings'],
-        ['enforcement reset-breaker -i hosts', 'Let a halted watch with the same TARGETS go on'],
+        ['enforcement -i hosts', "See the service's rules, the breaker and pending warnings"],
+        ['enforcement cancel-warning --user u2001 --for 8h', "Spare one user's warned work for today"],
+        ['enforcement reset-breaker -i hosts', 'Let a halted service go on'],
         ["enforcement drain -i hosts --on n07 --reason 'hung GPU'", 'Take a node out of the scheduler'],
       ),
     )

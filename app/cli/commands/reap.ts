@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { InvalidArgumentError, type Command } from 'commander';
-import { foldHostList } from '../../../main/inventory/hostlist';
+import { expandHostList, foldHostList } from '../../../main/inventory/hostlist';
+import { processKeyOf } from '../../../main/reap/process-key';
 import type { Outcome, ReapPlan, ReapReport, ReapResult, Selection } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
-import { formatDateTime } from '../../../shared/format';
+import { formatDateTime, plural } from '../../../shared/format';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
 import { secondsBetween } from '../option-parsers';
@@ -13,9 +14,11 @@ import { describePlan, planLines, resultLines, tally } from '../reap-text';
 import { addTargetOptions, type TargetOptions } from '../targets';
 import { canAsk, confirm } from '../terminal';
 import { withCluster, type Cluster } from '../with-cluster';
+import { warnAboutPolicy } from './policy';
 
 interface ReapOptions extends TargetOptions, RequestOptions {
   warn?: number;
+  wait: boolean;
   requestId?: string;
   dryRun?: true;
   yes?: true;
@@ -33,13 +36,51 @@ function printPlan(plan: ReapPlan, request: Request, options: ReapOptions): void
   else print([...planLines(plan), `Dry run: would ${describePlan(plan, request.action, options.warn)}`]);
 }
 
-async function run({ call }: Cluster, request: Request, options: ReapOptions): Promise<ReapReport> {
+/** A policy that was asked for goes before the standing one, once the admin has been told what that costs. */
+async function despiteStandingPolicy({ call }: Cluster, request: Request): Promise<Request> {
+  const spared = new Map<string, ReapResult>();
+  // One that is spared brings no descendants into the plan, so each round can show more.
+  for (let known = -1; spared.size > known;) {
+    known = spared.size;
+    const { skipped } = await call('reap.plan', { ...request, despitePolicy: [...spared.keys()] });
+    for (const result of skipped) if (result.protection === 'policy') spared.set(result.id, result);
+  }
+  const lines = [...spared.values()].map(
+    ({ host, pid, user, args, detail }) => `${host} ${pid} of ${user} (${args}): ${detail}`,
+  );
+  if (spared.size > 0)
+    warn(
+      [`--policy takes ${plural(spared.size, 'process')} that the standing policy would not:`, ...lines].join(
+        '\n',
+      ),
+    );
+  return { ...request, despitePolicy: [...spared.keys()] };
+}
+
+/** Gives the name of the service that will see to the deadline, before any owner is promised one. */
+async function serviceFor({ call }: Cluster, request: Request): Promise<string> {
+  const [{ targets }, { service }] = await Promise.all([
+    call('reap.plan', request),
+    call('enforcement.status', {}),
+  ]);
+  const attended = new Set(service?.hosts ? expandHostList(service.hosts) : []);
+  const unattended = targets.map(({ host }) => host).filter((host) => !attended.has(host));
+  if (unattended.length === 0) return service?.cluster ?? '';
+  throw new InputError(
+    `no running service sees to deadlines on ${foldHostList(new Set(unattended))}; start watch or serve, or leave out --no-wait`,
+  );
+}
+
+async function run(cluster: Cluster, request: Request, options: ReapOptions): Promise<ReapReport> {
+  const { call } = cluster;
+  const service = options.wait ? null : await serviceFor(cluster, request);
   const requestId = options.requestId ?? randomUUID();
   const report = await call('reap.run', { ...request, requestId, warnSeconds: options.warn });
   if (report.repeated) warn(`request ${requestId} was made before; these are its outcomes`);
   if (!report.results.some(({ outcome }) => outcome === 'warned')) return report;
-  warn(`the owners are warned; waiting until ${formatDateTime(report.deadline)} (request ${requestId})`);
-  return call('reap.await', { requestId });
+  const next = service === null ? 'waiting until' : `the service ${service} acts at`;
+  warn(`the owners are warned; ${next} ${formatDateTime(report.deadline)} (request ${requestId})`);
+  return service === null ? call('reap.await', { requestId }) : report;
 }
 
 /** Null if the operator declines. Rogues that appear while the question stands are not part of the answer. */
@@ -53,7 +94,12 @@ async function runConfirmed(
   if (!(await confirm(planLines(plan), `Really ${describePlan(plan, request.action, options.warn)}?`)))
     return null;
   if (request.selection.kind === 'ids') return run(cluster, request, options);
-  const selection: Selection = { kind: 'ids', ids: plan.targets.map(({ id }) => id), override: false };
+  const selection: Selection = {
+    kind: 'ids',
+    ids: plan.targets.map(({ id }) => id),
+    override: false,
+    bulk: true,
+  };
   const report = await run(cluster, { ...request, selection }, options);
   const reported = new Set(report.results.map(({ id }) => id));
   return { ...report, results: [...report.results, ...plan.skipped.filter(({ id }) => !reported.has(id))] };
@@ -61,16 +107,20 @@ async function runConfirmed(
 
 /** Sparing a descendant or a snoozed rogue is as it should be; sparing a process that was named is a refusal. */
 function exitCodeOf(results: readonly ReapResult[], selection: Selection, readInFull: boolean): number {
-  const named = new Set(selection.kind === 'ids' ? selection.ids : []);
+  const named = new Set(selection.kind === 'ids' ? selection.ids.map(processKeyOf) : []);
   if (
-    results.some(({ id, outcome }) => FAILURES.includes(outcome) || (outcome === 'spared' && named.has(id)))
+    results.some(
+      ({ id, outcome }) =>
+        FAILURES.includes(outcome) || (outcome === 'spared' && named.has(processKeyOf(id))),
+    )
   )
     return EXIT.found;
   return selection.kind === 'rogues' && !readInFull ? EXIT.incomplete : EXIT.clear;
 }
 
 async function reap(options: ReapOptions): Promise<void> {
-  const request = await requestOf(options);
+  const asked = await requestOf(options);
+  if (!options.wait && options.warn === undefined) throw new InputError('--no-wait needs --warn');
   // A read-only engine refuses the request and records that, so there is nothing to confirm.
   const asks = !options.dryRun && !options.yes && !options.readOnly;
   if (asks && !canAsk())
@@ -78,6 +128,8 @@ async function reap(options: ReapOptions): Promise<void> {
 
   await withCluster(options, async (cluster) => {
     const readInFull = await cluster.read();
+    await warnAboutPolicy(cluster);
+    const request = options.policy === undefined ? asked : await despiteStandingPolicy(cluster, asked);
     if (options.dryRun) {
       const plan = await cluster.call('reap.plan', request);
       printPlan(plan, request, options);
@@ -115,12 +167,13 @@ export function registerReap(program: Command): void {
       'tell the owners, wait this long, then act on what is still rogue',
       secondsBetween(1, WEEK_SECONDS),
     )
+    .option('--no-wait', 'with --warn: leave the deadline to the running service, and return')
     .option('--request-id <id>', 'a repeat with the same id signals nothing', requestId)
     .option('--dry-run', 'show what would be done')
     .option('-y, --yes', 'do not ask')
     .option('--json', 'print JSON');
   addRequestOptions(command)
-    .usage('TARGETS (--id ID ... | --user NAME | --all-rogues | ...) [options]')
+    .usage('[TARGETS] (--id ID ... | --user NAME | --all-rogues | ...) [options]')
     .addHelpText('after', EXIT_CODES)
     .addHelpText(
       'after',

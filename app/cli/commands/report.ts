@@ -10,7 +10,7 @@ import { examples } from '../help';
 import { moment } from '../option-parsers';
 import { print, printCsv, printJson, warn } from '../output';
 import { fieldColumns, tableLines, type Column } from '../table';
-import { addTargetOptions, clusterSpecOf, hasTargets, type TargetOptions } from '../targets';
+import { addTargetOptions, clusterRequestOf, hasTargets, type TargetOptions } from '../targets';
 
 interface ReportOptions extends TargetOptions, FormatOptions {
   since: number;
@@ -57,24 +57,26 @@ function reportLines(report: ClusterReport): string[] {
 
 /** The cluster that the options name, or else every real one that has a history. */
 async function readReports(options: ReportOptions, until: number): Promise<ClusterReport[]> {
-  const [{ readWaste }, { historyPath }, { identifyCluster }, { ClusterStore }, { defaultHome }] =
-    await Promise.all([
-      import('../../../main/history/read-waste'),
-      import('../../../main/store/history-file'),
-      import('../../../main/engine/cluster-identity'),
-      import('../../../main/engine/cluster-store'),
-      import('../../../main/engine/home'),
-    ]);
+  const [{ readWaste }, { historyPath }, { ClusterList }, { loadSite }, { defaultHome }] = await Promise.all([
+    import('../../../main/history/read-waste'),
+    import('../../../main/store/history-file'),
+    import('../../../main/engine/cluster-list'),
+    import('../../../main/engine/site-file'),
+    import('../../../main/engine/home'),
+  ]);
   const home = defaultHome();
+  const list = new ClusterList(home, await loadSite(home));
+  for (const message of list.unreadable) warn(message);
   const recorded = async (): Promise<{ id: string; name: string }[]> => {
-    const saved = new ClusterStore(home).list(warn);
     const files = await readdir(dirname(historyPath(home, 'any'))).catch(() => []);
     const ids = files
       .filter((file) => file.endsWith('.db') && !file.startsWith('demo-'))
       .map((file) => basename(file, '.db'));
-    return ids.map((id) => saved.find((cluster) => cluster.id === id) ?? { id, name: id });
+    return ids.map((id) => ({ id, name: list.nameOf(id) }));
   };
-  const clusters = hasTargets(options) ? [identifyCluster(clusterSpecOf(options))] : await recorded();
+  const clusters = hasTargets(options)
+    ? list.withTargetsOf(list.resolve(clusterRequestOf(options)))
+    : await recorded();
   return clusters
     .map(({ id, name }) => ({ cluster: name, ...readWaste(home, id, options.since, until) }))
     .filter((report) => report.watchedSeconds > 0);

@@ -1,18 +1,23 @@
 import type { Command } from 'commander';
 import type { FleetNode } from '../../../main/fleet/fleet';
 import type { Query } from '../../../main/search/query';
+import type { HeldBack } from '../../../shared/contract/rogues';
 import { describeCoverage } from '../../../shared/coverage';
+import { messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
+import { describeHeldBack } from '../../../shared/held-back';
 import type { ProcessView } from '../../../shared/process';
 import { EXIT } from '../exit-codes';
 import { addFormatOptions, type FormatOptions } from '../format-options';
 import { examples } from '../help';
 import { once } from '../option-parsers';
-import { print, printCsv, printJsonList } from '../output';
+import { print, printCsv, printJsonList, warn } from '../output';
 import { PROCESS_CSV, PROCESS_TABLE } from '../process-columns';
+import { protectionNotes } from '../protection-notes';
 import { tableLines } from '../table';
 import { addTargetOptions, type TargetOptions } from '../targets';
 import { withCluster } from '../with-cluster';
+import { warnAboutPolicy } from './policy';
 
 interface ScanOptions extends TargetOptions, FormatOptions {
   all?: true;
@@ -30,18 +35,24 @@ function processesOn(node: FleetNode, query: Query | null, all: boolean): Proces
     .sort((a, b) => a.pid - b.pid);
 }
 
-function nodeJson(node: FleetNode, processes: ProcessView[]): object {
-  const { name, state, error, partlyVisible, groups } = node.summary();
+function nodeJson(node: FleetNode, views: ProcessView[], heldBack: Record<string, HeldBack>): object {
+  const { name, aliases, state, error, partlyVisible, suggestedLoginNode, groups } = node.summary();
+  const processes = views.map((view) => ({ ...view, heldBack: heldBack[view.id] ?? null }));
   const containers = [...(node.snapshot?.containers.values() ?? [])];
-  return { name, state, error, partlyVisible, groups, processes, containers };
+  return { name, aliases, state, error, partlyVisible, suggestedLoginNode, groups, processes, containers };
 }
 
-function processLines(processes: ProcessView[], explain: boolean): string[] {
+function processLines(
+  processes: ProcessView[],
+  explain: boolean,
+  heldBack: Record<string, HeldBack>,
+): string[] {
   if (processes.length === 0) return [];
-  return [
-    ...tableLines(processes, PROCESS_TABLE, ({ explanation, id }) => (explain ? [explanation, id] : [])),
-    '',
-  ];
+  const evidenceOf = ({ explanation, id }: ProcessView): string[] => {
+    const held = heldBack[id];
+    return [explanation, ...(held ? [describeHeldBack(held)] : []), id];
+  };
+  return [...tableLines(processes, PROCESS_TABLE, (view) => (explain ? evidenceOf(view) : [])), ''];
 }
 
 /** One example of each reason for `unknown`, since its evidence says what to mend. */
@@ -57,13 +68,27 @@ async function scan(options: ScanOptions): Promise<void> {
   await withCluster(options, async ({ fleet, simulated, read, call }) => {
     const readInFull = await read();
     const summary = await call('fleet.summary', {});
+    const policyProblems = await warnAboutPolicy({ call });
     const nodes = [...fleet.nodes.values()];
+    // The verdicts are worth having even if what protects them cannot be read.
+    const [heldBack, paused] = await Promise.all([
+      call('rogues.heldBack', {}),
+      call('enforcement.status', {}),
+    ]).then(
+      ([held, status]) => [held, status.paused] as const,
+      (error: unknown) => {
+        warn(`snoozes, maintenance and warnings cannot be read: ${messageOf(error)}`);
+        return [{}, []] as const;
+      },
+    );
+    for (const note of protectionNotes(nodes, heldBack, paused)) warn(note);
     const listed = (node: FleetNode): ProcessView[] => processesOn(node, query, all);
 
     if (options.json) {
-      printJsonList('nodes', nodes, (node) => nodeJson(node, listed(node)), {
+      printJsonList('nodes', nodes, (node) => nodeJson(node, listed(node), heldBack), {
         simulated,
         schedulers: summary.schedulers,
+        policyProblems,
       });
     } else if (options.csv) {
       await printCsv(nodes.flatMap(listed), PROCESS_CSV);
@@ -71,7 +96,7 @@ async function scan(options: ScanOptions): Promise<void> {
       const processes = nodes.flatMap(listed);
       const matched = query ? [`The query matches ${plural(processes.length, 'process')}`] : [];
       print([
-        ...processLines(processes, explain),
+        ...processLines(processes, explain, heldBack),
         ...doubtsAmong(processes),
         ...matched,
         describeCoverage(summary),
@@ -92,7 +117,7 @@ export function registerScan(program: Command): void {
   addFormatOptions(addTargetOptions(command))
     .option('--all', 'list every process')
     .option('--where <query>', 'list the processes that match, of any verdict', once)
-    .option('--explain', "add each process's evidence and id to the table")
+    .option('--explain', "add each process's evidence, what protects it, and its id")
     .addHelpText('after', EXIT_CODES)
     .addHelpText(
       'after',

@@ -4,26 +4,29 @@ import type { Feature, FeatureContext } from '../feature';
 
 export function enforcementFeature(context: FeatureContext): Feature<typeof enforcementRoutes> {
   const enforcer = enforcerOf(context);
-  const { breaker, warnings, restraints } = enforcer;
+  const { breaker, warnings, protections } = enforcer;
+  /** What other consoles have stored is found by the machines that they have seen. */
+  const act = (work: () => void): null => {
+    context.machines.refresh();
+    work();
+    return null;
+  };
   return {
     handlers: {
-      'enforcement.status': () => enforcer.status(),
-      'enforcement.resetBreaker': (_input, { operator }) => {
-        breaker.reset(operator);
-        return null;
+      'enforcement.status': () => {
+        context.machines.refresh();
+        return enforcer.status();
       },
-      'enforcement.cancelWarning': ({ requestId }, { operator }) => {
-        warnings.cancel(requestId, operator);
-        return null;
-      },
+      'enforcement.resetBreaker': (_input, { operator }) => act(() => breaker.reset(operator)),
+      'enforcement.cancelWarning': (which, { operator }) => act(() => warnings.cancel(which, operator)),
+      'enforcement.endReprieve': ({ ids }, { operator }) =>
+        act(() => protections.reprieves.end(ids, operator)),
       'enforcement.startMaintenance': ({ hosts, reason }, { operator }) => {
-        restraints.startMaintenance(hosts, reason, operator);
+        protections.maintenance.start(hosts, reason, operator);
         return null;
       },
-      'enforcement.endMaintenance': ({ hosts }, { operator }) => {
-        restraints.endMaintenance(hosts, operator);
-        return null;
-      },
+      'enforcement.endMaintenance': ({ hosts }, { operator }) =>
+        act(() => protections.maintenance.end(hosts, operator)),
     },
     close: () => enforcer.close(),
   };

@@ -5,14 +5,18 @@ import type { Feature, FeatureContext } from '../feature';
 
 export function reapFeature(context: FeatureContext): Feature<typeof reapRoutes> {
   const enforcer = enforcerOf(context);
-  const { desk, warnings } = enforcer;
-  const requests = new Requests(desk, warnings);
+  const { desk, protections, warnings, pauses } = enforcer;
+  const requests = new Requests(desk, protections, warnings, pauses);
   return {
     handlers: {
-      'reap.plan': ({ selection, action }) => requests.plan(selection, action),
+      'reap.plan': (request) => requests.plan(request),
       'reap.run': (request, { operator }) => requests.run(request, operator),
       'reap.await': ({ requestId }) => warnings.awaitDeadline(requestId),
-      'audit.query': (query) => desk.audit.query(query),
+      'audit.query': (query) =>
+        desk.audit.query(
+          { simulated: query.cluster === undefined ? context.cluster.simulated : undefined, ...query },
+          (message) => context.notify('audit-damaged', message),
+        ),
       'nodes.drain': ({ hosts, reason }, { operator }) => requests.setDrained(hosts, reason, operator),
       'nodes.resume': ({ hosts }, { operator }) => requests.setDrained(hosts, null, operator),
     },

@@ -1,21 +1,38 @@
 import type { roguesRoutes } from '../../../shared/contract/rogues';
-import { inboxOf, inboxTreesOf } from '../../views/rogue-inbox';
-import { Snoozes } from '../../views/rogue-snoozes';
+import { enforcerOf } from '../../enforce/enforcer';
+import { heldBackBy } from '../../rules/gate';
+import { inboxOf, inboxTreesOf, type InboxProtections } from '../../views/rogue-inbox';
 import type { Feature, FeatureContext } from '../feature';
 
-export function roguesFeature({ fleet, home, cluster, clock }: FeatureContext): Feature<typeof roguesRoutes> {
-  const snoozes = new Snoozes(home, cluster.id, clock);
+export function roguesFeature(context: FeatureContext): Feature<typeof roguesRoutes> {
+  const { fleet } = context;
+  const { protections } = enforcerOf(context);
+  const { snoozes } = protections;
+  const ofInbox: InboxProtections = {
+    snoozesOn: (node) => snoozes.on(node),
+    on: (node) => protections.on(node),
+  };
   return {
     handlers: {
-      'rogues.inbox': (input) => inboxOf(fleet.nodes.values(), snoozes.active(), input),
-      'rogues.trees': (input) => inboxTreesOf(fleet.nodes.values(), snoozes.active(), input),
+      'rogues.inbox': (input) => inboxOf(fleet.nodes.values(), ofInbox, input),
+      'rogues.trees': (input) => inboxTreesOf(fleet.nodes.values(), ofInbox, input),
+      'rogues.heldBack': () =>
+        Object.fromEntries(
+          [...fleet.nodes.values()].flatMap((node) => {
+            if (node.rogues.length === 0) return [];
+            const protectionsOf = protections.on(node);
+            return node.rogues.flatMap((rogue) => {
+              const heldBack = heldBackBy(protectionsOf(rogue));
+              return heldBack ? [[node.idOf(rogue), heldBack]] : [];
+            });
+          }),
+        ),
       'rogues.snoozes': () => snoozes.active(),
-      'rogues.snooze': (input, { operator }) => snoozes.add({ ...input, operator }),
-      'rogues.unsnooze': ({ id }) => {
-        snoozes.remove(id);
+      'rogues.snooze': (input, { operator }) => snoozes.add(input, operator),
+      'rogues.unsnooze': ({ id }, { operator }) => {
+        snoozes.remove(id, operator);
         return null;
       },
     },
-    close: () => snoozes.close(),
   };
 }

@@ -206,6 +206,7 @@ export function nodeOf(scene: Scene, given: Partial<FleetNode> = {}): FleetNode 
   return {
     host: hostNamed(host),
     names: [host],
+    aliases: [],
     state: 'live',
     connection: null,
     snapshot,

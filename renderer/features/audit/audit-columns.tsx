@@ -15,16 +15,7 @@ function field(
   return { id, header, width, sortable: false, value: (entry) => entry[id], ...more };
 }
 
-const EXPORTED: Field[] = [
-  'verdict',
-  'reason',
-  'evidence',
-  'detail',
-  'processId',
-  'requestId',
-  'cluster',
-  'sequence',
-];
+const EXPORTED: Field[] = ['verdict', 'reason', 'evidence', 'detail', 'processId', 'requestId', 'sequence'];
 
 export const AUDIT_COLUMNS: Column<AuditEntry>[] = [
   {
@@ -35,6 +26,7 @@ export const AUDIT_COLUMNS: Column<AuditEntry>[] = [
     value: ({ at }) => new Date(at).toISOString(),
     cell: ({ at }) => <time className="figures">{formatDateTime(at)}</time>,
   },
+  field('cluster', 'Cluster', 84, { grow: 0.8 }),
   field('operator', 'Operator', 88, { grow: 1 }),
   field('event', 'Event', 100),
   field('action', 'Action', 88),

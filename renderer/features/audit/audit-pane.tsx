@@ -39,6 +39,7 @@ export function AuditPane({
       <Facts
         facts={{
           Time: formatDateTime(entry.at),
+          Cluster: entry.cluster,
           Operator: entry.operator,
           Node: entry.host,
           User: entry.user,

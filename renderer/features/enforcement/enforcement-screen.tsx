@@ -19,7 +19,7 @@ const MODES: Record<EnforcementMode, { value: string; hint: string }> = {
 const ACTIONS = { notify: 'Notifies', warn: 'Warns the owner, then reaps', reap: 'Reaps' };
 
 function Summary({
-  status: { mode, enforcer, breaker, rules },
+  status: { mode, enforcer, service, waitingFor, breaker, rules },
 }: {
   status: EnforcementStatus;
 }): ReactElement {
@@ -40,6 +40,7 @@ function Summary({
           {'\n'}Check that the scheduler’s answers are right before you reset it.
         </Callout>
       )}
+      {waitingFor && <Callout>Automatic action has yet to begin: it is waiting for {waitingFor}.</Callout>}
       <StatRow>
         <Stat label="Automatic reaping" {...MODES[mode]} />
         <Stat
@@ -50,11 +51,15 @@ function Summary({
         />
         <Stat
           label="Enforcer"
-          value={enforcer ? 'This engine' : 'Not this engine'}
-          hint="One for each data folder and cluster"
+          value={enforcer ? 'This engine' : service?.hosts ? 'Another engine' : 'None'}
+          hint={
+            service?.hosts
+              ? `The service ${service.cluster}, PID ${service.pid}`
+              : 'One for each machine and data folder'
+          }
         />
       </StatRow>
-      <Panel title="Rules" hint={policyFile}>
+      <Panel title="Rules" hint={service?.policyFile ?? policyFile}>
         {rules.length > 0 ? (
           <Facts facts={Object.fromEntries(rules.map(({ name, action }) => [name, ACTIONS[action]]))} />
         ) : (

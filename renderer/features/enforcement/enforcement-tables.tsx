@@ -2,12 +2,16 @@ import type { ReactElement } from 'react';
 import type {
   EnforcementStatus,
   MaintenanceEntry,
+  PausedProcess,
   PendingWarning,
+  Reprieve,
   Respawn,
 } from '../../../shared/contract/enforcement';
 import { formatDateTime } from '../../../shared/format';
+import { ResumeButton } from '../reap/resume-button';
 import { navigate } from '../../state/navigation';
 import { ActionButton } from '../../ui/action-button';
+import { VerdictBadge } from '../../ui/badge';
 import { Link } from '../../ui/button';
 import { EmptyState } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
@@ -30,24 +34,86 @@ const COMMAND: Column<{ args: string }> = {
   value: ({ args }) => args,
 };
 
+const PID: Column<{ pid: number }> = {
+  id: 'pid',
+  header: 'PID',
+  width: 76,
+  numeric: true,
+  value: ({ pid }) => pid,
+};
+
 const WARNINGS: Column<PendingWarning>[] = [
   HOST,
   USER,
-  { id: 'pid', header: 'PID', width: 76, numeric: true, value: ({ pid }) => pid },
+  PID,
   COMMAND,
   { id: 'operator', header: 'Warned by', width: 140, value: ({ operator }) => operator },
   { id: 'deadline', header: 'Goes at', width: 160, value: ({ deadline }) => formatDateTime(deadline) },
   {
     id: 'cancel',
     header: 'Cancel',
+    width: 220,
+    numeric: true,
+    cell: ({ requestId, processId }, gone) =>
+      !gone && (
+        <span className="row">
+          <ActionButton route="enforcement.cancelWarning" input={{ ids: [processId] }}>
+            Spare this
+          </ActionButton>
+          <ActionButton route="enforcement.cancelWarning" input={{ requestId }}>
+            Cancel request
+          </ActionButton>
+        </span>
+      ),
+  },
+];
+
+const REPRIEVES: Column<Reprieve>[] = [
+  HOST,
+  USER,
+  PID,
+  COMMAND,
+  { id: 'operator', header: 'Spared by', width: 140, value: ({ operator }) => operator },
+  {
+    id: 'until',
+    header: 'Until',
+    width: 160,
+    value: ({ until }) => (until === null ? 'It ends' : formatDateTime(until)),
+  },
+  {
+    id: 'end',
+    header: 'End',
     width: 130,
     numeric: true,
-    cell: ({ requestId }, gone) =>
+    cell: ({ processId }, gone) =>
       !gone && (
-        <ActionButton route="enforcement.cancelWarning" input={{ requestId }}>
-          Cancel request
+        <ActionButton route="enforcement.endReprieve" input={{ ids: [processId] }}>
+          Stop sparing
         </ActionButton>
       ),
+  },
+];
+
+const PAUSED: Column<PausedProcess>[] = [
+  HOST,
+  USER,
+  PID,
+  COMMAND,
+  {
+    id: 'verdict',
+    header: 'Verdict now',
+    width: 110,
+    value: ({ verdict }) => verdict,
+    cell: ({ verdict }) => verdict && <VerdictBadge verdict={verdict} />,
+  },
+  { id: 'operator', header: 'Paused by', width: 120, value: ({ operator }) => operator },
+  { id: 'at', header: 'Since', width: 160, value: ({ at }) => formatDateTime(at) },
+  {
+    id: 'resume',
+    header: 'Resume',
+    width: 100,
+    numeric: true,
+    cell: ({ processId }, gone) => !gone && <ResumeButton ids={[processId]} />,
   },
 ];
 
@@ -79,7 +145,7 @@ const MAINTENANCE: Column<MaintenanceEntry>[] = [
 ];
 
 export function EnforcementTables({
-  status: { warnings, respawns, maintenance },
+  status: { warnings, reprieves, paused, respawns, maintenance },
 }: {
   status: EnforcementStatus;
 }): ReactElement {
@@ -99,6 +165,29 @@ export function EnforcementTables({
           </EmptyState>
         }
       />
+      {reprieves.length > 0 && (
+        <DataTable
+          label="Spared"
+          toolbar={<h2>Spared, as their warnings were cancelled</h2>}
+          rows={reprieves}
+          columns={REPRIEVES}
+          rowId={({ processId }) => processId}
+          maxRows={8}
+          footer="No rule touches these or their trees."
+          empty={<EmptyState title="None">Cancelling a warning lists its process here.</EmptyState>}
+        />
+      )}
+      {paused.length > 0 && (
+        <DataTable
+          label="Paused"
+          toolbar={<h2>Paused</h2>}
+          rows={paused}
+          columns={PAUSED}
+          rowId={({ processId }) => processId}
+          maxRows={8}
+          empty={<EmptyState title="None">A paused process is listed here until it is resumed.</EmptyState>}
+        />
+      )}
       <DataTable
         label="Maintenance"
         toolbar={<h2>Nodes in maintenance</h2>}

@@ -1,6 +1,7 @@
 import { FlaskConical, Laptop, type LucideIcon, Server, X } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { ClusterSpec, Session } from '../../../shared/contract/session';
+import type { Session } from '../../../shared/contract/session';
+import { describeTargets } from '../../../shared/describe-targets';
 import { sendOrWarn, useSend } from '../../client/send';
 import { useQuery } from '../../client/use-query';
 import { useCommands } from '../../state/commands';
@@ -12,21 +13,6 @@ import { Callout, Failure, Loading } from '../../ui/states';
 import { useClusterForm } from './cluster-form';
 import './first-run.css';
 import { OpenClusterDialog } from './open-cluster-dialog';
-
-function describeTargets({ targets }: ClusterSpec): string {
-  switch (targets.kind) {
-    case 'inventory':
-      return targets.file;
-    case 'hosts':
-      return targets.list;
-    case 'scheduler':
-      return `The nodes that ${targets.head} lists`;
-    case 'local':
-      return 'This machine';
-    case 'demo':
-      return 'Simulated';
-  }
-}
 
 interface ChoiceProps {
   icon: LucideIcon;
@@ -107,19 +93,25 @@ export function FirstRunScreen({ session }: { session: Session }): ReactElement 
             {session.saved.length > 0 && (
               <Panel title="Saved clusters" flush>
                 <ul className="saved-clusters">
-                  {session.saved.map(({ id, name, spec }) => (
+                  {session.saved.map(({ id, name, spec, site }) => (
                     <li key={id} className="row">
                       <Choice
                         icon={Server}
-                        title={name}
+                        title={site?.isDefault ? `${name} (default)` : name}
                         hint={describeTargets(spec)}
-                        onClick={() => void open.send(spec)}
+                        onClick={() => void open.send({ cluster: id })}
                       />
-                      <IconButton
-                        icon={X}
-                        label={`Forget ${name}`}
-                        onClick={() => void sendOrWarn('session.forget', { id })}
-                      />
+                      {site ? (
+                        <span className="muted small saved-origin" title={`${site.file}:${site.line}`}>
+                          Site file
+                        </span>
+                      ) : (
+                        <IconButton
+                          icon={X}
+                          label={`Forget ${name}`}
+                          onClick={() => void sendOrWarn('session.forget', { id })}
+                        />
+                      )}
                     </li>
                   ))}
                 </ul>

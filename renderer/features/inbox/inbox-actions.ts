@@ -1,5 +1,4 @@
 import { messageOf } from '../../../shared/errors';
-import { plural } from '../../../shared/format';
 import { allPages } from '../../client/all-pages';
 import { call } from '../../client/bridge';
 import { navigate } from '../../state/navigation';
@@ -31,13 +30,7 @@ async function processIdsOf(rows: readonly InboxRow[], query: string): Promise<s
   const chosen = rows.filter((row) => !isFold(row)).map(({ tree }) => tree);
   for (const { group } of rows.filter(isFold))
     chosen.push(...(await allPages((page) => call('rogues.trees', { query, group: group.key, ...page }))));
-  const kept = chosen.length === 1 ? chosen : chosen.filter(({ suggestedLoginNode }) => !suggestedLoginNode);
-  if (kept.length < chosen.length)
-    showToast(
-      'warning',
-      `Left out, on what may be login nodes: ${plural(chosen.length - kept.length, 'tree')}.`,
-    );
-  return [...new Set(kept.flatMap(({ ids }) => ids))];
+  return [...new Set(chosen.flatMap(({ ids }) => ids))];
 }
 
 export function reviewRows(
@@ -46,18 +39,23 @@ export function reviewRows(
   manner: Manner,
   onDone?: () => void,
 ): void {
+  const bulk = rows.length > 1 || rows.some(isFold);
   processIdsOf(rows, query).then(
     (ids) =>
       ids.length > 0
-        ? openReapDialog({ selection: { kind: 'ids', ids }, manner, onDone })
+        ? openReapDialog({ selection: { kind: 'ids', ids, bulk }, manner, onDone })
         : showToast('warning', 'Nothing is left to act on.'),
     (error: unknown) => showToast('warning', messageOf(error)),
   );
 }
 
-/** One tree goes after a countdown; several get the dialog. */
+/** One tree goes after a countdown. Several get the dialog, and so does one that a bulk reap would leave. */
+export function needsReview(row: InboxRow): boolean {
+  return isFold(row) || (row.tree.heldBack?.from ?? 'rules') !== 'rules';
+}
+
 export function reapRow(row: InboxRow, query: string): void {
-  if (isFold(row)) reviewRows([row], query, 'strict');
+  if (needsReview(row)) reviewRows([row], query, 'strict');
   else startReap({ id: row.id, label: `${row.group.command} on ${row.tree.host}`, processIds: row.tree.ids });
 }
 

@@ -7,7 +7,8 @@ import type { Column } from '../../ui/table/column';
 import { figureColumn } from '../../ui/table/figure-column';
 import { TreeCell } from '../../ui/table/tree-cell';
 import { REAP_COLUMN, ReapControl } from '../reap/reap-control';
-import { type InboxView, obstacleOfRow, reapRow, showOnNode } from './inbox-actions';
+import { HeldBackBadge } from './held-back-badge';
+import { type InboxView, needsReview, obstacleOfRow, reapRow, showOnNode } from './inbox-actions';
 import { type InboxRow, isFold } from './inbox-rows';
 
 const REASONS: Partial<Record<Reason, string>> = {
@@ -44,6 +45,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
               {row.holdings.gpus}
             </Badge>
           )}
+          {!isFold(row) && row.tree.heldBack && <HeldBackBadge heldBack={row.tree.heldBack} />}
         </TreeCell>
       ),
     },
@@ -115,7 +117,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
         <ReapControl
           id={row.id}
           obstacle={obstacleOfRow(row, view)}
-          label={isFold(row) ? 'Reap all…' : 'Reap'}
+          label={isFold(row) ? 'Reap all…' : needsReview(row) ? 'Reap…' : 'Reap'}
           onReap={gone ? null : () => reapRow(row, view.query)}
         />
       ),

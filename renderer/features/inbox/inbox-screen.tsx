@@ -9,6 +9,7 @@ import { Page } from '../../ui/panel';
 import { ScopeDialog } from '../reap/scope-dialog';
 import { InboxTable } from './inbox-table';
 import { SnoozeTable } from './snooze-table';
+import { StillPaused } from './still-paused';
 
 const TABS = [
   { value: 'inbox', label: 'Inbox' },
@@ -39,6 +40,7 @@ export function InboxScreen({ subject }: ScreenProps): ReactElement {
         </Button>
       }
     >
+      <StillPaused />
       {tab === 'inbox' ? <InboxTable query={query} onQuery={setQuery} /> : <SnoozeTable />}
     </Page>
   );

@@ -8,6 +8,7 @@ import {
   plural,
   printable,
 } from '../../../shared/format';
+import { describeHeldBack } from '../../../shared/held-back';
 import { useCommands } from '../../state/commands';
 import { openDialog } from '../../state/dialog';
 import { navigate, select } from '../../state/navigation';
@@ -68,6 +69,11 @@ export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElem
         {isFold(row) && (
           <p className="muted">
             This is the largest of {plural(group.treeCount, 'tree')} on {plural(group.hostCount, 'node')}.
+          </p>
+        )}
+        {tree.heldBack && (
+          <p>
+            <strong>{printable(describeHeldBack(tree.heldBack))}</strong>
           </p>
         )}
         {tree.suggestedLoginNode && (

@@ -17,11 +17,13 @@ export function SnoozeDialog({ row }: { row: InboxRow }): ReactElement {
       title="Snooze"
       submitLabel="Snooze"
       ready
-      submit={() => send('rogues.snooze', { user, command, hosts, seconds, note }).then(failureOf)}
+      submit={() =>
+        send('rogues.snooze', { user, command, hosts, seconds, note, ids: row.tree.ids }).then(failureOf)
+      }
     >
       <p>
         <code>{printable(command)}</code> of {user} on {everywhere ? 'any node' : row.tree.host} stays rogue,
-        but leaves the inbox, notifications and automatic reaping.
+        but leaves the inbox, notifications, bulk and automatic reaping. So does whatever its tree runs next.
       </p>
       <Segmented label="For how long" value={seconds} options={PERIODS} onChange={setSeconds} />
       {!isFold(row) && (

@@ -43,14 +43,16 @@ function ReapDialog({ selection, manner = 'strict', onDone }: ReapDialogProps): 
   const overridden = targets.filter(({ verdict }) => verdict !== 'rogue').length;
   const mayOverride =
     selection.kind === 'ids' &&
+    !selection.bulk &&
     plan.data?.skipped.some(({ id, outcome }) => outcome === 'spared' && selection.ids.includes(id));
 
   async function submit(): Promise<void> {
     // By the ids on show, so that a rogue which appeared since is not taken unseen.
     const ids = targets.filter(({ descendant }) => !(override && descendant)).map(({ id }) => id);
+    const bulk = selection.kind === 'rogues' || selection.bulk;
     const reply = await run.send({
       requestId,
-      selection: { kind: 'ids', ids, override },
+      selection: { kind: 'ids', ids, override, bulk },
       ...requestOf(settings),
     });
     if (!reply.ok) return;

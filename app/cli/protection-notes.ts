@@ -1,0 +1,27 @@
+import type { FleetNode } from '../../main/fleet/fleet';
+import { foldHostList } from '../../main/inventory/hostlist';
+import type { PausedProcess } from '../../shared/contract/enforcement';
+import type { HeldBack } from '../../shared/contract/rogues';
+import { plural } from '../../shared/format';
+
+/** What a scan should mention although its table does not show it. */
+export function protectionNotes(
+  nodes: readonly FleetNode[],
+  heldBack: Record<string, HeldBack>,
+  paused: readonly PausedProcess[],
+): string[] {
+  const loginNodes = nodes.filter((node) => node.summary().suggestedLoginNode).map(({ host }) => host.name);
+  const byPolicy = Object.values(heldBack).filter(({ kind }) => kind === 'policy');
+  const stranded = paused.filter(({ verdict }) => verdict !== null && verdict !== 'rogue');
+  return [
+    loginNodes.length > 0 &&
+      `${foldHostList(loginNodes)} may be a login node, as it runs slurmctld too, and is kept out of bulk and automatic reaping\n` +
+        'List it under loginNodes or computeNodes in the policy.',
+    byPolicy[0] !== undefined &&
+      `another policy protects ${plural(byPolicy.length, 'rogue process')} (--explain shows which); for one, ${byPolicy[0].why}`,
+    ...stranded.map(
+      ({ pid, user, host, verdict, processId }) =>
+        `${pid} of ${user} on ${host} is still paused, though it is ${verdict} now\nLet it go on with: reap --resume --id ${processId}`,
+    ),
+  ].filter((note) => note !== false);
+}

@@ -1,0 +1,55 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Judgement } from '../../shared/verdict';
+import type { FeatureContext } from '../engine/feature';
+import type { Fleet, FleetNode } from '../fleet/fleet';
+import type { Process } from '../model/snapshot';
+import type { Policy } from '../policy/policy';
+import { processKeyOf } from '../reap/process-key';
+import type { Protection } from '../rules/gate';
+import { memoised } from '../rules/hearing';
+
+/** Verdicts under another policy rest on the answers that this engine has, which may not be those it would ask for. */
+function asksAnotherScheduler({ scheduler }: Policy, fleet: Fleet): boolean {
+  const own = fleet.policy.scheduler;
+  if (typeof scheduler === 'string') return false;
+  const asked = new Set(fleet.schedulers.views().map(({ status }) => status.kind));
+  return scheduler.some((adapter) =>
+    'command' in adapter
+      ? typeof own === 'string' || !own.some((other) => isDeepStrictEqual(other, adapter))
+      : !asked.has(adapter.kind),
+  );
+}
+
+function objectionOf({ verdict, explanation, caution }: Judgement, own: Judgement): string | null {
+  if (verdict !== 'rogue') return `would spare it: ${explanation}`;
+  return caution !== undefined && own.caution === undefined ? `would spare it: ${caution}` : null;
+}
+
+/** What the policies of running services and named clusters say against reaping each process of a frame. */
+export function furtherPoliciesOn(
+  { fleet, policies }: FeatureContext,
+  node: FleetNode,
+): (process: Process) => Protection[] {
+  const objectors = policies.furtherOn(node).map(({ label, file, policy }) => {
+    // A rogue's young child goes with it, if it would be rogue as an adult.
+    const under = memoised((asAdults: boolean) =>
+      typeof policy === 'string' ? null : node.judgeUnder(asAdults ? { ...policy, minAgeMs: 0 } : policy),
+    );
+    const doubt =
+      typeof policy === 'string'
+        ? `cannot be read: ${policy}`
+        : asksAnotherScheduler(policy, fleet) && 'asks a scheduler that this one does not';
+    return (process: Process, own: Judgement): Protection[] => {
+      const theirs = under(own.reason === 'too-young')?.get(process);
+      const objection = (theirs && objectionOf(theirs, own)) ?? doubt;
+      const key = `policy ${file} ${processKeyOf(node.idOf(process))}`;
+      return objection ? [{ kind: 'policy', key, why: `${label} ${objection}` }] : [];
+    };
+  });
+  return (process) => {
+    const own = node.judgements.get(process);
+    // It is asked again when the evidence has come.
+    if (!own || own.reason === 'awaiting-evidence') return [];
+    return objectors.flatMap((object) => object(process, own));
+  };
+}

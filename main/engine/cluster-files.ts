@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ClusterSpec } from '../../shared/contract/session';
+import type { FleetNode } from '../fleet/fleet';
+import type { LiveFleet } from '../fleet/live-fleet';
+import { type Inventory, parseHosts, readInventory } from '../inventory/inventory';
+import { loadPolicy } from '../policy/load-policy';
+import type { Policy } from '../policy/policy';
+import type { FeatureContext, Policies } from './feature';
+import { type FollowedFile, followFile } from './followed-file';
+import type { FurtherPolicy, PolicyChoice } from './policy-choice';
+
+type Hosts = Pick<Inventory, 'hosts' | 'files' | 'notes'>;
+
+export function readChosenPolicy(choice: PolicyChoice): Promise<Policy> {
+  return loadPolicy(choice.file, { optional: !choice.borrowed && choice.namedFile === undefined });
+}
+
+/** Keeps a fleet at the present content of its policy and inventory, whichever files those are. */
+export class ClusterFiles implements Policies {
+  private readonly policy: FollowedFile;
+  private readonly inventory: FollowedFile;
+  private loading = Promise.resolve();
+
+  constructor(
+    private spec: ClusterSpec,
+    private readonly fleet: LiveFleet,
+    private readonly choice: PolicyChoice,
+    first: { hosts: Hosts; readAt: number },
+    private readonly notify: FeatureContext['notify'],
+  ) {
+    const reportFor = (kind: string) => (problem: string | null) =>
+      notify(kind, problem && `The last good ${kind} stays in use. ${problem}`);
+    const passOnNotes = ({ notes }: Hosts): void => notify('inventory-notes', notes.join('. ') || null);
+    passOnNotes(first.hosts);
+    this.policy = followFile(fleet.policy, first.readAt, {
+      load: () => readChosenPolicy(choice),
+      apply: (next) => fleet.setPolicy(next),
+      report: reportFor('policy'),
+    });
+    this.inventory = followFile<Hosts>(first.hosts, first.readAt, {
+      load: async () => {
+        const { targets } = this.spec;
+        if (targets.kind === 'inventory') return readInventory(targets.file);
+        return targets.kind === 'hosts'
+          ? { hosts: parseHosts(targets.list), files: [], notes: [] }
+          : first.hosts;
+      },
+      apply: (inventory) => {
+        fleet.setHosts(inventory.hosts);
+        passOnNotes(inventory);
+      },
+      report: reportFor('inventory'),
+    });
+    this.sayWhosePolicy();
+  }
+
+  get ownFile(): string | null {
+    return this.choice.ownFile;
+  }
+
+  furtherOn(node: FleetNode): FurtherPolicy[] {
+    return this.choice.furtherOn(node, this.fleet.policy);
+  }
+
+  async review(): Promise<void> {
+    if (await this.choice.review(this.fleet)) this.loading = this.policy.reload();
+    this.sayWhosePolicy();
+    await this.loading;
+  }
+
+  reloadPolicy(): Promise<void> {
+    return (this.loading = this.policy.reload());
+  }
+
+  /** For an edit of the site file. False if some of it takes a restart. */
+  adopt(next: ClusterSpec): boolean {
+    const { spec } = this;
+    if (next.policyFile !== this.choice.namedFile) {
+      this.choice.name(next.policyFile);
+      void this.reloadPolicy();
+    }
+    const linksOf = (each: ClusterSpec): unknown => [
+      each.sshConfig,
+      each.transport,
+      each.topologyFile,
+      each.intervalSeconds,
+    ];
+    if (!isDeepStrictEqual(linksOf(spec), linksOf(next))) return false;
+    if (isDeepStrictEqual(spec.targets, next.targets)) return true;
+    if ([spec, next].some(({ targets }) => targets.kind !== 'inventory' && targets.kind !== 'hosts'))
+      return false;
+    this.spec = next;
+    void this.inventory.reload();
+    return true;
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.policy.stop(), this.inventory.stop()]);
+  }
+
+  private sayWhosePolicy(): void {
+    const { borrowed } = this.choice;
+    const rules = this.fleet.lifetime === 'standing' ? '; its rules are not applied here' : '';
+    this.notify(
+      'policy-source',
+      borrowed && `Using the policy of ${borrowed.holder}, ${borrowed.file}${rules}`,
+    );
+  }
+}
