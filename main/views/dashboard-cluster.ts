@@ -21,11 +21,19 @@ function available(reports: NodeReport[], resource: 'cores' | 'memoryBytes'): nu
   });
 }
 
-/** Jobs' and runtimes' containers; a service or a user's slice is not what a scheduler would count. */
-function countContainers({ containers }: NodeSnapshot): number {
-  let count = 0;
-  for (const { kind } of containers.values()) if (kind !== 'service' && kind !== 'user') count++;
-  return count;
+/**
+ * Jobs' and runtimes' containers; a service or a user's slice is not what a scheduler would count. YARN counts its
+ * own, which takes in nodes out of sight and leaves out what finished applications left behind.
+ */
+function countContainers(snapshots: NodeSnapshot[], schedulers: SchedulerView[]): number | null {
+  const reports = schedulers.flatMap(({ status, nodes }) => (status.kind === 'yarn' ? nodes : []));
+  const byYarn = sumKnown(reports, ({ containers }) => containers);
+  const skipped = new Set(['service', 'user', ...(byYarn === null ? [] : ['yarn'])]);
+  const seen = sumKnown(
+    snapshots,
+    ({ containers }) => sumKnown(containers.values(), ({ kind }) => (skipped.has(kind) ? 0 : 1)) ?? 0,
+  );
+  return sumKnown([byYarn, seen], (count) => count);
 }
 
 export function clusterFigures(fleet: Fleet, schedulers: SchedulerView[]): Figures<'cluster'> {
@@ -39,7 +47,7 @@ export function clusterFigures(fleet: Fleet, schedulers: SchedulerView[]): Figur
   return {
     runningJobs: countJobs('live'),
     pendingJobs: countJobs('pending'),
-    containers: sumKnown(snapshots, countContainers),
+    containers: countContainers(snapshots, schedulers),
     totalCores:
       sumKnown(reports, ({ total }) => total.cores) ?? sumKnown(snapshots, ({ usage }) => usage.cores),
     allocatedCores: sumKnown(reports, ({ allocated }) => allocated.cores),
