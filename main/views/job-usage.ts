@@ -1,6 +1,7 @@
 import type { ContainerView } from '../../shared/container';
 import type { Job, SchedulerView } from '../../shared/scheduler';
 import type { Fleet } from '../fleet/fleet';
+import type { Process } from '../model/snapshot';
 import { coresOf, sumKnown } from './dashboard-sums';
 
 export interface MeasuredJob {
@@ -30,8 +31,15 @@ export function measureJobs(fleet: Fleet, jobs: readonly Job[]): MeasuredJob[] {
       if (!byJob.get(view.job)?.push(placed)) byJob.set(view.job, [placed]);
     }
   }
+  let processesByJob: Map<string, Process[]> | undefined;
   return jobs.map((job) => {
     const containers = containersOf(job, byJob);
+    // Grid Engine makes no cgroups, so its jobs are measured by their processes.
+    if (job.scheduler === 'gridengine') {
+      const processes = (processesByJob ??= managedProcesses(fleet)).get(job.id) ?? [];
+      const usedCores = coresOf(sumKnown(processes, ({ cpuPercent }) => cpuPercent));
+      return { job, containers, usedCores, usedBytes: sumKnown(processes, ({ rssBytes }) => rssBytes) };
+    }
     return {
       job,
       containers,
@@ -39,6 +47,17 @@ export function measureJobs(fleet: Fleet, jobs: readonly Job[]): MeasuredJob[] {
       usedBytes: sumKnown(containers, ({ view }) => view.memoryBytes),
     };
   });
+}
+
+function managedProcesses(fleet: Fleet): Map<string, Process[]> {
+  const byJob = new Map<string, Process[]>();
+  for (const { state, judgements } of fleet.nodes.values()) {
+    if (state !== 'live') continue;
+    for (const [process, { verdict, job }] of judgements) {
+      if (verdict === 'managed' && job !== null && !byJob.get(job)?.push(process)) byJob.set(job, [process]);
+    }
+  }
+  return byJob;
 }
 
 function containersOf(
