@@ -110,7 +110,7 @@ class Admins {
     await this.setPolicy();
   }
 
-  private async maintain({ call, fleet }: FakeConsole, { machine }: Tree): Promise<void> {
+  async maintain({ call, fleet }: FakeConsole, { machine }: Tree): Promise<void> {
     const host = [...fleet.nodes.keys()].find((name) =>
       new RegExp(`^(n0|10.0.0.)${machine.hostname.at(-1)}`, 'i').test(name),
     )!;
@@ -119,7 +119,7 @@ class Admins {
       if (tree.machine === machine) (tree.since.maintenance ??= []).push(Date.now());
   }
 
-  private async snooze({ call, idOf }: FakeConsole, tree: Tree): Promise<void> {
+  async snooze({ call, idOf }: FakeConsole, tree: Tree): Promise<void> {
     const groups = (await call('rogues.inbox', {})).rows;
     for (const { key, user, command } of groups) {
       const shown = (await call('rogues.trees', { group: key })).rows.find(
@@ -131,18 +131,18 @@ class Admins {
     }
   }
 
-  private warn(console: FakeConsole, tree: Tree): Promise<unknown> {
+  warn(console: FakeConsole, tree: Tree): Promise<unknown> {
     return this.reap(console, tree, DEADLINE_SECONDS);
   }
 
-  private reap({ reap }: FakeConsole, { user }: Tree, warnSeconds?: number): Promise<unknown> {
+  reap({ reap }: FakeConsole, { user }: Tree, warnSeconds?: number): Promise<unknown> {
     const requestId = `request-${this.requests.size}`;
     this.requests.set(requestId, Date.now());
     return reap({ requestId, selection: { kind: 'rogues', user }, warnSeconds });
   }
 
   /** One row, of this tree if it has any. */
-  private async cancel({ call, status }: FakeConsole, wanted: Tree): Promise<void> {
+  async cancel({ call, status }: FakeConsole, wanted: Tree): Promise<void> {
     const { warnings } = await status();
     const treeOf = ({ processId, user }: (typeof warnings)[0]) =>
       this.trees.find((tree) => tree.user === user && processId.includes(tree.machine.kernel.bootId))!;

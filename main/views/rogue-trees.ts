@@ -29,13 +29,14 @@ function weightOf(process: Process): number {
 
 /** As rules see them: what has a caution stays, so it is no part of what they take, nor its root. */
 export function ruleTreesOf(node: FleetNode): ProcessTree[] {
-  return rogueTreesOf(node, (process) => node.judgements.get(process)?.caution !== undefined);
+  return treesOf(node, (process) => node.judgements.get(process)?.caution !== undefined);
 }
 
-export function rogueTreesOf(
-  { snapshot, rogues }: FleetNode,
-  isApart: (process: Process) => boolean = () => false,
-): ProcessTree[] {
+export function rogueTreesOf(node: FleetNode): ProcessTree[] {
+  return treesOf(node, () => false);
+}
+
+function treesOf({ snapshot, rogues }: FleetNode, isApart: (process: Process) => boolean): ProcessTree[] {
   if (snapshot === null || rogues.length === 0) return [];
   const ownerOf = ownersIn(snapshot);
   const userOf = (process: Process): string => ownerOf(process)?.name ?? '';

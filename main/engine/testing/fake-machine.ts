@@ -105,7 +105,10 @@ export class FakeMachine {
     let isOpen = true;
     const channel = new Duplex({
       read() {},
-      write: (chunk, _encoding, done) => done(void (isOpen && stdout.write(chunk))),
+      write(chunk, _encoding, done) {
+        if (isOpen) stdout.write(chunk);
+        done();
+      },
     });
     stdin.on('end', () => channel.push(null));
     stdin.on('data', (chunk: Buffer) => {
