@@ -22,6 +22,15 @@ it.each(SCHEDULER_KINDS)('doctor and the manual say the same of what %s was test
   expect(message.includes('not tested against the real')).toBe(!real);
 });
 
+it('passes a login node that the scheduler does not know, and only that', () => {
+  const statusOf = (doubt: string) =>
+    examineScheduler('n01', asking(testimony([], { doubt })), [], true)[0]?.status;
+  expect(['Slurm does not know a node named n01', 'Slurm could not be asked'].map(statusOf)).toEqual([
+    'ok',
+    'failed',
+  ]);
+});
+
 it('advises another name only for a node that the scheduler cannot place', () => {
   const fixFor = (doubt: string) => examined({ doubt })[0]?.fix;
   expect(fixFor('Slurm does not know a node named n01')).toContain('another name');

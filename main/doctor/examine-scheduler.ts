@@ -9,12 +9,14 @@ const FIXES: Record<SchedulerStatus['state'], string> = {
   unreachable: 'Check that the scheduler runs, and that the login account can use its commands.',
   stale: 'Check that the scheduler runs and answers in time.',
   partial:
-    "Let the login account see every user's jobs. In Slurm, make it an operator, or relax PrivateData.",
+    "Let the login account see every user's jobs. In Slurm, make it an operator, or relax PrivateData. In YARN, add it to yarn.admin.acl.",
   complete: 'Nothing on this node is rogue meanwhile. docs/schedulers.md lists each such case with its fix.',
 };
 
-const UNMATCHED = /does not know a node|set nodeNames/;
-const RENAME = 'If the scheduler calls the node by another name, use that name in the inventory.';
+const UNKNOWN_NODE = 'does not know a node';
+const UNMATCHED = new RegExp(`${UNKNOWN_NODE}|set nodeNames`);
+const RENAME =
+  'If the scheduler calls the node by another name, use that name in the inventory. If it is a login or head node, list it under `loginNodes`.';
 
 function howTested({ kind, label }: SchedulerTestimony): DoctorResult {
   const { real, what } = TESTED_AGAINST[kind];
@@ -31,6 +33,7 @@ export function examineScheduler(
   host: string,
   { mode, testimonies }: SchedulerEvidence,
   statuses: readonly SchedulerStatus[],
+  isLoginNode = false,
 ): DoctorResult[] {
   if (mode === 'none') return [ok('scheduler', "none: the policy's reservations say who may be here")];
   if (mode === 'searching') return [warning('scheduler', 'still looking for one', FIXES.pending)];
@@ -41,9 +44,14 @@ export function examineScheduler(
   const ownName = new RegExp(`(?<![\\w.-])${host.replaceAll(/\W/g, '\\$&')}(?![\\w-])`, 'g');
   const answers = testimonies.map(({ label, doubt }) => {
     if (doubt === null) return ok('scheduler', `${label} answers and knows the node`);
+    if (isLoginNode && doubt.includes(UNKNOWN_NODE))
+      return ok('scheduler', `${label} answers, and need not know a login node`);
     const state = statuses.find((status) => status.label === label)?.state ?? 'pending';
     // A doubt about the whole answer is the same for every node, even the one that it names.
-    const message = state === 'complete' ? doubt.replaceAll(ownName, 'this node') : doubt;
+    const message =
+      state === 'complete'
+        ? doubt.replaceAll(ownName, 'this node').replace('a node named this', 'this')
+        : doubt;
     return failed('scheduler', message, UNMATCHED.test(doubt) ? RENAME : FIXES[state]);
   });
   return [...answers, ...testimonies.map(howTested)];

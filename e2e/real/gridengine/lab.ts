@@ -18,6 +18,8 @@ const addressOf = (name: string) => `198.51.100.${NAMES.indexOf(name) + 1}`;
 const nodeOptions = {
   setup: [
     'ip netns add grid',
+    // Debian runs this slow script twice for each command.
+    'arch=/usr/share/gridengine/util/arch; name=$($arch); printf "#!/bin/sh\\necho $name\\n" >$arch',
     `printf '%s\\n' '127.0.0.1 localhost' ${NAMES.map((name) => `'${addressOf(name)} ${name}'`).join(' ')} >/etc/hosts`,
     'echo head | install -m 644 -o sgeadmin /dev/stdin /var/lib/gridengine/default/common/act_qmaster',
   ].join('\n'),
