@@ -21,6 +21,7 @@ import type { Owner } from './owners';
 import { judgeAllowingForSlips, type NodeJudgingInput } from './policy-slips';
 import { protectionOf, systemAccountsIn } from './system';
 import { tenancyOf } from './tenancy';
+import { cautionUserUnits } from './user-units';
 
 /** A process that no rule has cleared. It is rogue only if it is old enough and nothing is in doubt. */
 interface Suspect {
@@ -218,6 +219,7 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
   }
   settle(hearing, suspects, judgements);
   cautionJobClients(hearing, suspects.keys(), judgements);
+  cautionUserUnits(input.snapshot, suspects.keys(), judgements);
   explainImitations(hearing, judgements);
   for (const process of gpuUsers) {
     const given = judgements.get(process);
