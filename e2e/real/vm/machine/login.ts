@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import ssh2, { type Client, type ClientChannel, type ConnectConfig } from 'ssh2';
+import ssh2, { type Client, type ClientChannel, type ConnectConfig, type ExecOptions } from 'ssh2';
 
 export interface CommandResult {
   status: number | null;
@@ -25,14 +25,33 @@ export class Login {
   }
 
   async run(command: string, input: string | Buffer = ''): Promise<CommandResult> {
-    const channel = await promisify<string, ClientChannel>(this.client.exec.bind(this.client))(command);
+    const channel = await this.exec(command, {});
     const closed = once(channel, 'close');
     channel.end(input);
     const [stdout, stderr, [status]] = await Promise.all([text(channel), text(channel.stderr), closed]);
     return { status: typeof status === 'number' ? status : null, stdout, stderr };
   }
 
+  /** On a terminal, where the first `question` is answered with yes. All that it shows is in `stdout`. */
+  async runAgreeing(command: string, question: string): Promise<CommandResult> {
+    const channel = await this.exec(command, { pty: { cols: 200 } });
+    let stdout = '';
+    channel.setEncoding('utf8').on('data', (shown: string) => {
+      if (!stdout.includes(question) && (stdout + shown).includes(question)) channel.write('y\r');
+      stdout += shown;
+    });
+    const [status] = await once(channel, 'close');
+    return { status: typeof status === 'number' ? status : null, stdout, stderr: '' };
+  }
+
   async close(): Promise<void> {
     if (this.isOpen) await new Promise<void>((resolve) => this.client.once('close', resolve).end());
+  }
+
+  private exec(command: string, options: ExecOptions): Promise<ClientChannel> {
+    return promisify<string, ExecOptions, ClientChannel>(this.client.exec.bind(this.client))(
+      command,
+      options,
+    );
   }
 }

@@ -13,6 +13,8 @@ export interface RunOptions {
   /** Default: root. */
   user?: string;
   input?: string | Buffer;
+  /** Runs it on a terminal, and answers this question with yes. */
+  agreeTo?: string;
 }
 
 /**
@@ -42,8 +44,9 @@ export class VirtualMachine {
     return stdout;
   }
 
-  async tryRun(command: string, { user = 'root', input }: RunOptions = {}): Promise<CommandResult> {
-    return (await this.loginOf(user)).run(command, input);
+  async tryRun(command: string, { user = 'root', input, agreeTo }: RunOptions = {}): Promise<CommandResult> {
+    const login = await this.loginOf(user);
+    return agreeTo === undefined ? login.run(command, input) : login.runAgreeing(command, agreeTo);
   }
 
   /** Leaves the command running under PID 1, in the scope of the user's login, and gives its PID. */
