@@ -275,7 +275,7 @@ esac`;
     await lab.head.run(`scancel --signal CONT ${id}`);
   });
 
-  it('cautions against reaping an srun, and its shell, whose job runs on another node', async () => {
+  it('keeps an srun whose job runs on another node, and its shell, out of a bulk reap', async () => {
     const command = uniqueSleep();
     const n01 = lab.node('n01');
     const shell = await n01.daemon(`cd /tmp; srun -w cn2 ${command}; true`, { user: 'u2003' });
@@ -285,6 +285,13 @@ esac`;
     const names = expect.stringContaining(`waits for job ${job}`);
     for (const pid of [shell, ...clients])
       await sees('n01', pid, { verdict: 'rogue', job, explanation: names, caution: names });
+
+    const stray = await outsideJobs('n01', 'u2003');
+    await sees('n01', stray, { verdict: 'rogue' });
+    const selection = { kind: 'rogues' as const, user: 'u2003', hosts: 'n01' };
+    await watched.engine.call('reap.run', { requestId: 'bulk', selection });
+    expect([stray, shell, ...clients].filter((pid) => n01.isAlive(pid))).toEqual([shell, ...clients]);
+    expect(await lab.head.run(`squeue -hj ${job} -o %T`)).toBe('RUNNING\n');
   });
 
   it('asks through a head node outside the inventory, and judges no one on a host that Slurm does not know', async () => {
