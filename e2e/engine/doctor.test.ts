@@ -59,6 +59,16 @@ describeLab('doctor', () => {
     });
     afterAll(() => lab.close());
 
+    test('two names of one machine are one node, under either name', async () => {
+      const sshConfig = configWith(lab, `Host good-ib\nHostName 127.0.0.1\nPort ${lab.node('good').port}`);
+      const spec = { sshConfig, policyFile: scratchFile(lab, 'scheduler: none') };
+      const twice = await examine(lab, 'good-ib,good', spec, ['good-ib']);
+      expect([twice.nodeCount, linesOf(twice, 'warning')]).toEqual([
+        1,
+        ['good identity: the same machine as NODE-ib; they are watched as one node'],
+      ]);
+    });
+
     test('like failures are folded, each under the step that failed and with a fix', () => {
       expect(linesOf(report, 'failed')).toEqual([
         'down connection: connection refused',

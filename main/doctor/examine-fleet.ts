@@ -2,6 +2,7 @@ import type { DoctorReport, DoctorResult } from '../../shared/contract/doctor';
 import type { PolicyCheck } from '../../shared/contract/policy';
 import { InputError } from '../../shared/errors';
 import type { Fleet, FleetNode } from '../fleet/fleet';
+import { nodesByName } from '../fleet/nodes-named';
 import { until } from '../fleet/until';
 import { examineAccess } from './examine-access';
 import { examinePolicy } from './examine-policy';
@@ -9,13 +10,32 @@ import { examineScheduler } from './examine-scheduler';
 import { awaitsLookups, examineSystem } from './examine-system';
 import { examineVerdicts } from './examine-verdicts';
 import { foldResults } from './fold-results';
+import { warning } from './result';
 
 const LOOKUP_PATIENCE_MS = 10_000;
 
-function nodeNamed(fleet: Fleet, name: string): FleetNode {
-  const node = fleet.nodes.get(name);
-  if (!node) throw new InputError(`${name} is not in the inventory`);
-  return node;
+function nodesToExamine(fleet: Fleet, hosts: readonly string[] | undefined): FleetNode[] {
+  const lookUp = nodesByName(fleet);
+  const named = hosts?.flatMap((name) => {
+    const found = lookUp(name);
+    if (found.length === 0) throw new InputError(`${name} is not in the inventory`);
+    return found;
+  });
+  return named ?? [...fleet.nodes.values()];
+}
+
+/** The node's name within an alias is left out, so that "n01-ib" and "n02-ib" fold. */
+function examineIdentity({ host, aliases }: FleetNode): DoctorResult[] {
+  if (aliases.length === 0) return [];
+  const names = aliases.map((alias) =>
+    alias.startsWith(host.name) && /^\W/.test(alias.slice(host.name.length))
+      ? `NODE${alias.slice(host.name.length)}`
+      : alias,
+  );
+  const message = `the same machine as ${names.join(', ')}; they are watched as one node`;
+  return [
+    warning('identity', message, 'Keep one name in the inventory, unless they should be different machines.'),
+  ];
 }
 
 /** sudo is not tried until someone needs it, and names come beside the frames. */
@@ -33,8 +53,9 @@ export async function examineFleet(
   hosts: readonly string[] | undefined,
   checkPolicy: () => PolicyCheck,
 ): Promise<Omit<DoctorReport, 'checkedAt'>> {
-  const nodes = hosts?.map((name) => nodeNamed(fleet, name)) ?? [...fleet.nodes.values()];
   await fleet.settle();
+  // Only now is it known which names are one machine.
+  const nodes = nodesToExamine(fleet, hosts);
   await awaitLookups(nodes);
 
   const { schedulers } = fleet;
@@ -46,6 +67,7 @@ export async function examineFleet(
       return [...examineAccess(node), ...aboutPolicy.filter(({ status }) => status !== 'ok')];
     return [
       ...examineAccess(node),
+      ...examineIdentity(node),
       ...examineSystem(node.snapshot),
       ...examineScheduler(name, schedulers.evidenceFor(name), statuses),
       ...examineVerdicts(node, fleet.policy),

@@ -13,7 +13,7 @@ export function checkOpenPolicy({ cluster, fleet, clock }: FeatureContext): Poli
   return {
     file: cluster.policyFile,
     ...checkPolicy(fleet, {
-      isPartial: 'isPartial' in cluster && cluster.isPartial === true,
+      isPartial: cluster.isPartial,
       now: clock.now(),
     }),
   };

@@ -154,6 +154,10 @@ describe('hosts', () => {
     expect(reserving('vgpu07')).toEqual([MISTAKE, ROGUE, ROGUE]);
   });
 
+  test("the name of a group leaves its tenant unknown on the group's nodes", () => {
+    expect(reserving('@fat', { hostGroups: ['fat'] } as Partial<Scene>)).toEqual([MISTAKE, ROGUE, ROGUE]);
+  });
+
   test('two slips in one reservation', () => {
     expect(under('reservations: {user: U2001, hosts: n7}')).toEqual([MISTAKE, ROGUE, ROGUE]);
   });
