@@ -17,8 +17,8 @@ const ALLOWED_MS = 10_000;
 export const BASTION_REFUSAL_MS = 150_000;
 export const PROXY_BASTION = 'of the ProxyCommand';
 const PROVEN_FOR_MS = 10_000;
-/** A trial through a proxy that takes longer is taken to wait on a dead node. */
-const PROXY_TRIAL_MS = 3000;
+/** A trial through a proxy that takes longer may wait on a dead node. One more in this time adds no penalty up. */
+const PROXY_TRIAL_MS = REFUSED_MS;
 
 /** A login to one server, on the way to a node or at it. */
 export interface Gate {
