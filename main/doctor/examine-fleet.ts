@@ -4,6 +4,7 @@ import { InputError } from '../../shared/errors';
 import type { Fleet, FleetNode } from '../fleet/fleet';
 import { nodesByName } from '../fleet/nodes-named';
 import { until } from '../fleet/until';
+import { listsNode } from '../inventory/host-match';
 import { examineAccess } from './examine-access';
 import { examinePolicy } from './examine-policy';
 import { examineScheduler } from './examine-scheduler';
@@ -69,7 +70,12 @@ export async function examineFleet(
       ...examineAccess(node),
       ...examineIdentity(node),
       ...examineSystem(node.snapshot),
-      ...examineScheduler(name, schedulers.evidenceFor(name), statuses),
+      ...examineScheduler(
+        name,
+        schedulers.evidenceFor(name),
+        statuses,
+        listsNode(fleet.policy.loginNodes.hosts, node.names),
+      ),
       ...examineVerdicts(node, fleet.policy),
       ...aboutPolicy,
     ];
