@@ -12,7 +12,7 @@ for host in head "$@"; do qconf -as "$host"; done
 for host; do qconf -ah "$host"; done
 qconf -au u2001,u2002,u2003,u2004 arusers
 
-sed -e 's/^pe_name .*/pe_name mpi/' -e 's/^allocation_rule .*/allocation_rule $round_robin/' \
+sed -e 's/^pe_name .*/pe_name mpi/' -e "s/^allocation_rule .*/allocation_rule \$round_robin/" \
   /usr/share/gridengine/util/resources/pe/smp >mpi
 qconf -Ap mpi
 
@@ -20,6 +20,6 @@ qconf -Ap mpi
 for queue in batch.q long.q; do
   qconf -sq | sed -e "s/^qname .*/qname $queue/" -e "s/^hostlist .*/hostlist $*/" \
     -e 's/^load_thresholds .*/load_thresholds NONE/' -e 's/^pe_list .*/pe_list mpi/' \
-    -e 's/^slots .*/slots 8/' -e 's|^shell .*|shell /bin/sh|' >queue
-  qconf -Aq queue
+    -e 's/^slots .*/slots 8/' -e 's|^shell .*|shell /bin/sh|' >settings
+  qconf -Aq settings
 done

@@ -209,23 +209,6 @@ describeReal('real Grid Engine', NEEDS, () => {
     expect(cutOff.viewOf('n02', elsewhere)).toMatchObject(unknown('not whole XML'));
   });
 
-  it('calls nothing rogue while the master is dead, and recovers with it', async () => {
-    const job = await runJob('u2001');
-    const rogue = await outsideJobs('n01', 'u2002');
-    await sees('n01', job.pid, inJob(job.id));
-    await sees('n01', rogue, ROGUE);
-    await lab.stopMaster();
-    try {
-      await sees('n01', rogue, unknown('Grid Engine could not be asked'));
-      expect(statusOf(watched)?.state).toBe('unreachable');
-      expect(watched.viewOf('n01', job.pid)).toMatchObject(inJob(job.id));
-    } finally {
-      await lab.startMaster();
-    }
-    await sees('n01', rogue, ROGUE);
-    expect(watched.viewOf('n01', job.detached)).toMatchObject(inJob(job.id));
-  });
-
   it("shows queues and nodes with Grid Engine's own figures", async () => {
     await lab.submit('u2001', uniqueSleep(), "-pe mpi 4 -q long.q -N 'a<b>&c' -l h_rt=1:0:0,h_vmem=1G");
     await lab.submit('u2002', ':', '-h -q batch.q -t 1-50');
@@ -258,6 +241,10 @@ describeReal('real Grid Engine', NEEDS, () => {
         ],
       },
     });
+    const jobs = () => watched.engine.call('dashboard.jobs', {});
+    await expect
+      .poll(jobs, PATIENTLY)
+      .toMatchObject({ value: { rows: [{ usedCores: 0, usedBytes: expect.any(Number) }] } });
     const cores = Number(await lab.run('qhost -h n01 | awk \'$1 == "n01" { print $3 }\''));
     expect(watched.fleet.schedulers.reportFor('n01')).toMatchObject({
       state: 'in use',
@@ -283,5 +270,24 @@ describeReal('real Grid Engine', NEEDS, () => {
     await schedulers.resume('n02');
     expect(await states()).toBe('');
     expect(schedulers.reportFor('n02')).toMatchObject({ state: 'idle', drained: false });
+  });
+
+  // Last, since the execution hosts take half a minute to find the new master.
+  it('calls nothing rogue while the master is dead, and recovers with it', async () => {
+    const job = await runJob('u2001');
+    const rogue = await outsideJobs('n01', 'u2002');
+    await sees('n01', job.pid, inJob(job.id));
+    await sees('n01', rogue, ROGUE);
+    await lab.stopMaster();
+    try {
+      await sees('n01', rogue, unknown('Grid Engine could not be asked'));
+      expect(statusOf(watched)?.state).toBe('unreachable');
+      expect(watched.viewOf('n01', job.pid)).toMatchObject(inJob(job.id));
+    } finally {
+      await lab.startMaster();
+    }
+    await sees('n01', rogue, ROGUE);
+    expect(watched.viewOf('n01', job.detached)).toMatchObject(inJob(job.id));
+    await lab.run(`qdel -f ${job.id}`);
   });
 });
