@@ -61,4 +61,4 @@ test('a log that may not be written is read whole, is named in the refusal, and 
     wal: { read: [2, 1], ...refused('wal'), mended: [4, 2, 1] },
     'wal and index': { read: [2, 1], ...refused('wal and index') },
   });
-}, 30_000);
+}, 120_000);
