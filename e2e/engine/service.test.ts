@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -66,6 +67,54 @@ describeLab('the service commands', () => {
     ]);
     expect(bystander.events.map(({ event }) => event)).not.toContain('reaped');
     expect(witness.heard().filter((name) => name === 'TERM')).toHaveLength(1);
+  });
+
+  test('commands that forget the policy, or spell the node otherwise, keep to the running service', async () => {
+    const n01 = lab.node('n01');
+    const [exempt, warned] = [
+      await startWitness(n01, 'u2001'),
+      await n01.daemon('exec sleep 1000', { user: 'u2002' }),
+    ];
+    const forgetful = ['-i', join(lab.dir, 'link'), '-F', lab.sshConfigFor('root')];
+    symlinkSync(lab.inventory, forgetful[1]!);
+    onTestFinished(() => rmSync(env().RACKWARDEN_HOME, { recursive: true }));
+    const { child, events, next } = watch(
+      ...targets(`${POLICY}exempt: { users: u2001 }\nenforcement: { rules: [{ action: notify }] }`),
+    );
+    await next('notice');
+
+    const other = ['--policy', lab.write('other.yaml', POLICY)];
+    const own = await n01.daemon('exec sleep 1000', { user: 'admin' });
+    onTestFinished(() => n01.run(`kill ${own}`).then(() => {}));
+    const [spared, ofLogin, status, named, handed] = await Promise.all([
+      run('reap', ...forgetful, '--user', 'u2001', '--yes'),
+      run('reap', ...forgetful, '--user', 'admin', '--yes'),
+      run('enforcement', ...forgetful),
+      run('reap', ...forgetful, ...other, '--user', 'u2001', '--dry-run'),
+      run('reap', ...forgetful, '--user', 'u2002', '--warn', '2s', '--no-wait', '--yes'),
+    ]);
+    expect(spared).toMatchObject({
+      stdout: 'No rogue matches\n',
+      stderr: expect.stringContaining('policy of the running service'),
+    });
+    expect(ofLogin.stdout).toContain('admin is the account that the service logs in with');
+    expect(status.stdout).toMatch(new RegExp(`^Automatic action: shadow\nService: .*PID ${child.pid}`));
+    expect(named.stderr).toMatch(
+      new RegExp(`standing policy would not:\n +n01 ${exempt.pid} of u2001 .*exempts the user u2001`),
+    );
+    expect(handed).toMatchObject({ code: 0, stdout: expect.stringContaining('1 warned') });
+    await waitFor('the service to act', () => events.some(({ event }) => event === 'reaped'));
+    expect([exempt.heard(), n01.isAlive(warned)]).toEqual([[], false]);
+
+    child.kill('SIGKILL');
+    await once(child, 'close');
+    await n01.daemon('exec sleep 1000', { user: 'u2002' });
+    expect(
+      await run('reap', ...forgetful, '--user', 'u2002', '--warn', '2s', '--no-wait', '--yes'),
+    ).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('no running service sees to deadlines on n01'),
+    });
   });
 
   test('check gives each of the four statuses', async () => {

@@ -83,7 +83,7 @@ describeLab('warnings', () => {
     const id = await operator.awaitVerdict(n01, await sleeper(n01, 'u2001'));
     const { desk, warnings } = operator.enforcer;
     desk.events.on('event', (each) => {
-      if (each.event === 'warning') warnings.cancel(each.requestId, 'admin');
+      if (each.event === 'warning') warnings.cancel({ requestId: each.requestId }, 'admin');
     });
     await operator.reap([id], { warnSeconds: 600 });
     expect(await operator.story(id)).toEqual(['intent warn', 'outcome warned', 'outcome spared']);
@@ -113,7 +113,7 @@ describeLab('warnings', () => {
     }
     await operator.call('enforcement.cancelWarning', { requestId: 'night2' });
     const { warnings } = operator.enforcer;
-    await warnings.sweep(warnings.pending());
+    await warnings.sweep();
     expect(warnings.pending()).toMatchObject([{ requestId: 'night' }]);
   });
 });

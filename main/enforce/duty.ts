@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { EnforcementStatus } from '../../shared/contract/enforcement';
 import { formatCount, plural } from '../../shared/format';
 import type { FleetNode } from '../fleet/fleet';
+import { exemptLoginsOf } from '../fleet/fleet-summary';
 import { foldHostList } from '../inventory/hostlist';
 import type { Service } from '../machines/services';
 import { type Lock, tryLock } from '../store/lock';
@@ -60,6 +61,7 @@ export class Duty {
       name: cluster.name,
       since: this.since,
       policyFile: policies.ownFile,
+      exemptLogins: exemptLoginsOf(fleet),
       readOnly,
       enforcer: this.lock !== null,
       mode,

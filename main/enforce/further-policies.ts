@@ -30,18 +30,23 @@ export function furtherPoliciesOn(
   { fleet, policies }: FeatureContext,
   node: FleetNode,
 ): (process: Process) => Protection[] {
-  const objectors = policies.furtherOn(node).map(({ label, file, policy }) => {
+  const objectors = policies.furtherOn(node).map(({ label, file, policy, logins }) => {
     // A rogue's young child goes with it, if it would be rogue as an adult.
     const under = memoised((asAdults: boolean) =>
-      typeof policy === 'string' ? null : node.judgeUnder(asAdults ? { ...policy, minAgeMs: 0 } : policy),
+      typeof policy === 'string' || policy === null
+        ? null
+        : node.judgeUnder(asAdults ? { ...policy, minAgeMs: 0 } : policy),
     );
     const doubt =
       typeof policy === 'string'
         ? `cannot be read: ${policy}`
-        : asksAnotherScheduler(policy, fleet) && 'asks a scheduler that this one does not';
+        : policy !== null && asksAnotherScheduler(policy, fleet) && 'asks a scheduler that this one does not';
     return (process: Process, own: Judgement): Protection[] => {
       const theirs = under(own.reason === 'too-young')?.get(process);
-      const objection = (theirs && objectionOf(theirs, own)) ?? doubt;
+      const user = logins.length > 0 ? node.view(process).user : '';
+      const objection = logins.includes(user)
+        ? `would spare it: ${user} is the account that the service logs in with`
+        : ((theirs && objectionOf(theirs, own)) ?? doubt);
       const key = `policy ${file} ${processKeyOf(node.idOf(process))}`;
       return objection ? [{ kind: 'policy', key, why: `${label} ${objection}` }] : [];
     };

@@ -27,7 +27,7 @@ export class Maintenance {
     const { fleet, policies } = this.desk.context;
     const further = policies
       .furtherOn(node)
-      .flatMap(({ policy }) => (typeof policy === 'string' ? [] : policy));
+      .flatMap(({ policy }) => (typeof policy === 'string' ? [] : (policy ?? [])));
     const isInPolicy = [fleet.policy, ...further].some(({ enforcement }) =>
       listsNode(enforcement.maintenance ?? new Set(), node.names),
     );

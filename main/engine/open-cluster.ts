@@ -3,7 +3,7 @@ import { messageOf } from '../../shared/errors';
 import type { Ask } from '../../shared/prompt';
 import { LiveFleet } from '../fleet/live-fleet';
 import { Machines } from '../machines/machines';
-import { Services } from '../machines/services';
+import { serviceElsewhere, Services } from '../machines/services';
 import { LoginOverruns } from '../store/login-overruns';
 import { ClusterFiles, readChosenPolicy } from './cluster-files';
 import type { ClusterList } from './cluster-list';
@@ -75,6 +75,7 @@ export async function prepareCluster(
         list.noteUse(resolved, lifetime, file === undefined ? null : { file, at: clock.now() }),
       );
     if (unreadAtFirst !== null) othersUnread(unreadAtFirst);
+    if (!simulated) notify('data-folder', serviceElsewhere(home));
     if (inheritsPolicy)
       notify('named-cluster', `These targets are the cluster ${name}; using its policy, ${spec.policyFile}`);
     const fleet = new LiveFleet({

@@ -11,8 +11,10 @@ export interface FurtherPolicy {
   /** As in "… would spare it". */
   label: string;
   file: string | null;
-  /** The cause, if it cannot be read. */
-  policy: Policy | string;
+  /** The cause, if it cannot be read. Null if it is the one in use, and only the `logins` differ. */
+  policy: Policy | string | null;
+  /** The accounts that it exempts because its service logs in with them. */
+  logins: readonly string[];
 }
 
 const NO_POLICY = parsePolicy('', 'policy.yaml');
@@ -58,19 +60,19 @@ export class PolicyChoice {
     const binding = standing.filter(
       ({ source, coverage }) => !hasOwn || (source !== 'earlier' && coverage !== 'same-name'),
     );
-    const further = [...groupBy(binding, ({ file }) => file)]
-      .filter(([file]) => file !== fileInUse)
-      .map(([file, [first]]): FurtherPolicy => ({
-        label: `the policy of ${first.holder} (${file})`,
-        file,
-        policy: this.standing.contentOf(first),
-      }));
+    const further = [...groupBy(binding, ({ file }) => file)].flatMap(([file, holders]): FurtherPolicy[] => {
+      const logins = holders.flatMap(({ exemptLogins = [] }) => exemptLogins);
+      const label = `the policy of ${holders[0].holder} (${file})`;
+      const policy = file === fileInUse ? null : this.standing.contentOf(holders[0]);
+      return policy === null && logins.length === 0 ? [] : [{ label, file, policy, logins }];
+    });
     // A policy that was made for other nodes, with `scheduler: none` for one, could call all work here rogue.
     if (this.borrowed && !standing.some(({ coverage }) => coverage === 'covers'))
       further.push({
         label: 'the default policy, as no other covers its node,',
         file: null,
         policy: NO_POLICY,
+        logins: [],
       });
     return further;
   }

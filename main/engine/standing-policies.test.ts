@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { serviceElsewhere } from '../machines/services';
 import { enforcing, type FakeSite, startFakeSite, startSleeper } from './testing/fake-site';
 import { pass } from './testing/fake-time';
 
@@ -128,4 +129,13 @@ describe('with another policy', () => {
     expect([alive(), results[0]?.detail]).toEqual([[true, true], expect.stringContaining('policy.yaml:1')]);
     await expect(site.open(site.targets)).rejects.toThrow('policy.yaml:1');
   });
+});
+
+test("a console on another data folder than the service's is told so", async () => {
+  const site = startFakeSite();
+  const service = await site.serve();
+  expect(serviceElsewhere('/home/admin/data', site.home)).toMatch(/service hosts uses another data folder/);
+  expect(serviceElsewhere(site.home, site.home)).toBeNull();
+  await service.close();
+  expect(serviceElsewhere('/home/admin/data', site.home)).toBeNull();
 });

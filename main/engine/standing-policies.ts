@@ -24,6 +24,8 @@ export interface StandingPolicy {
   holder: string;
   /** An `earlier` one counts only for a console with no policy, where no other covers the node. */
   source: 'service' | 'named' | 'earlier';
+  /** What `exempt.self` comes to for a running service, whoever another console logs in as. */
+  exemptLogins?: readonly string[];
 }
 
 export interface StandingParts {
@@ -118,7 +120,8 @@ export class StandingPolicies {
       ...services
         .others()
         .sort((a, b) => Number(b.enforcer) - Number(a.enforcer) || a.since - b.since)
-        .map(({ policyFile, cluster, name }) => ({
+        .map(({ policyFile, cluster, name, exemptLogins }) => ({
+          exemptLogins,
           file: policyFile,
           cluster,
           holder: `the running service ${name}`,

@@ -2,11 +2,20 @@ import type { FleetSummary } from '../../shared/contract/fleet';
 import { emptyCounts, VERDICTS } from '../../shared/verdict';
 import type { Fleet } from './fleet';
 
+/** The accounts that are exempt because the console logs in with them. */
+export function exemptLoginsOf({ policy, nodes }: Fleet): string[] {
+  const logins = new Set<string>();
+  for (const { snapshot } of policy.exempt.self ? nodes.values() : []) {
+    const uid = snapshot?.facts.loginUid;
+    if (uid) logins.add(snapshot.userNames.get(uid) ?? String(uid));
+  }
+  return [...logins].sort();
+}
+
 export function fleetSummary(fleet: Fleet): FleetSummary {
   const states = { connecting: 0, live: 0, stale: 0, offline: 0 };
   const counts = emptyCounts();
   const rogueHoldings = { cpuPercent: 0, cpuSeconds: 0, rssBytes: 0, gpus: 0 };
-  const logins = new Set<string>();
   let [partlyVisible, undecided, nodesWithRogues] = [0, 0, 0];
   for (const node of fleet.nodes.values()) {
     const summary = node.summary();
@@ -18,8 +27,6 @@ export function fleetSummary(fleet: Fleet): FleetSummary {
     if (summary.partlyVisible) partlyVisible++;
     if (summary.counts.rogue > 0) nodesWithRogues++;
     undecided += summary.undecided;
-    const uid = node.snapshot?.facts.loginUid;
-    if (uid) logins.add(node.snapshot?.userNames.get(uid) ?? String(uid));
   }
   return {
     nodeCount: fleet.nodes.size,
@@ -31,7 +38,7 @@ export function fleetSummary(fleet: Fleet): FleetSummary {
     rogueHoldings,
     schedulerMode: fleet.schedulers.mode(),
     schedulers: fleet.schedulers.views().map(({ status }) => status),
-    exemptSelf: fleet.policy.exempt.self ? [...logins].sort() : [],
+    exemptSelf: exemptLoginsOf(fleet),
     intervalMs: fleet.intervalMs,
     backgroundIntervalMs: fleet.backgroundIntervalMs,
   };

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
@@ -16,6 +16,8 @@ const serviceSchema = z.object({
   since: z.number(),
   /** Null if it has no policy of its own. */
   policyFile: z.string().nullable(),
+  /** The accounts that it logs in with, if its policy exempts them. */
+  exemptLogins: z.array(z.string()),
   readOnly: z.boolean(),
   /** It holds its cluster's lock, and so sees to deadlines and rules. */
   enforcer: z.boolean(),
@@ -83,5 +85,22 @@ export class Services {
 
   private path(id: string, kind: 'json' | 'lock'): string {
     return join(this.folder, `${id}.${kind}`);
+  }
+}
+
+/** Where the manual has a team's service keep its data. */
+const SERVICE_HOME = '/var/lib/rackwarden';
+
+/** A forgotten `RACKWARDEN_HOME` hides all that the service's consoles have protected. Gives the warning, if one is due. */
+export function serviceElsewhere(home: string, serviceHome = SERVICE_HOME): string | null {
+  if (!existsSync(serviceHome) || (existsSync(home) && realpathSync(home) === realpathSync(serviceHome)))
+    return null;
+  const advice = `Its policy, snoozes and maintenance do not count here; set RACKWARDEN_HOME=${serviceHome}, as its account`;
+  try {
+    accessSync(serviceHome, constants.X_OK);
+    const [service] = new Services(serviceHome).others();
+    return service ? `The service ${service.name} uses another data folder. ${advice}` : null;
+  } catch {
+    return `A service may be using ${serviceHome}, which this account cannot read. ${advice}`;
   }
 }
