@@ -19,7 +19,13 @@ import { type NodeSurroundings, WatchedNode } from './watched-node';
 export type FleetOptions = Pick<SchedulersOptions, 'remembered' | 'remember'> &
   Omit<
     NodeSurroundings,
-    'events' | 'schedulers' | 'backgroundIntervalMs' | 'identified' | 'otherNamesOf' | 'isKnownHost'
+    | 'events'
+    | 'schedulers'
+    | 'backgroundIntervalMs'
+    | 'identified'
+    | 'otherNamesOf'
+    | 'isKnownHost'
+    | 'groupsOf'
   > & {
     /** What other clusters of the data folder call the same machine. */
     namesElsewhere(snapshot: NodeSnapshot): readonly string[];
@@ -134,6 +140,10 @@ export class LiveFleet implements Fleet, NodeSurroundings {
     const elsewhere = snapshot ? this.options.namesElsewhere(snapshot) : [];
     const own = node ? [node.host.address, ...node.aliases] : [];
     return [...own, ...elsewhere.filter((other) => !this.nodes.has(other))];
+  }
+
+  groupsOf(name: string): readonly string[] {
+    return this.nodes.get(name)?.host.groups ?? [];
   }
 
   isKnownHost(name: string): boolean {

@@ -15,6 +15,7 @@ export interface VerdictSurroundings {
   readonly overruns: LoginOverruns;
   otherNamesOf(host: string, snapshot: NodeSnapshot | null): string[];
   isKnownHost(name: string): boolean;
+  groupsOf(host: string): readonly string[];
 }
 
 const HELD: Judgement = {
@@ -66,6 +67,7 @@ export class NodeVerdicts {
     return judge({
       host,
       otherNames,
+      hostGroups: this.around.groupsOf(host),
       isKnownHost: (name) => this.around.isKnownHost(name),
       snapshot: model,
       evidence,
