@@ -16,7 +16,6 @@ const resources = z
 /** The capacity scheduler's fields, then the fair scheduler's. */
 const queueSchema = z.object({
   queueName: z.string(),
-  queuePath: z.string().optional(),
   absoluteCapacity: amount,
   absoluteMaxCapacity: amount,
   resourcesUsed: resources,
@@ -38,15 +37,20 @@ const queueSchema = z.object({
   childQueues: z.unknown().optional(),
 });
 type YarnQueue = z.output<typeof queueSchema>;
+type Leaf = YarnQueue & { path: string };
 
 const childrenSchema = z
   .union([z.array(queueSchema), z.object({ queue: many(queueSchema) }).transform(({ queue }) => queue)])
   .catch([]);
 
 /** Only leaves hold applications; with their parents, a sum over queues would count twice. */
-function leavesOf(queue: YarnQueue): YarnQueue[] {
+function leavesOf(queue: YarnQueue, prefix = ''): Leaf[] {
+  // The capacity scheduler gives only the last part, which two queues may share.
+  const path = queue.queueName.includes('.') ? queue.queueName : prefix + queue.queueName;
   const children = childrenSchema.parse(queue.queues ?? queue.childQueues);
-  return children.length === 0 ? [queue] : children.flatMap(leavesOf);
+  return children.length === 0
+    ? [{ ...queue, path }]
+    : children.flatMap((child) => leavesOf(child, `${path}.`));
 }
 
 export const leafQueuesSchema = z
@@ -70,9 +74,9 @@ function headroomOf(limit: Resources, used: Resources): Resources {
 }
 
 /** An application names its queue by its path or by its last part. Both become the path. */
-export function queuesOf(leaves: YarnQueue[], jobs: Job[], cluster: Resources): Queue[] {
+export function queuesOf(leaves: Leaf[], jobs: Job[], cluster: Resources): Queue[] {
   return leaves.map((leaf) => {
-    const name = leaf.queuePath ?? leaf.queueName;
+    const name = leaf.path;
     const own = jobs.filter(({ queue }) => queue === name || queue === leaf.queueName);
     for (const job of own) job.queue = name;
     const live = own.filter(({ phase }) => phase === 'live');
