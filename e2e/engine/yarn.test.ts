@@ -11,7 +11,7 @@ const APP = 'application_1700000000000_0001';
 const container = (number: number) => `container_e01_1700000000000_0001_01_00000${number}`;
 const AT_ONCE = 'minAge: 0s\njobEndGrace: 0s\n';
 
-describeLab('YARN, on a server that gives its documented replies', () => {
+describeLab("YARN, on a server that gives Hadoop's recorded replies", () => {
   let lab: Lab;
   let active: TestResourceManager;
   let standby: TestResourceManager;

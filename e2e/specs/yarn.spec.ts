@@ -6,22 +6,8 @@ import { expect, test } from '../support/desktop';
 
 needsLab();
 
-const cores = (vCores: number) => ({ vCores, memory: vCores * 1024 });
-
 test("the dashboard charts YARN's heap and operations, and a queue's shares", async ({ launch }) => {
-  const [lab, manager] = await Promise.all([startLab({ nodes: 2 }), TestResourceManager.start()]);
-  const queue = {
-    queueName: 'root.research',
-    usedResources: cores(2),
-    demandResources: cores(7),
-    minResources: cores(1),
-    fairResources: cores(5),
-    maxResources: cores(12),
-  };
-  manager.schedulerInfo = {
-    type: 'fairScheduler',
-    rootQueue: { queueName: 'root', childQueues: { queue: [queue] } },
-  };
+  const [lab, manager] = await Promise.all([startLab({ nodes: 2 }), TestResourceManager.start('3.3.6-fair')]);
   manager.applications = [
     { id: 'application_1700000000000_0001', user: 'u2001', state: 'RUNNING', containers: ['n01', 'n02'] },
   ];
@@ -36,14 +22,16 @@ test("the dashboard charts YARN's heap and operations, and a queue's shares", as
       Promise.all(lines.map((line) => charts.value(title, line)));
     await app.goTo('Dashboard');
     await charts.chooseRange('1m');
-    await expect.poll(() => values('Scheduler heap', 'Free', 'Total', 'Maximum')).toEqual([600, 1000, 4000]);
-    await expect.poll(() => values('Cores', 'Allocated', 'Available')).toEqual([2, 14]);
-    await expect(charts.panel('Time of operations')).toContainText(/allocat/i);
-
-    await app.table('Queues').row('root.research').getByRole('button', { name: 'Track' }).click();
     await expect
-      .poll(() => values('Queue root.research', 'Demand', 'Minimum', 'Fair share', 'Maximum'))
-      .toEqual([7, 1, 5, 12]);
+      .poll(() => values('Scheduler heap', 'Free', 'Total', 'Maximum'))
+      .toEqual([201_054_072, 259_522_560, 259_522_560]);
+    await expect.poll(() => values('Cores', 'Allocated', 'Available')).toEqual([2, 14]);
+    await expect(charts.panel('Time of operations')).toContainText(/Request/);
+
+    await app.table('Queues').row('root.science.physics').getByRole('button', { name: 'Track' }).click();
+    await expect
+      .poll(() => values('Queue root.science.physics', 'Demand', 'Minimum', 'Fair share', 'Maximum'))
+      .toEqual([4, 2, 0, 6]);
     await app.close();
   } finally {
     manager.close();

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { readRecording, type Recorded, type RecordingName } from './yarn-recording';
 
 export interface TestApplication {
   id: string;
@@ -11,59 +12,33 @@ export interface TestApplication {
   finishedTime?: number;
   /** Left out of lists, as under `yarn.webapp.filter-entity-list-by-user`. */
   hidden?: boolean;
-  /** Its containers cannot be listed, as under an ACL. */
-  private?: boolean;
+  /** An ACL keeps the caller out. */
+  restricted?: boolean;
 }
 
-const resource = (memory: number, vCores: number) => ({ memory, vCores });
+const CONTAINER_MB = 256;
+const NODE = { memoryMB: 4096, cores: 8 };
 
-const capacityScheduler = {
-  type: 'capacityScheduler',
-  queueName: 'root',
-  queues: {
-    queue: [
-      {
-        queueName: 'default',
-        queuePath: 'root.default',
-        absoluteCapacity: 25,
-        resourcesUsed: resource(2048, 2),
-        minEffectiveCapacity: resource(4096, 4),
-        maxEffectiveCapacity: resource(8192, 8),
-        maximumAllocation: resource(1024, 1),
-        resources: { resourceUsagesByPartition: [{ partitionName: '', pending: resource(1024, 1) }] },
-      },
-    ],
-  },
-};
-
-const beans = [
-  { name: 'java.lang:type=Memory', HeapMemoryUsage: { committed: 1000, init: 10, max: 4000, used: 400 } },
-  {
-    name: 'Hadoop:service=ResourceManager,name=CapacitySchedulerMetrics',
-    AllocateNumOps: 7,
-    AllocateAvgTime: 1_500_000,
-  },
-  {
-    name: 'Hadoop:service=ResourceManager,name=GenericEventTypeMetrics for SchedulerEventType',
-    NODE_UPDATE_event_count: 4,
-    NODE_UPDATE_processing_time: 10,
-  },
-];
-
-/** A server on loopback that gives the replies of Hadoop's ResourceManager REST API. It is not Hadoop. */
+/**
+ * A server on loopback that gives a real ResourceManager's recorded replies, with the test's applications and nodes
+ * put in. Queues and JMX are as recorded.
+ */
 export class TestResourceManager {
   applications: TestApplication[] = [];
   nodes: Record<string, string> = { n01: 'RUNNING', n02: 'RUNNING' };
-  schedulerInfo: unknown = capacityScheduler;
   /** Set on a standby: the active one's URL, or null if it knows of none. */
   standbyFor: string | null | undefined;
   /** It wants a Negotiate token, which it does not verify. */
   kerberos = false;
+  /** Runs before each reply, so that a test can change the cluster between two. */
+  onRequest: (path: string) => void = () => {};
   readonly requests: IncomingMessage[] = [];
   private readonly server = createServer((request, response) => this.serve(request, response));
 
-  static async start(): Promise<TestResourceManager> {
-    const manager = new TestResourceManager();
+  private constructor(private readonly recording: Map<string, Recorded>) {}
+
+  static async start(recording: RecordingName = '3.5.0-capacity'): Promise<TestResourceManager> {
+    const manager = new TestResourceManager(readRecording(recording));
     await once(manager.server.listen(0, '127.0.0.1'), 'listening');
     return manager;
   }
@@ -78,87 +53,101 @@ export class TestResourceManager {
 
   private serve(request: IncomingMessage, response: ServerResponse): void {
     this.requests.push(request);
-    const url = new URL(request.url!, this.url);
-    if (this.kerberos && !request.headers.authorization?.startsWith('Negotiate ')) {
-      response.writeHead(401, { 'WWW-Authenticate': 'Negotiate' }).end('Authentication required');
-    } else if (this.standbyFor !== undefined && url.pathname !== '/jmx') {
-      const headers = this.standbyFor === null ? {} : { Location: this.standbyFor + request.url };
-      response.writeHead(307, headers).end('This is standby RM.');
-    } else {
-      const body = this.replyTo(url);
-      response.writeHead(body ? 200 : 403).end(JSON.stringify(body ?? { RemoteException: {} }));
-    }
+    this.onRequest(request.url!);
+    const { status, headers, body } = this.replyTo(request);
+    const now: Record<string, string> = {
+      Date: new Date().toUTCString(),
+      Location: `${this.standbyFor}${request.url}`,
+      'Content-Length': String(Buffer.byteLength(body)),
+    };
+    const pairs = headers.flatMap((line) => {
+      const [name = '', ...value] = line.split(': ');
+      return [name, now[name] ?? value.join(': ')];
+    });
+    response.writeHead(status, pairs).end(body);
   }
 
-  private replyTo({ pathname, searchParams }: URL): unknown {
-    const [resourceName, id, , attempt] = pathname.replace('/ws/v1/cluster', '').slice(1).split('/');
-    const inState = this.applications.filter(({ state }) =>
-      searchParams.get('states')?.split(',').includes(state),
-    );
-    if (resourceName === 'jmx') {
-      return {
-        beans: beans.filter(({ name }) => name.startsWith(searchParams.get('qry')!.replace('*', ''))),
-      };
+  private replyTo(request: IncomingMessage): Recorded {
+    const { pathname, searchParams } = new URL(request.url!, this.url);
+    if (this.kerberos && !request.headers.authorization?.startsWith('Negotiate '))
+      return this.recorded('no ticket');
+    if (pathname === '/jmx') return this.recorded(`jmx?qry=${searchParams.get('qry')}`);
+    if (this.standbyFor !== undefined) return this.recorded(this.standbyFor ? 'standby' : 'standby, alone');
+
+    const [resource, id, , attempt] = pathname.replace('/ws/v1/cluster/', '').split('/');
+    const states = searchParams.get('states')?.split(',') ?? [];
+    const inState = this.applications.filter(({ state }) => states.includes(state));
+    if (resource === 'scheduler') return this.recorded('scheduler');
+    if (resource === 'appstatistics') {
+      const statItem = states.map((state) => ({
+        ...this.sample('statistics').appStatInfo.statItem[0],
+        state,
+        count: inState.filter((each) => each.state === state).length,
+      }));
+      return this.recorded('statistics', { appStatInfo: { statItem } });
     }
-    if (resourceName === 'appstatistics') {
-      return { appStatInfo: { statItem: inState.map(({ state }) => ({ state, type: '*', count: 1 })) } };
-    }
-    if (resourceName === 'scheduler') return { scheduler: { schedulerInfo: this.schedulerInfo } };
-    if (resourceName === 'nodes')
-      return { nodes: { node: Object.keys(this.nodes).map((name) => this.report(name)) } };
+    if (resource === 'nodes')
+      return this.recorded('nodes', {
+        nodes: { node: Object.keys(this.nodes).map((name) => this.node(name)) },
+      });
     if (id === undefined) {
-      const app = inState.filter(({ hidden }) => !hidden).map(describe);
-      return { apps: app.length === 0 ? null : { app } };
+      const app = inState.filter(({ hidden }) => !hidden).map((each) => this.application(each));
+      return app.length === 0
+        ? this.recorded('no applications')
+        : this.recorded('running', { apps: { app } });
     }
-    if (attempt === undefined) {
-      return { appAttempts: { appAttempt: [{ id: 1 }, { id: 2, blacklistedNodes: 'n09' }] } };
-    }
-    const application = this.applications.find((each) => each.id === id)!;
-    if (application.private || attempt !== `${id.replace('application', 'appattempt')}_000002`) return null;
+    if (attempt === undefined) return this.recorded('attempts');
+    const application = this.applications.find((each) => each.id === id);
+    if (!application || application.restricted) return this.recorded('containers, restricted');
     const container = application.containers.map((node, index) => ({
-      containerId: `${id}_${index}`,
+      ...this.sample('containers').container[0],
+      containerId: `${id.replace('application', 'container')}_01_${String(index + 1).padStart(6, '0')}`,
       assignedNodeId: `${node}:45454`,
     }));
-    return { container: container.length === 1 ? container[0] : container };
+    return this.recorded('containers', { container });
   }
 
-  private report(name: string) {
+  private recorded(name: string, body?: object): Recorded {
+    const reply = this.recording.get(name)!;
+    return body ? { ...reply, body: JSON.stringify(body) } : reply;
+  }
+
+  private sample(name: string) {
+    return JSON.parse(this.recorded(name).body);
+  }
+
+  private node(name: string): object {
     const held = this.applications
       .flatMap(({ containers }) => containers)
       .filter((node) => node === name).length;
     return {
+      ...this.sample('nodes').nodes.node[0],
       id: `${name}:45454`,
       nodeHostName: name,
-      rack: '/rack1',
       state: this.nodes[name],
-      healthReport: '',
-      lastHealthUpdate: 1_800_000_000_000,
       numContainers: held,
-      usedMemoryMB: held * 1024,
-      availMemoryMB: (8 - held) * 1024,
+      usedMemoryMB: held * CONTAINER_MB,
+      availMemoryMB: NODE.memoryMB - held * CONTAINER_MB,
       usedVirtualCores: held,
-      availableVirtualCores: 8 - held,
+      availableVirtualCores: NODE.cores - held,
     };
   }
-}
 
-function describe({ id, user, state, containers, finishedTime = 0, private: restricted }: TestApplication) {
-  const count = restricted ? 0 : finishedTime === 0 ? containers.length : -1;
-  return {
+  private application({
     id,
     user,
     state,
-    name: 'word count',
-    queue: 'default',
-    finalStatus: finishedTime === 0 ? 'UNDEFINED' : 'SUCCEEDED',
-    progress: 40,
-    diagnostics: 'Waiting for a reducer',
-    startedTime: restricted ? 0 : Date.now() - 3_600_000,
-    finishedTime,
-    allocatedMB: Math.max(-1, count * 1024),
-    allocatedVCores: count,
-    runningContainers: count,
-    numAMContainerPreempted: 1,
-    numNonAMContainerPreempted: 2,
-  };
+    containers,
+    finishedTime = 0,
+    restricted,
+  }: TestApplication): object {
+    const { length } = containers;
+    const like = (name: string) => ({ ...this.sample(name).apps.app[0], id, user, state });
+    const unused = length === 0 && finishedTime === 0 ? { memorySeconds: 0 } : {};
+    if (restricted) return { ...like('running, restricted'), ...unused };
+    const times = { startedTime: Date.now() - 3_600_000, finishedTime };
+    if (finishedTime > 0 && length === 0) return { ...like('finished'), ...times };
+    const held = { runningContainers: length, allocatedMB: length * CONTAINER_MB, allocatedVCores: length };
+    return { ...like(finishedTime > 0 ? 'unregistered' : 'running'), ...unused, ...times, ...held };
+  }
 }

@@ -3,102 +3,104 @@ import { MIB } from '../resources';
 import type { AdapterSettings } from '../settings';
 import { connectLocally } from '../testing/fixtures';
 import { TestResourceManager } from '../testing/resource-manager';
+import { readRecording, RECORDINGS } from '../testing/yarn-recording';
+import { applicationsSchema, jobOf, lastAttemptSchema } from './applications';
+import { nodesSchema } from './nodes';
+import { leafQueuesSchema } from './queues';
 import { resourceManagersIn } from './site';
 import { yarnAdapter } from './yarn';
 
 const RUNNING = { id: 'application_17_0001', user: 'u2001', state: 'RUNNING', containers: ['n01', 'n01'] };
-const cores = (count: number) => ({ cores: count, memoryBytes: count * 1024 * MIB, gpus: null });
+const OTHER = { ...RUNNING, id: 'application_17_0002', containers: ['n02'] };
+const share = (cores: number, mebibytes: number) => ({ cores, memoryBytes: mebibytes * MIB, gpus: null });
 
-describe('the YARN adapter', () => {
+/** What each recording's replies say, read by hand. */
+const RECORDED = {
+  '3.5.0-capacity': {
+    queue: { capacityPercent: 37.5, minShare: share(6, 3072), maxShare: share(8, 4096), fairShare: null },
+    freeBytes: 259_522_560 - 77_777_232,
+    operations: [
+      { name: 'CommitSuccess', count: 3, meanMs: 25.317586 },
+      { name: 'Event STATUS_UPDATE (RMNode)', count: 297, meanMs: 603 / 297 },
+      { name: 'Event STATUS_UPDATE (RMAppAttempt)', count: 19, meanMs: 27 / 19 },
+    ],
+  },
+  '3.3.6-fair': {
+    queue: { minShare: share(2, 1024), maxShare: share(6, 4096), fairShare: share(0, 4096) },
+    freeBytes: 259_522_560 - 58_468_488,
+    operations: [{ name: 'UpdateThreadRun', count: 48, meanMs: 9.5 }],
+  },
+};
+
+describe.each(RECORDINGS)('the YARN adapter, on the replies of Hadoop %s', (recording) => {
   let active: TestResourceManager;
   let standby: TestResourceManager;
   const ask = async (settings: Partial<AdapterSettings<'yarn'>> = {}) =>
     yarnAdapter({ kind: 'yarn', urls: [active.url], ...settings }).ask(await connectLocally());
+  const unlistedWork = async () => (await ask()).nodes.map((node) => node.unlistedWork);
 
   beforeEach(async () => {
-    [active, standby] = await Promise.all([TestResourceManager.start(), TestResourceManager.start()]);
+    active = await TestResourceManager.start(recording);
+    standby = await TestResourceManager.start(recording);
     active.applications = [RUNNING];
     standby.standbyFor = active.url;
   });
   afterEach(() => [active, standby].forEach((manager) => manager.close()));
 
-  it.each(['direct', 'curl'] as const)(
-    'reads applications, nodes, queues and JMX through a standby: %s',
-    async (via) => {
-      const finishedTime = Date.now() - 5000;
-      active.applications.push(
-        { ...RUNNING, id: 'application_17_0002', containers: ['n02'] },
-        { ...RUNNING, id: 'application_17_0003', state: 'ACCEPTED', containers: [] },
-        { ...RUNNING, id: 'application_17_0004', state: 'FINISHED', containers: [], finishedTime },
-      );
-      const answer = await ask({ urls: [standby.url], via });
-      expect(answer.partial).toBeNull();
-      expect(answer.jobs).toMatchObject([
-        {
-          phase: 'live',
-          nodes: ['n01'],
-          anywhere: false,
-          queue: 'root.default',
-          allocated: cores(2),
-          details: {
-            Progress: '40%',
-            'Preempted containers': '3',
-            'Blacklisted nodes': 'n09',
-            Diagnostics: 'Waiting for a reducer',
-          },
-        },
-        { phase: 'live', nodes: ['n02'], anywhere: false },
-        { phase: 'pending' },
-        {
-          phase: 'ended',
-          endedAt: finishedTime,
-          allocated: { cores: null },
-          details: { 'Final status': 'SUCCEEDED' },
-        },
-      ]);
-      expect(answer.nodes[0]).toMatchObject({
-        name: 'n01',
-        rack: '/rack1',
-        total: cores(8),
-        allocated: cores(2),
-        containers: 2,
-      });
-      expect(answer.queues).toMatchObject([
-        {
-          runningJobs: 2,
-          pendingJobs: 1,
-          capacityPercent: 25,
-          demand: cores(3),
-          minShare: cores(4),
-          headroom: cores(6),
-          maxAllocation: cores(1),
-        },
-      ]);
-      expect(answer.vitals).toEqual({
-        heap: { freeBytes: 600, totalBytes: 1000, maxBytes: 4000 },
-        operations: [
-          { name: 'Allocate', count: 7, meanMs: 1.5 },
-          { name: 'Event NODE_UPDATE (Scheduler)', count: 4, meanMs: 2.5 },
-        ],
-      });
-    },
-  );
-
-  it("reads the fair scheduler's shares", async () => {
-    const share = (count: number) => ({ memory: count * 1024, vCores: count });
-    const leaf = {
-      queueName: 'root.a',
-      usedResources: share(1),
-      fairResources: share(3),
-      demandResources: share(5),
-    };
-    active.schedulerInfo = {
-      type: 'fairScheduler',
-      rootQueue: { queueName: 'root', childQueues: { queue: [leaf] } },
-    };
-    expect((await ask()).queues).toMatchObject([
-      { name: 'root.a', fairShare: cores(3), demand: cores(5), minShare: null },
+  it.each(['direct', 'curl'] as const)('reads applications and nodes through a standby: %s', async (via) => {
+    const finishedTime = Date.now() - 5000;
+    active.applications.push(
+      OTHER,
+      { ...RUNNING, id: 'application_17_0003', state: 'ACCEPTED', containers: [] },
+      { ...RUNNING, id: 'application_17_0004', state: 'FINISHED', containers: [], finishedTime },
+    );
+    const answer = await ask({ urls: [standby.url], via });
+    expect(answer.partial).toBeNull();
+    expect(answer.jobs).toMatchObject([
+      {
+        phase: 'live',
+        nodes: ['n01'],
+        anywhere: false,
+        queue: 'root.science.physics',
+        allocated: share(2, 512),
+        details: { Progress: '40%', Containers: '2' },
+      },
+      { phase: 'live', nodes: ['n02'], anywhere: false },
+      { phase: 'pending' },
+      {
+        phase: 'ended',
+        endedAt: finishedTime,
+        allocated: { cores: null },
+        details: { 'Final status': 'SUCCEEDED' },
+      },
     ]);
+    expect(answer.nodes[0]).toMatchObject({
+      name: 'n01',
+      doubt: null,
+      rack: '/default-rack',
+      total: share(8, 4096),
+      allocated: share(2, 512),
+      containers: 2,
+    });
+  });
+
+  it('reads queues, heap and the times of operations in milliseconds', async () => {
+    const { queue, freeBytes, operations } = RECORDED[recording];
+    const { queues, vitals } = await ask();
+    expect(queues).toHaveLength(3);
+    expect(queues.find(({ name }) => name === 'root.science.physics')).toMatchObject({
+      ...queue,
+      runningJobs: 1,
+      allocated: share(3, 768),
+      demand: share(4, 1024),
+      headroom: { memoryBytes: 3328 * MIB },
+      maxAllocation: share(4, 2048),
+    });
+    expect(vitals).toEqual({
+      heap: { freeBytes, totalBytes: 259_522_560, maxBytes: 259_522_560 },
+      operations: expect.arrayContaining(operations),
+    });
+    expect(vitals?.operations.filter(({ name }) => name.endsWith('NodeHeartbeat'))).toHaveLength(1);
   });
 
   it('moves on from a standby that knows of no active one, and fails if all are such', async () => {
@@ -114,14 +116,43 @@ describe('the YARN adapter', () => {
     expect(await ask()).toMatchObject({ jobs: [], partial: expect.stringContaining('counts 1') });
   });
 
-  it('counts an application whose containers it may not list as live everywhere', async () => {
-    active.applications = [{ ...RUNNING, private: true }];
-    expect((await ask()).jobs).toMatchObject([{ phase: 'live', anywhere: true, allocated: { cores: null } }]);
+  it.each(['RUNNING', 'ACCEPTED'])(
+    'counts one that is %s behind an ACL as live everywhere',
+    async (state) => {
+      active.applications = [
+        { ...RUNNING, state, restricted: true },
+        { ...OTHER, state: 'ACCEPTED', containers: [], restricted: true },
+      ];
+      expect((await ask()).jobs).toMatchObject([
+        { phase: 'live', anywhere: true, startedAt: null, allocated: { cores: null, memoryBytes: null } },
+        { phase: 'pending' },
+      ]);
+      expect(await unlistedWork()).toEqual([undefined, undefined]);
+    },
+  );
+
+  it.each([{ state: 'ACCEPTED' }, { state: 'FINISHED', finishedTime: Date.now() }])(
+    'keeps the containers that an application holds while it is $state',
+    async (changes) => {
+      active.applications = [{ ...RUNNING, ...changes }];
+      expect((await ask()).jobs).toMatchObject([{ phase: 'live', nodes: ['n01'], endedAt: null }]);
+    },
+  );
+
+  it('says which node counts more containers than the applications list', async () => {
+    active.applications.push({ ...OTHER, state: 'FINISHED', finishedTime: Date.now(), restricted: true });
+    expect(await unlistedWork()).toEqual([undefined, expect.stringMatching(/is 1, but .* list 0/)]);
   });
 
-  it('keeps the containers of an application that is between attempts', async () => {
-    active.applications = [{ ...RUNNING, state: 'ACCEPTED' }];
-    expect((await ask()).jobs).toMatchObject([{ phase: 'live', nodes: ['n01'] }]);
+  it('finds the containers that a NodeManager brings back after the applications were listed', async () => {
+    const recovered = { ...RUNNING, state: 'ACCEPTED' };
+    active.applications = [{ ...recovered, containers: [] }];
+    active.onRequest = (path) => {
+      if (path.endsWith('/nodes')) active.applications = [recovered];
+    };
+    const { jobs, nodes } = await ask();
+    expect(jobs).toMatchObject([{ phase: 'live', nodes: ['n01'] }]);
+    expect(nodes.filter((node) => node.unlistedWork)).toEqual([]);
   });
 
   it('doubts a node that the ResourceManager has lost', async () => {
@@ -137,6 +168,54 @@ describe('the YARN adapter', () => {
   it('keeps a URL from becoming a shell command', async () => {
     await ask({ urls: [`${active.url}/$(exit);*`], via: 'curl' }).catch(() => {});
     expect(active.requests[0]?.url).toMatch(/^\/\$\(exit\);\*\/ws/);
+  });
+});
+
+it("gives an application's diagnostics, preemptions and blacklisted nodes of its last attempt", () => {
+  const sample = (name: string) => JSON.parse(readRecording('3.5.0-capacity').get(name)!.body);
+  const changes = { diagnostics: 'Waiting\n', numAMContainerPreempted: 1, numNonAMContainerPreempted: 2 };
+  const [application] = applicationsSchema.parse({
+    apps: { app: { ...sample('running').apps.app[0], ...changes } },
+  });
+  const [first] = sample('attempts').appAttempts.appAttempt;
+  const appAttempt = [{ ...first, id: 2, blacklistedNodes: 'n09' }, first];
+  const attempt = lastAttemptSchema.parse({ appAttempts: { appAttempt } })!;
+  expect(jobOf(application!, { attempt, containers: null })).toMatchObject({
+    anywhere: true,
+    details: { Diagnostics: 'Waiting', 'Preempted containers': '3', 'Blacklisted nodes': 'n09' },
+  });
+});
+
+it('tells apart two queues of one name, for which Hadoop 3.3 gives no path', () => {
+  const parent = (queueName: string) => ({ queueName, queues: { queue: [{ queueName: 'batch' }] } });
+  const schedulerInfo = { queueName: 'root', queues: { queue: [parent('a'), parent('b')] } };
+  expect(leafQueuesSchema.parse({ scheduler: { schedulerInfo } })).toMatchObject([
+    { path: 'root.a.batch' },
+    { path: 'root.b.batch' },
+  ]);
+});
+
+describe("YARN's nodes", () => {
+  const [recorded] = JSON.parse(readRecording('3.5.0-capacity').get('nodes')!.body).nodes.node;
+  const read = (...entries: object[]) =>
+    nodesSchema.parse({ nodes: { node: entries.map((changes) => ({ ...recorded, ...changes })) } });
+  const outsideScheduler = { numContainers: 0, usedMemoryMB: 0, availMemoryMB: 0 };
+
+  it('keeps the total of a node that has granted more cores than it has', () => {
+    expect(read({ usedVirtualCores: 12, availableVirtualCores: -4 })).toMatchObject([
+      { total: { cores: 8 }, allocated: { cores: 12 } },
+    ]);
+  });
+
+  it('doubts a running node that the scheduler has not yet taken in', () => {
+    expect(read(outsideScheduler)).toMatchObject([{ doubt: expect.stringContaining('not yet') }]);
+  });
+
+  it('counts the containers of every NodeManager of a host that has not gone', () => {
+    const lost = { ...outsideScheduler, state: 'LOST' };
+    expect(read(lost, { numContainers: 1 }, { numContainers: 2 })).toMatchObject([
+      { state: 'RUNNING', doubt: null, containers: 3 },
+    ]);
   });
 });
 

@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { waitFor } from '../../lab';
+import { uniqueSleep } from '../../lab/marked-work';
+import { JAVA_OPTIONS, PATIENCE_MS, type YarnCluster } from './cluster';
+import { WORKERS } from './configuration';
+
+const LOGS = '1><LOG_DIR>/stdout 2><LOG_DIR>/stderr';
+
+interface Submission {
+  user: string;
+  queue?: string;
+}
+
+/** Submits an application whose master is `command`, and gives its id. */
+export async function submit(
+  cluster: YarnCluster,
+  command: string,
+  { user, queue = 'default' }: Submission,
+  environment: Record<string, string> = {},
+): Promise<string> {
+  const { 'application-id': id } = await cluster.ask<{ 'application-id': string }>(
+    'ws/v1/cluster/apps/new-application',
+    { user, method: 'POST' },
+  );
+  const body = {
+    'application-id': id,
+    'application-name': 'word count',
+    'application-type': 'LAB',
+    queue,
+    'max-app-attempts': 1,
+    resource: { memory: 256, vCores: 1 },
+    'am-container-spec': {
+      commands: { command: `${command} ${LOGS}` },
+      environment: { entry: Object.entries(environment).map(([key, value]) => ({ key, value })) },
+    },
+  };
+  await cluster.ask('ws/v1/cluster/apps', { user, method: 'POST', body });
+  return id;
+}
+
+export async function stateOf(cluster: YarnCluster, id: string): Promise<string> {
+  return (await cluster.ask<{ app: { state: string } }>(`ws/v1/cluster/apps/${id}`)).app.state;
+}
+
+export async function awaitState(cluster: YarnCluster, id: string, state: string): Promise<void> {
+  await waitFor(`${id} to be ${state}`, async () => (await stateOf(cluster, id)) === state, PATIENCE_MS);
+}
+
+export async function kill(cluster: YarnCluster, id: string): Promise<void> {
+  await cluster.ask(`ws/v1/cluster/apps/${id}/state`, { method: 'PUT', body: { state: 'KILLED' } });
+  await awaitState(cluster, id, 'KILLED');
+}
+
+export interface Placed {
+  host: string;
+  pid: number;
+}
+
+/** Waits for the process that runs exactly `command`, on whichever node YARN puts it. */
+export function findProcess(cluster: YarnCluster, command: string, hosts = WORKERS): Promise<Placed> {
+  const find = () =>
+    hosts.flatMap((host) =>
+      cluster.lab
+        .node(host)
+        .processes()
+        .flatMap(({ pid, args }) => (args === command ? { host, pid } : [])),
+    )[0];
+  return waitFor(command, find, PATIENCE_MS);
+}
+
+interface Plan extends Submission {
+  /** It asks for one container on each; a node that does not exist leaves a demand. Default: both workers. */
+  nodes?: string[];
+}
+
+/** Starts Master.java, and waits until its containers run. */
+export async function startApplication(cluster: YarnCluster, plan: Plan) {
+  const { nodes = WORKERS } = plan;
+  const work = uniqueSleep();
+  const name = randomUUID();
+  const signals = join(cluster.lab.dir, name);
+  const java = `/usr/bin/java ${JAVA_OPTIONS} -Dname=${name} Master ${nodes.join(' ')}`;
+  const id = await submit(cluster, java, plan, {
+    CLASSPATH: cluster.classPath,
+    WORK: work,
+    SIGNALS: signals,
+  });
+  await awaitState(cluster, id, 'RUNNING');
+  const master = await findProcess(cluster, java);
+  const workers = await Promise.all(
+    nodes.filter((host) => WORKERS.includes(host)).map((host) => findProcess(cluster, work, [host])),
+  );
+  /** YARN then calls it FINISHED, while its containers run on. */
+  const unregister = async () => {
+    writeFileSync(`${signals}.finish`, '');
+    await awaitState(cluster, id, 'FINISHED');
+  };
+  return {
+    id,
+    master,
+    workers,
+    processes: [master, ...workers],
+    unregister,
+    async finish() {
+      writeFileSync(`${signals}.exit`, '');
+      await unregister();
+      const isGone = ({ host, pid }: Placed) => !cluster.lab.node(host).isAlive(pid);
+      await waitFor(`the containers of ${id} to end`, () => [master, ...workers].every(isGone), PATIENCE_MS);
+    },
+  };
+}
+
+export type Application = Awaited<ReturnType<typeof startApplication>>;
