@@ -82,6 +82,13 @@ test("an srun under salloc works in salloc's job", () => {
   expect(cautioned(processes)).toEqual([2, 3, 10]);
 });
 
+test("srun's helper, forked after a wait in the queue, is tied to the same job", () => {
+  const processes = [srun, { ...srun, pid: 11, ppid: 10, age: 600 }];
+  expect(judged({ processes, evidence: queue([elsewhere('42')]) }).of(11).caution).toMatch(
+    /it waits for job 42$/,
+  );
+});
+
 test("an exempt client's shell gets it too", () => {
   const processes = [
     { pid: 3, args: 'bash' },

@@ -88,8 +88,9 @@ export function tiesIn(hearing: Hearing): (client: Process, owner: Owner) => Tie
     if (!kinds) return null;
     const { jobs, byName, submittedNear } = jobsOf(kinds)(owner);
     const args = client.args ?? '';
-    // An srun under salloc works in the job that salloc submitted.
-    const submitter = allocatorIn(parentOf(processes, client)) ?? client;
+    // An srun under salloc works in salloc's job, and srun forks its helper only once the job has left the queue.
+    const parent = parentOf(processes, client);
+    const submitter = allocatorIn(parent) ?? (parent?.name === client.name ? parent : client);
     const own =
       byName.get(NAMED_JOB.exec(args)?.[1] ?? '') ??
       submittedNear(Math.round(hearing.startOf(submitter) / 1000));
