@@ -12,6 +12,7 @@ export function protectionNotes(
 ): string[] {
   const loginNodes = nodes.filter((node) => node.summary().suggestedLoginNode).map(({ host }) => host.name);
   const byPolicy = Object.values(heldBack).filter(({ kind }) => kind === 'policy');
+  const cautioned = Object.values(heldBack).filter(({ kind }) => kind === 'caution');
   const stranded = paused.filter(({ verdict }) => verdict !== null && verdict !== 'rogue');
   return [
     loginNodes.length > 0 &&
@@ -19,6 +20,8 @@ export function protectionNotes(
         'List it under loginNodes or computeNodes in the policy.',
     byPolicy[0] !== undefined &&
       `another policy protects ${plural(byPolicy.length, 'rogue process')} (--explain shows which); for one, ${byPolicy[0].why}`,
+    cautioned[0] !== undefined &&
+      `bulk and automatic reaping leave ${plural(cautioned.length, 'rogue process')} (--explain shows which); for one: ${cautioned[0].why}`,
     ...stranded.map(
       ({ pid, user, host, verdict, processId }) =>
         `${pid} of ${user} on ${host} is still paused, though it is ${verdict} now\nLet it go on with: reap --resume --id ${processId}`,

@@ -15,7 +15,7 @@ function field(
   return { id, header, width, sortable: false, value: (entry) => entry[id], ...more };
 }
 
-const EXPORTED: Field[] = ['verdict', 'reason', 'evidence', 'detail', 'processId', 'requestId', 'sequence'];
+const EXPORTED: Field[] = ['verdict', 'reason', 'evidence', 'detail', 'processId', 'requestId'];
 
 export const AUDIT_COLUMNS: Column<AuditEntry>[] = [
   {
@@ -26,18 +26,19 @@ export const AUDIT_COLUMNS: Column<AuditEntry>[] = [
     value: ({ at }) => new Date(at).toISOString(),
     cell: ({ at }) => <time className="figures">{formatDateTime(at)}</time>,
   },
-  field('cluster', 'Cluster', 84, { grow: 0.8 }),
   field('operator', 'Operator', 88, { grow: 1 }),
-  field('event', 'Event', 100),
+  field('event', 'Event', 92),
   field('action', 'Action', 88),
-  field('host', 'Node', 84, { grow: 0.6 }),
+  field('host', 'Node', 72, { grow: 0.6 }),
   field('pid', 'PID', 76, { numeric: true }),
-  field('user', 'User', 112),
-  field('args', 'Command or detail', 160, {
+  field('user', 'User', 96),
+  field('args', 'Command or detail', 144, {
     grow: 5,
     mono: true,
     cell: ({ args, detail }) => args ?? detail,
   }),
   field('outcome', 'Outcome', 126, { cell: ({ outcome }) => outcome && <OutcomeBadge outcome={outcome} /> }),
   ...EXPORTED.map((id) => field(id, id, 0, { hidden: true })),
+  field('cluster', 'Cluster', 76, { grow: 0.8 }),
+  field('sequence', 'sequence', 0, { hidden: true }),
 ];

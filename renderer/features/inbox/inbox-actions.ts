@@ -1,4 +1,5 @@
 import { messageOf } from '../../../shared/errors';
+import { describeHeldBack } from '../../../shared/held-back';
 import { allPages } from '../../client/all-pages';
 import { call } from '../../client/bridge';
 import { navigate } from '../../state/navigation';
@@ -40,10 +41,12 @@ export function reviewRows(
   onDone?: () => void,
 ): void {
   const bulk = rows.length > 1 || rows.some(isFold);
+  const heldBack = bulk ? null : rows[0]?.tree.heldBack;
+  const caution = heldBack ? describeHeldBack(heldBack) : undefined;
   processIdsOf(rows, query).then(
     (ids) =>
       ids.length > 0
-        ? openReapDialog({ selection: { kind: 'ids', ids, bulk }, manner, onDone })
+        ? openReapDialog({ selection: { kind: 'ids', ids, bulk }, manner, caution, onDone })
         : showToast('warning', 'Nothing is left to act on.'),
     (error: unknown) => showToast('warning', messageOf(error)),
   );

@@ -1,6 +1,6 @@
 import { OctagonAlert } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import { plural } from '../../../shared/format';
+import { plural, printable } from '../../../shared/format';
 import type { Input } from '../../client/routes';
 import { useSend } from '../../client/send';
 import { useQuery } from '../../client/use-query';
@@ -20,11 +20,13 @@ import { ReportDialog } from './report-dialog';
 interface ReapDialogProps {
   selection: Input<'reap.plan'>['selection'];
   manner?: Manner;
+  /** Why a bulk reap would leave these. */
+  caution?: string;
   /** Called once the request has been carried out. */
   onDone?: () => void;
 }
 
-function ReapDialog({ selection, manner = 'strict', onDone }: ReapDialogProps): ReactElement {
+function ReapDialog({ selection, manner = 'strict', caution, onDone }: ReapDialogProps): ReactElement {
   const [settings, setSettings] = useState(() => defaultSettings(manner));
   const [override, setOverride] = useState(false);
   const [requestId] = useState(() => crypto.randomUUID());
@@ -41,6 +43,8 @@ function ReapDialog({ selection, manner = 'strict', onDone }: ReapDialogProps): 
   );
   const targets = plan.data?.targets ?? [];
   const overridden = targets.filter(({ verdict }) => verdict !== 'rogue').length;
+  const warning =
+    settings.manner === 'resume' ? undefined : (caution ?? targets.find((target) => target.caution)?.caution);
   const mayOverride =
     selection.kind === 'ids' &&
     !selection.bulk &&
@@ -85,6 +89,7 @@ function ReapDialog({ selection, manner = 'strict', onDone }: ReapDialogProps): 
     >
       <MannerFields settings={settings} onChange={setSettings} />
       {readOnly && <Callout>{explainObstacle('Read-only')}</Callout>}
+      {warning !== undefined && <Callout>{printable(warning)}</Callout>}
       {plan.data ? (
         <PlanTables plan={plan.data} />
       ) : (
