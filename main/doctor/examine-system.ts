@@ -1,8 +1,18 @@
-import type { ContainerIdentity } from '../../shared/container';
+import type { ContainerIdentity, ContainerKind } from '../../shared/container';
 import type { DoctorResult } from '../../shared/contract/doctor';
 import { shortIdName } from '../model/container-names';
 import type { NodeSnapshot } from '../model/snapshot';
+import { ownersIn } from '../rules/owners';
+import { serviceOf } from '../rules/system';
 import { failed, ok, warning } from './result';
+
+const OWN_ACCOUNTS: ReadonlySet<ContainerKind> = new Set([
+  'kubernetes',
+  'docker',
+  'podman',
+  'containerd',
+  'lxc',
+]);
 
 function examineVisibility({ facts }: NodeSnapshot): DoctorResult {
   if (facts.partlyVisible === null) return ok('visibility', 'all processes are visible');
@@ -54,11 +64,24 @@ function ownerNames({ processes, userNames }: NodeSnapshot): (string | null | un
   return [...uids].filter((uid) => uid !== null).map((uid) => userNames.get(uid));
 }
 
+/** A container's own accounts and systemd's dynamic users are not meant to have names. */
+function lacksAName(snapshot: NodeSnapshot): boolean {
+  const ownerOf = ownersIn(snapshot);
+  return [...snapshot.processes.values()].some((process) => {
+    const { container } = process;
+    if (container && (OWN_ACCOUNTS.has(container.kind) || serviceOf(container))) return false;
+    return ownerOf(process)?.naming === 'nameless';
+  });
+}
+
 function examineNames(snapshot: NodeSnapshot): DoctorResult {
   const names = ownerNames(snapshot);
   const fix = "Try `getent passwd UID` there, and check the node's LDAP or SSSD.";
   if (names.includes(undefined)) return warning('names', 'user name look-ups have not answered', fix);
-  if (names.includes(null)) return warning('names', 'some processes belong to a uid with no name', fix);
+  if (lacksAName(snapshot)) {
+    const where = '`scan --all` shows such a user in digits.';
+    return warning('names', 'some processes belong to a uid with no name', `${where} ${fix}`);
+  }
   return ok('names', 'every owner has a name');
 }
 

@@ -19,7 +19,8 @@ export interface ProcessTree {
   holdings: Holdings;
 }
 
-const CARRIERS = /^(?:sshd(?:-session)?|tmux|screen|SCREEN|systemd|\(sd-pam\)|nohup|timeout|time)$/;
+const CARRIERS =
+  /^(?:sshd(?:-session)?|tmux|screen|SCREEN|systemd|\(sd-pam\)|nohup|timeout|time|conmon|containerd-shim.*|appinit|(?:Apptainer|Singularity) .*)$/;
 
 /** By CPU time and not by rate, so that a tree keeps its name from frame to frame. */
 function weightOf(process: Process): number {
