@@ -44,9 +44,9 @@ const EXPORTED: FigureKey[] = [
 ];
 
 const COLUMNS: Column<Container>[] = [
-  { id: 'name', header: 'Container', width: 130, grow: 2, value: ({ name }) => name },
+  { id: 'name', header: 'Container', width: 130, grow: 8, value: ({ name }) => name },
   { id: 'kind', header: 'Kind', width: 84, value: ({ kind }) => kind },
-  { id: 'starter', header: 'Started by', width: 90, grow: 1, value: describeStarter },
+  { id: 'starter', header: 'Started by', width: 130, wideOnly: true, value: describeStarter },
   figure('processCount', 'Procs', 64, formatCount),
   figure('cpuPercent', 'CPU', 70, formatPercent, 'P'),
   figure('cpuLimitCores', 'Core limit', 86, formatDecimal),
@@ -76,8 +76,9 @@ export function ContainerTable({ containers }: { containers: readonly Container[
         selected ? (
           <>
             <span className="grow truncate">
-              CPU time {formatDuration(selected.cpuSeconds)} (user {formatDuration(selected.userSeconds)},
-              system {formatDuration(selected.systemSeconds)}); page cache {formatBytes(selected.cacheBytes)};
+              {selected.starter && `Started by ${describeStarter(selected)}. `}CPU time{' '}
+              {formatDuration(selected.cpuSeconds)} (user {formatDuration(selected.userSeconds)}, system{' '}
+              {formatDuration(selected.systemSeconds)}); page cache {formatBytes(selected.cacheBytes)};
               virtual {formatBytes(selected.virtualBytes)}; major faults {formatCount(selected.majorFaults)}
             </span>
             <Button small onClick={() => select(null)}>

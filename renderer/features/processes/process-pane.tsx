@@ -105,7 +105,7 @@ export function ProcessPane({ listed, obstacle, manners }: ProcessPaneProps): Re
           Job: job !== null && <Link onClick={() => navigate('jobs', job)}>{job}</Link>,
           Container: detail?.container && printable(detail.container.name),
           'Started by': detail?.container && describeStarter(detail.container),
-          Origin: detail?.origin && printable(detail.origin.label),
+          Origin: detail?.origin && detail.origin.kind !== 'container' && printable(detail.origin.label),
           'GPU memory': process.gpus.map(({ memoryBytes }) => formatBytes(memoryBytes)).join(', '),
         }}
       />
