@@ -3,6 +3,7 @@ import type { Judgement } from '../../shared/verdict';
 import type { Process } from '../model/snapshot';
 import { inherited, parentOf } from './ancestry';
 import { Cgroups } from './cgroups';
+import { cautionContainerHelpers } from './container-helpers';
 import { Containers } from './containers';
 import { Doubts, NO_OWNER } from './doubts';
 import { exemptionsIn } from './exemptions';
@@ -219,6 +220,7 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
   }
   settle(hearing, suspects, judgements);
   cautionJobClients(hearing, suspects.keys(), judgements);
+  cautionContainerHelpers(suspects.keys(), judgements);
   cautionUserUnits(input.snapshot, suspects.keys(), judgements);
   explainImitations(hearing, judgements);
   for (const process of gpuUsers) {
