@@ -24,8 +24,11 @@ type Bean = z.output<typeof beansSchema>[number];
 
 const heapSchema = z.object({ used: z.number(), committed: z.number(), max: amount });
 
-/** A rate has a count and a mean; an event type has a count and a total. `Overall` and `Deferred` repeat a request. */
-const COUNT = /^(?!Overall|Deferred)(\w+?)(NumOps|_event_count)$/;
+/**
+ * A rate has a count and a mean; an event type has a count and a total. `Overall` and `Deferred` repeat a request.
+ * A failover's `TransitionTo` takes seconds once, and would top the chart for good.
+ */
+const COUNT = /^(?!Overall|Deferred|TransitionTo)(\w+?)(NumOps|_event_count)$/;
 
 function operationsOf(bean: Bean): SchedulerVitals['operations'] {
   const { prefix = '', unitsPerMs = 1 } =

@@ -100,7 +100,7 @@ describe.each(RECORDINGS)('the YARN adapter, on the replies of Hadoop %s', (reco
       heap: { freeBytes, totalBytes: 259_522_560, maxBytes: 259_522_560 },
       operations: expect.arrayContaining(operations),
     });
-    expect(vitals?.operations.filter(({ name }) => name.endsWith('NodeHeartbeat'))).toHaveLength(1);
+    expect(vitals?.operations.filter(({ name }) => /NodeHeartbeat$|Transition/.test(name))).toHaveLength(1);
   });
 
   it('moves on from a standby that knows of no active one, and fails if all are such', async () => {

@@ -21,8 +21,13 @@ function figure(
   return { ...figureColumn({ id, header, width }, (queue) => value(queue) ?? null, format), grow: 1 };
 }
 
+/** YARN's queues are paths that differ only at their ends, so the column fits the longest. */
+function nameColumn(queues: QueueView[]): Column<QueueView> {
+  const longest = queues.reduce((most, { name }) => Math.max(most, name.length), 10);
+  return { id: 'name', header: 'Queue', width: Math.min(320, 30 + 7 * longest), grow: 1, value: nameOf };
+}
+
 const COLUMNS: Column<QueueView>[] = [
-  { id: 'name', header: 'Queue', width: 100, grow: 1, value: nameOf },
   figure('runningJobs', 'Running', (queue) => queue.runningJobs),
   figure('pendingJobs', 'Pending', (queue) => queue.pendingJobs),
   {
@@ -57,7 +62,7 @@ export function QueueTable({ queues }: { queues: QueueView[] }): ReactElement {
       label="Queues"
       toolbar={<h2>Queues now</h2>}
       rows={queues}
-      columns={reported}
+      columns={[nameColumn(queues), ...reported]}
       rowId={nameOf}
       onOpen={({ name }) => toggle({ kind: 'queue', subject: name })}
       primary
