@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -14,11 +14,14 @@ export function fetchHadoop(version: string): Promise<string> {
   const recipe = [pom, master].map((file) => readFileSync(file, 'utf8')).join('');
   return cached(`hadoop-${version}`, recipe, async (folder) => {
     const lib = join(folder, 'lib');
+    // Two fetches run at once, and Maven does not lock its shared repository.
+    const repository = join(folder, 'repository');
     await run('mvn', [
       '--batch-mode',
       '--quiet',
       `--file=${pom}`,
       `-Dhadoop=${version}`,
+      `-Dmaven.repo.local=${repository}`,
       '-DincludeScope=runtime',
       `-DoutputDirectory=${lib}`,
       `-DmarkersDirectory=${folder}`,
@@ -26,6 +29,7 @@ export function fetchHadoop(version: string): Promise<string> {
     ]).catch((error: { stdout: string }) => {
       throw new Error(`Maven could not fetch Hadoop ${version}:\n${error.stdout}`, { cause: error });
     });
+    rmSync(repository, { recursive: true });
     await run('javac', [
       '--release=17',
       '-proc:none',
