@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync, symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -8,7 +8,7 @@ import type { ServiceEvent } from '../../main/enforce/events';
 import { reservePort, startLab, waitFor, type Lab } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { builtCli, runToEnd } from '../support/command-line';
-import { clearUsers } from './testing/operator';
+import { clearUsers, startOperator } from './testing/operator';
 import { startWitness } from './testing/witness';
 
 const POLICY = 'scheduler: none\nminAge: 0s\n';
@@ -115,6 +115,14 @@ describeLab('the service commands', () => {
       code: 2,
       stderr: expect.stringContaining('no running service sees to deadlines on n01'),
     });
+  });
+
+  test('an exemption that was saved a moment ago stops a reap', async () => {
+    const witness = await startWitness(lab.node('n01'), 'u2001');
+    const operator = await startOperator(lab);
+    const id = await operator.awaitVerdict(lab.node('n01'), witness.pid);
+    writeFileSync(join(operator.home, 'policy.yaml'), `${POLICY}exempt: { users: u2001 }`);
+    expect((await operator.reap([id])).results).toMatchObject([{ outcome: 'spared' }]);
   });
 
   test('check gives each of the four statuses', async () => {

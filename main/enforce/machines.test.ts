@@ -36,6 +36,22 @@ describe('maintenance holds however the node was spelled', () => {
     expect(site.n01.isAlive(kept)).toBe(false);
   });
 
+  test('and with a forgotten -F, which reaches no node', async () => {
+    const site = startFakeSite();
+    startSleeper(site.n01, 'u2001');
+    site.n01.reach = 'down';
+    await site.command(site.hosts('n01'), ({ call }) =>
+      call('enforcement.startMaintenance', { hosts: ['n01'], reason: 'disks' }),
+    );
+    site.n01.reach = 'up';
+    site.writePolicy(enforcing());
+    const service = await site.serve(site.hosts('n01', 'ours'));
+    await pass(6);
+    expect(site.n01.signals).toEqual([]);
+    await service.call('enforcement.endMaintenance', { hosts: ['n01'] });
+    expect((await service.status()).maintenance).toEqual([]);
+  });
+
   test('and after the machine has restarted', async () => {
     const site = startFakeSite();
     await site.command(site.hosts('n01-ib'), ({ call }) =>

@@ -127,7 +127,11 @@ export class Protections {
   ): Mandate {
     return {
       ...terms,
-      prepare: () => this.desk.context.policies.review(),
+      prepare: async () => {
+        const { policies } = this.desk.context;
+        await policies.review();
+        await policies.awaitEdit();
+      },
       gateOn: (node) => {
         const [protectionsOf, more] = [this.on(node), further(node)];
         return (process) => gate(request, [...protectionsOf(process), ...more]);

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ClusterSpec } from '../../shared/contract/session';
+import { stampOf } from '../files/file-stamp';
 import type { FleetNode } from '../fleet/fleet';
 import type { LiveFleet } from '../fleet/live-fleet';
+import { until } from '../fleet/until';
 import { type Inventory, parseHosts, readInventory } from '../inventory/inventory';
 import { loadPolicy } from '../policy/load-policy';
 import type { Policy } from '../policy/policy';
@@ -11,6 +13,9 @@ import type { FurtherPolicy, PolicyChoice } from './policy-choice';
 
 type Hosts = Pick<Inventory, 'hosts' | 'files' | 'notes'>;
 
+/** Longer than it takes to notice an edit and see the file come to rest. */
+const EDIT_PATIENCE_MS = 3000;
+
 export function readChosenPolicy(choice: PolicyChoice): Promise<Policy> {
   return loadPolicy(choice.file, { optional: !choice.borrowed && choice.namedFile === undefined });
 }
@@ -19,21 +24,26 @@ export function readChosenPolicy(choice: PolicyChoice): Promise<Policy> {
 export class ClusterFiles implements Policies {
   private readonly policy: FollowedFile;
   private readonly inventory: FollowedFile;
+  private policyStamp: string;
   private loading = Promise.resolve();
 
   constructor(
     private spec: ClusterSpec,
     private readonly fleet: LiveFleet,
     private readonly choice: PolicyChoice,
-    first: { hosts: Hosts; readAt: number },
+    first: { hosts: Hosts; readAt: number; policyStamp: string },
     private readonly notify: FeatureContext['notify'],
   ) {
     const reportFor = (kind: string) => (problem: string | null) =>
       notify(kind, problem && `The last good ${kind} stays in use. ${problem}`);
     const passOnNotes = ({ notes }: Hosts): void => notify('inventory-notes', notes.join('. ') || null);
     passOnNotes(first.hosts);
+    this.policyStamp = first.policyStamp;
     this.policy = followFile(fleet.policy, first.readAt, {
-      load: () => readChosenPolicy(choice),
+      load: () => {
+        const stamp = stampOf(choice.file);
+        return readChosenPolicy(choice).finally(() => (this.policyStamp = stamp));
+      },
       apply: (next) => fleet.setPolicy(next),
       report: reportFor('policy'),
     });
@@ -66,6 +76,10 @@ export class ClusterFiles implements Policies {
     if (await this.choice.review(this.fleet)) this.loading = this.policy.reload();
     this.sayWhosePolicy();
     await this.loading;
+  }
+
+  async awaitEdit(): Promise<void> {
+    await until(() => stampOf(this.choice.file) === this.policyStamp, EDIT_PATIENCE_MS);
   }
 
   reloadPolicy(): Promise<void> {

@@ -29,6 +29,8 @@ export interface Policies {
   furtherOn(node: FleetNode): FurtherPolicy[];
   /** Picks up what other consoles and the site file have changed. Rejects if that cannot be read. */
   review(): Promise<void>;
+  /** Settles once an edit that has just been saved is in use, so that an exemption stops the very next signal. */
+  awaitEdit(): Promise<void>;
 }
 
 export interface FeatureContext {

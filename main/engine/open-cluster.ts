@@ -1,6 +1,7 @@
 import type { ClusterRequest, SavedCluster } from '../../shared/contract/session';
 import { messageOf } from '../../shared/errors';
 import type { Ask } from '../../shared/prompt';
+import { stampOf } from '../files/file-stamp';
 import { LiveFleet } from '../fleet/live-fleet';
 import { Machines } from '../machines/machines';
 import { serviceElsewhere, Services } from '../machines/services';
@@ -55,7 +56,7 @@ export async function prepareCluster(
   const unreadAtFirst = await choice.review(null).then(() => null, messageOf);
   // It opens again when it is next read, and nothing would close it if a file below is bad.
   machines.close();
-  const readAt = Date.now();
+  const [readAt, policyStamp] = [Date.now(), stampOf(choice.file)];
   const policy = await readChosenPolicy(choice);
   const remembered = store.rememberedSchedulers(id);
   const targets = await openTargets(spec, { ask, home, given: transportFor?.(spec) });
@@ -92,7 +93,13 @@ export async function prepareCluster(
       namesElsewhere: (snapshot) => machines.namesElsewhere(snapshot),
       onConnected: () => files.review().then(() => notify('machines', null), othersUnread),
     });
-    const files: ClusterFiles = new ClusterFiles(spec, fleet, choice, { hosts: targets, readAt }, notify);
+    const files: ClusterFiles = new ClusterFiles(
+      spec,
+      fleet,
+      choice,
+      { hosts: targets, readAt, policyStamp },
+      notify,
+    );
     const [head] = targets.hosts;
     if (spec.targets.kind === 'scheduler' && head) followSchedulerHosts(fleet, head);
     const stopWatching = async (): Promise<void> => {

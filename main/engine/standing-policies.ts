@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import type { SavedCluster } from '../../shared/contract/session';
 import { messageOf } from '../../shared/errors';
 import { type Host, hostNamed } from '../../shared/host';
+import { stampOf } from '../files/file-stamp';
 import type { FleetNode } from '../fleet/fleet';
 import { parseHosts, readInventory } from '../inventory/inventory';
 import type { Coverage, Machines } from '../machines/machines';
@@ -43,8 +44,7 @@ class ByFile<Content> {
   constructor(private readonly load: (file: string) => Promise<Content>) {}
 
   async current(file: string): Promise<Content> {
-    const { ino, size, ctimeMs } = statSync(file, { throwIfNoEntry: false }) ?? {};
-    const stamp = [ino, size, ctimeMs].join();
+    const stamp = stampOf(file);
     const known = this.read.get(file);
     if (known?.stamp === stamp) return known.content;
     const content = await this.load(file);

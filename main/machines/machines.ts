@@ -209,9 +209,8 @@ export class Machines {
     const other = this.others.get(cluster);
     if (!other || mine.endpoint !== theirs.endpoint) return false;
     const { sshConfig, targetsKey } = this.access;
-    return (
-      sshConfig === other.sshConfig || (sshConfig === null && !mine.boot && targetsKey === other.targetsKey)
-    );
+    const isForgotten = (sshConfig === null && !mine.boot) || (other.sshConfig === null && !theirs.boot);
+    return sshConfig === other.sshConfig || (isForgotten && targetsKey === other.targetsKey);
   }
 }
 

@@ -19,7 +19,7 @@ const MAX_ALIAS_USES = 100;
 const MAX_KEYS_IN_MAP = 20_000;
 
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
-  MULTIPLE_DOCS: 'a policy is one YAML document; remove this "---"',
+  MULTIPLE_DOCS: 'the file is one YAML document; remove this "---"',
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',
 };
 
@@ -111,7 +111,7 @@ export class PolicyDocument {
   }
 
   private describe({ code, message, pos: [offset] }: YAMLError): string {
-    if (this.text.startsWith('```', offset)) return 'remove the ``` lines that were copied with the policy';
+    if (this.text.startsWith('```', offset)) return 'remove the ``` lines that were copied with the text';
     const atRange = /\w\[/.test(this.text.slice(Math.max(0, offset - 1), offset + 2));
     return (
       ADVICE[code] ?? (atRange ? 'inside { } or [ ], a host list needs quotes, as in "n[01-16]"' : message)

@@ -7,6 +7,7 @@ import type { ReapReport } from '../../shared/contract/reap';
 import type { FeatureContext } from '../engine/feature';
 import type { AuditLog, NewAuditEntry, StoredRequest } from '../store/audit-log';
 import { tryLock } from '../store/lock';
+import { abortable } from '../transport/abortable';
 import { resultsIn } from './audit-entries';
 import { Execution, type Order } from './execution';
 import { AuditFailure, Ledger } from './ledger';
@@ -105,7 +106,7 @@ export class Reaper {
   private async tieUp(request: StoredRequest): Promise<NewAuditEntry[]> {
     const looseEnds = (): ReturnType<typeof looseEndsIn> =>
       looseEndsIn(this.audit.entriesOfRequest(request.id));
-    const findings = await investigate(this.context, request, looseEnds());
+    const findings = await abortable(investigate(this.context, request, looseEnds()), this.closing.signal);
     this.tryToWrite(() => {
       this.audit.append(findings);
       if (looseEnds().length === 0) this.audit.finish(request.id);
