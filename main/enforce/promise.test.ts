@@ -99,7 +99,7 @@ class Admins {
     await pass(0.2);
   }
 
-  private nextStep(tree: Tree): void {
+  nextStep(tree: Tree): void {
     if (!tree.machine.isAlive(tree.shell)) return;
     tree.machine.kernel.end(tree.step);
     tree.step = tree.machine.fork(tree.shell, `python step${tree.step.pid}.py`);
@@ -199,6 +199,7 @@ test(
         try {
           await admins.begin();
           for (const each of steps) await admins.play(each);
+          for (const tree of trees) admins.nextStep(tree);
           await admins.setPolicy(MODES.off);
           const last = await site.serve(SPELLINGS[lastSpelling]!(site));
           await pass(DEADLINE_SECONDS + 3);

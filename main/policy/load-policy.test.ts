@@ -99,7 +99,7 @@ test.each([
   ['containers: maybe', ':1: containers: expected one of unknown, exempt, rogue'],
   ['exempt:\n\tusers: a', ':2: YAML is indented with spaces'],
   ['exempt:\n  commands: ["/(?=a)/"]', ':2: exempt.commands: "/(?=a)/" is not a pattern in RE2'],
-  ['minAge: 1\n---\nminAge: 2', ':2: a policy is one YAML document'],
+  ['minAge: 1\n---\nminAge: 2', ':2: the file is one YAML document'],
   ['exempt:\n  users: &a [*a]', ':2: *a is inside the value that it names'],
   ['n01\nn02', ':1: expected keys with values'],
   ['enforcement:\n  rules:\n    - action: reap\n      hosts:', ':4: enforcement.rules.hosts'],
