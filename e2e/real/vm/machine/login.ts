@@ -18,9 +18,13 @@ export class Login {
   }
 
   static async open(config: ConnectConfig): Promise<Login> {
-    // A later error closes the connection, which the command under way reports.
-    const client = new ssh2.Client().on('error', () => {}).connect({ readyTimeout: 180_000, ...config });
-    await once(client, 'ready');
+    const client = new ssh2.Client();
+    await new Promise<void>((resolve, reject) => {
+      // When PAM refuses an account, sshd hangs up and gives no error.
+      const hungUp = () => reject(new Error(`sshd closed the connection of ${config.username}`));
+      client.on('ready', resolve).on('error', reject).on('close', hungUp);
+      client.connect({ readyTimeout: 180_000, ...config });
+    });
     return new Login(client.setNoDelay(true));
   }
 

@@ -25,7 +25,7 @@ for account in admin:1500 viewer:1501 u200{1,2,3,4,5}; do
 done
 write /etc/sudoers.d/admin <<<'admin ALL=(root) NOPASSWD: /usr/bin/kill, /bin/kill'
 write /etc/ssh/sshd_config.d/test.conf <<END
-AuthorizedKeysFile /etc/ssh/authorized_keys
+AuthorizedKeysFile /etc/ssh/authorized_keys .ssh/authorized_keys
 PasswordAuthentication no
 MaxSessions 100
 LoginGraceTime 0

@@ -7,7 +7,7 @@ import { Login, type CommandResult } from './login';
 
 export const VM_HOST = 'n01';
 /** Under emulation, beside other tests, a step of one second can take a minute. */
-export const VM_PATIENCE_MS = 240_000;
+export const VM_PATIENCE_MS = 90_000;
 
 export interface RunOptions {
   /** Default: root. */
