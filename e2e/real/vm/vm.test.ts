@@ -1,7 +1,11 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { describeReal } from '../support';
+import { containersSuite } from './containers.suite';
 import type { VirtualMachine } from './machine';
 import { bootOrJoinVm } from './machine/boot';
+import { serviceSuite } from './service.suite';
+import { slurmSuite } from './slurm.suite';
+import { systemdSuite } from './systemd.suite';
 
 const needs = {
   lab: true,
@@ -26,4 +30,9 @@ describeReal('On a virtual machine with systemd', needs, () => {
     await vm().clearUser('u2001');
     expect(await vm().isAlive(pid)).toBe(false);
   });
+
+  systemdSuite(vm);
+  slurmSuite(vm);
+  containersSuite(vm);
+  serviceSuite(vm);
 });
