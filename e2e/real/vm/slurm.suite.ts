@@ -51,7 +51,9 @@ export function slurmSuite(vm: () => VirtualMachine): void {
         'exec sleep 1001',
       ];
       const job = await startJob(vm(), 'u2001', script.join('\n'), '--cpus-per-task 1 --mem 100');
-      onTestFinished(async () => void (await vm().run('rm -f /dev/shm/segment /var/tmp/cached')));
+      onTestFinished(async () => {
+        await vm().run('rm -f /dev/shm/segment /var/tmp/cached');
+      });
       const [batch, worker] = [await vm().pidOf('sleep 1001'), await vm().pidOf('worker')];
       for (const pid of [batch, worker])
         await watched.expectView(pid, { verdict: 'managed', reason: 'in-job', job });

@@ -38,7 +38,9 @@ export function systemdSuite(vm: () => VirtualMachine): void {
       await vm().run(`systemd-run --unit exporter --uid u2003 --slice monitoring.slice sleep 2001
         systemd-run --unit dynamic --property DynamicUser=yes sleep 2002`);
       const scoped = await vm().daemon('exec systemd-run --unit errand --scope --uid u2003 sleep 2007');
-      onTestFinished(async () => void (await vm().run('systemctl stop exporter dynamic errand.scope')));
+      onTestFinished(async () => {
+        await vm().run('systemctl stop exporter dynamic errand.scope');
+      });
       const exporter = await vm().pidOf('/usr/bin/sleep 2001');
       expect(await vm().cgroupOf(exporter)).toBe('/monitoring.slice/exporter.service');
       await watched.expectView(exporter, { user: 'u2003', verdict: 'system', reason: 'service' });
