@@ -1,6 +1,6 @@
+import { foldHostList } from '../../main/config/inventory/hostlist';
 import type { Fleet, FleetNode } from '../../main/fleet/fleet';
-import { foldHostList } from '../../main/inventory/hostlist';
-import { ConnectionError } from '../../main/transport/transport';
+import { ConnectionError } from '../../main/node/transport/transport';
 import { groupBy } from '../../shared/group-by';
 
 function gapOn(node: FleetNode): string | null {

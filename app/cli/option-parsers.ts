@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { parseDate } from '../../main/policy/dates';
-import { parseDuration } from '../../main/policy/quantities';
+import { parseDate } from '../../main/config/policy/dates';
+import { parseDuration } from '../../main/config/policy/quantities';
 import { messageOf } from '../../shared/errors';
 import { formatDuration } from '../../shared/format';
 

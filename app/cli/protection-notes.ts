@@ -1,5 +1,5 @@
+import { foldHostList } from '../../main/config/inventory/hostlist';
 import type { FleetNode } from '../../main/fleet/fleet';
-import { foldHostList } from '../../main/inventory/hostlist';
 import type { PausedProcess } from '../../shared/contract/enforcement';
 import type { HeldBack } from '../../shared/contract/rogues';
 import { plural } from '../../shared/format';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import type { ServiceEvent } from '../../main/act/enforce/events';
 import type { Engine, EngineOptions } from '../../main/engine/engine-api';
-import type { ServiceEvent } from '../../main/enforce/events';
 import type { Notice } from '../../shared/contract/session';
 import { formatDateTime, plural } from '../../shared/format';
 import { numberBetween } from './option-parsers';
@@ -44,8 +44,8 @@ export async function runService(
   const spec = { ...clusterRequestOf(options), intervalSeconds: options.interval };
   const [{ createEngine }, { defaultHome }, { enforcerOf }] = await Promise.all([
     import('../../main/engine/engine'),
-    import('../../main/engine/home'),
-    import('../../main/enforce/enforcer'),
+    import('../../main/config/site/home'),
+    import('../../main/act/enforce/enforcer'),
   ]);
   const home = defaultHome();
   const { readOnly } = options;
@@ -59,9 +59,11 @@ export async function runService(
     const enforcer = enforcerOf(context);
     const stopping = untilAskedToStop();
     process.on('SIGHUP', () => void cluster.reloadPolicy());
-    enforcer.desk.events.on('event', (event) => print(options.json ? JSON.stringify(event) : lineOf(event)));
+    enforcer.actions.events.on('event', (event) =>
+      print(options.json ? JSON.stringify(event) : lineOf(event)),
+    );
 
-    const mode = readOnly ? 'none, as it is read-only' : enforcer.desk.mode;
+    const mode = readOnly ? 'none, as it is read-only' : enforcer.actions.mode;
     const nodes = fleet.nodes.size;
     const message = `Watching ${plural(nodes, 'node')} of ${cluster.name}; automatic action: ${mode}`;
     enforcer.observe({ event: 'started', message, nodes });

@@ -26,7 +26,7 @@ export async function withCluster(
   const spec = clusterRequestOf(options);
   const [{ createEngine }, { defaultHome }] = await Promise.all([
     import('../../main/engine/engine'),
-    import('../../main/engine/home'),
+    import('../../main/config/site/home'),
   ]);
   const engine = createEngine({
     home: defaultHome(),

@@ -2,12 +2,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
-import { attach } from '../../main/attach/attach';
+import { attach } from '../../main/engine/attach/attach';
 import { createEngine } from '../../main/engine/engine';
 import { AttachableEngine } from './attachable-engine';
 
 // The link itself is tested against a real service, in e2e/specs/attach.spec.ts.
-vi.mock('../../main/attach/attach', () => ({ attach: vi.fn() }));
+vi.mock('../../main/engine/attach/attach', () => ({ attach: vi.fn() }));
 
 const home = mkdtempSync(join(tmpdir(), 'rackwarden-attachable-'));
 afterAll(() => rmSync(home, { recursive: true }));

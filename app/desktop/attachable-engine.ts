@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { attach, type Attachment } from '../../main/attach/attach';
+import { attach, type Attachment } from '../../main/engine/attach/attach';
 import type { Engine } from '../../main/engine/engine-api';
 import { Prompts } from '../../main/engine/prompts';
 import { routes } from '../../shared/contract';

@@ -1,5 +1,5 @@
+import { defaultHome } from '../../main/config/site/home';
 import { createEngine } from '../../main/engine/engine';
-import { defaultHome } from '../../main/engine/home';
 import { AttachableEngine } from './attachable-engine';
 import { type FromEngine, READ_ONLY_FLAG, type ToEngine } from './engine-messages';
 

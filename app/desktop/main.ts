@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { CommanderError } from 'commander';
 import { app, powerMonitor } from 'electron';
-import { defaultHome } from '../../main/engine/home';
+import { defaultHome } from '../../main/config/site/home';
 import type { Call } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import { createDispatch } from './desktop-routes';

@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { tryDecodeURIComponent } from 'hono/utils/url';
 import { z } from 'zod';
-import { OPERATOR_HEADER } from '../../main/attach/announcement';
+import { OPERATOR_HEADER } from '../../main/engine/attach/announcement';
 import type { Engine } from '../../main/engine/engine-api';
 import { routes } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';

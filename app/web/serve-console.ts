@@ -1,8 +1,8 @@
 import { userInfo } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { announce, announcementFile } from '../../main/attach/announcement';
+import { readTextFile } from '../../main/base/files/read-text-file';
+import { announce, announcementFile } from '../../main/engine/attach/announcement';
 import type { Engine } from '../../main/engine/engine-api';
-import { readTextFile } from '../../main/files/read-text-file';
 import { InputError } from '../../shared/errors';
 import { valueOf } from './replies';
 import { startWebServer } from './server';

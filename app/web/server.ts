@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
-import { PROOF_HEADER } from '../../main/attach/announcement';
+import { PROOF_HEADER } from '../../main/engine/attach/announcement';
 import type { Engine } from '../../main/engine/engine-api';
 import { InputError, messageOf } from '../../shared/errors';
 import { createApi } from './api';

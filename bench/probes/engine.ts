@@ -1,6 +1,6 @@
 // The engine under measurement, alone in its process.
+import { defaultHome } from '../../main/config/site/home';
 import { createEngine } from '../../main/engine/engine';
-import { defaultHome } from '../../main/engine/home';
 import type { Fleet } from '../../main/fleet/fleet';
 import type { ClusterSpec } from '../../shared/contract/session';
 import { serveProbe } from './rpc';

@@ -1,7 +1,7 @@
-import { createServer } from 'node:http';
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { attach, type AttachOptions } from '../../main/attach/attach';
+import { attach, type AttachOptions } from '../../main/engine/attach/attach';
 import { reservePort, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { startHeadLab, type HeadLab } from '../support/head-lab';

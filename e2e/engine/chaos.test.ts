@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFailed, onTestFinished, test } from 'vitest';
-import { looseEndsIn } from '../../main/reap/recovery';
+import { looseEndsIn } from '../../main/act/reap/recovery';
 import { groupBy } from '../../shared/group-by';
 import { waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { join as shellLine } from 'shlex';
 import { expect, it, onTestFinished } from 'vitest';
-import { folderWith } from '../../main/inventory/testing/files';
+import { folderWith } from '../../main/config/inventory/testing/files';
 import { version } from '../../package.json';
 import { describeLab } from '../lab/vitest';
 import { builtCli, openTerminal, runToEnd } from '../support/command-line';

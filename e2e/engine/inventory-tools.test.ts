@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { expandHostList, foldHostList } from '../../main/inventory/hostlist';
-import { readInventory } from '../../main/inventory/inventory';
-import { fixture, fixturePath, folderWith, read, run } from '../../main/inventory/testing/files';
+import { expandHostList, foldHostList } from '../../main/config/inventory/hostlist';
+import { readInventory } from '../../main/config/inventory/inventory';
+import { fixture, fixturePath, folderWith, read, run } from '../../main/config/inventory/testing/files';
 import type { Host } from '../../shared/host';
 import { describeLab } from '../lab/vitest';
 

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { systemClock } from '../../main/clock';
-import { Link } from '../../main/collect/link';
-import { createTransport } from '../../main/transport/create-transport';
+import { systemClock } from '../../main/base/clock';
+import { Link } from '../../main/node/collect/link';
+import { createTransport } from '../../main/node/transport/create-transport';
 import { hostNamed } from '../../shared/host';
 import { type Lab, startLab, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { AuditLog } from '../../main/store/audit-log';
+import { AuditLog } from '../../main/act/audit/audit-log';
 import { startLab } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { startOperator } from './testing/operator';

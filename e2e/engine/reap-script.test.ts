@@ -1,6 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { ReapChannel } from '../../main/reap/channel';
+import { ReapChannel } from '../../main/act/reap/channel';
 import { startLab, waitFor, type Lab, type LabNode } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { startClient } from './testing/ssh-client';

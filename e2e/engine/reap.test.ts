@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { subjectOf } from '../../main/reap/audit-entries';
-import { AuditLog } from '../../main/store/audit-log';
-import { AUDIT_MIGRATIONS } from '../../main/store/audit-schema';
-import { openDatabase } from '../../main/store/database';
+import { AuditLog } from '../../main/act/audit/audit-log';
+import { AUDIT_MIGRATIONS } from '../../main/act/audit/schema';
+import { subjectOf } from '../../main/act/reap/audit-entries';
+import { openDatabase } from '../../main/base/sqlite/database';
 import type { ReapReport } from '../../shared/contract/reap';
 import { startLab, waitFor, type Lab, type LabNode } from '../lab';
 import { describeLab } from '../lab/vitest';

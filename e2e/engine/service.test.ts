@@ -4,7 +4,7 @@ import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
-import type { ServiceEvent } from '../../main/enforce/events';
+import type { ServiceEvent } from '../../main/act/enforce/events';
 import { reservePort, startLab, waitFor, type Lab } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { builtCli, runToEnd } from '../support/command-line';

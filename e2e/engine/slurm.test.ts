@@ -1,9 +1,9 @@
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { runScript } from '../../main/transport/run-script';
+import { runScript } from '../../main/node/transport/run-script';
 import type { ProcessView } from '../../shared/process';
 import { waitFor } from '../lab';
-import { type SlurmLab, startSlurmLab } from '../lab/slurm';
 import { pidOf, uniqueSleep } from '../lab/marked-work';
+import { type SlurmLab, startSlurmLab } from '../lab/slurm';
 import { describeLab } from '../lab/vitest';
 import { expectView, PATIENTLY, statusOf } from './testing/verdicts';
 import { type WatchedLab, watchLab, type WatchOptions } from './testing/watch-lab';
@@ -179,7 +179,7 @@ describeLab('real Slurm', () => {
       { id: honest.id, timeLimitSeconds: 5400, allocated: { cores: 2, memoryBytes: 2 ** 30, gpus: 1 } },
       { id: forger.id, name },
     ]);
-    const { allocations } = schedulers.evidenceFor('n01').testimonies[0]!;
+    const { allocations } = schedulers.evidenceFor('n01').answers[0]!;
     expect([honest, forger].map((job) => allocations.find(({ id }) => id === job.id)?.gpuIndexes)).toEqual([
       [0],
       null,

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { ReapChannel } from '../../main/reap/channel';
+import { ReapChannel } from '../../main/act/reap/channel';
 import type { Judgement } from '../../shared/verdict';
 import { type Lab, startLab, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';

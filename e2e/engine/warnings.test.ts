@@ -81,8 +81,8 @@ describeLab('warnings', () => {
   test('a warning is in the audit log before anyone can see or cancel it', async () => {
     const operator = await startOperator(lab);
     const id = await operator.awaitVerdict(n01, await sleeper(n01, 'u2001'));
-    const { desk, warnings } = operator.enforcer;
-    desk.events.on('event', (each) => {
+    const { actions, warnings } = operator.enforcer;
+    actions.events.on('event', (each) => {
       if (each.event === 'warning') warnings.cancel({ requestId: each.requestId }, 'admin');
     });
     await operator.reap([id], { warnSeconds: 600 });

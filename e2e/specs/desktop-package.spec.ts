@@ -11,28 +11,28 @@ needsLab();
 
 let lab: RogueLab;
 // The admin's own machine. Its /opt, /usr and /var are overlays, so dpkg installs nothing on the real one.
-let desk: LabNode;
+let actions: LabNode;
 
 test.beforeAll(async () => {
   test.setTimeout(600_000);
-  lab = await startRogueLab({ name: 'desk' });
-  desk = lab.node('desk');
+  lab = await startRogueLab({ name: 'actions' });
+  actions = lab.node('actions');
   await promisify(execFile)(process.execPath, ['--import=tsx', 'scripts/package.ts', `${lab.dir}/release`]);
-  await desk.run(`dpkg --no-triggers --install ${lab.dir}/release/rackwarden-desktop_*.deb`);
+  await actions.run(`dpkg --no-triggers --install ${lab.dir}/release/rackwarden-desktop_*.deb`);
 });
 test.afterAll(() => lab.close());
 
 test('the installed .deb starts for a plain user, in its sandbox, and reaps a rogue', async () => {
   const pid = await lab.plantRogue(9005);
-  const sshConfig = await lab.sshConfigOn(desk, 'admin');
+  const sshConfig = await lab.sshConfigOn(actions, 'admin');
   const [debugPort, inspectPort] = [await reservePort(), await reservePort()];
   // Each of the two variables would stop the app, and --inspect would open its port, but for a fuse.
   const command = `xvfb-run --auto-servernum env ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS=--require=/missing
     rackwarden-desktop --disable-gpu --remote-debugging-port=${debugPort} --inspect=${inspectPort}
     -w n01 -F ${sshConfig} --policy ${lab.policy} >/tmp/app.log 2>&1`;
-  await desk.daemon(command.replaceAll('\n', ''), { user: 'admin' });
+  await actions.daemon(command.replaceAll('\n', ''), { user: 'admin' });
   await waitFor('the app', () => isListening(debugPort)).catch(async (error: Error) => {
-    throw new Error(`${error.message}\n${await desk.run('cat /tmp/app.log')}`);
+    throw new Error(`${error.message}\n${await actions.run('cat /tmp/app.log')}`);
   });
 
   const browser = await chromium.connectOverCDP(`http://127.0.0.1:${debugPort}`);
@@ -48,6 +48,6 @@ test('the installed .deb starts for a plain user, in its sandbox, and reaps a ro
   expect(await isListening(inspectPort)).toBe(false);
   const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
   const renderer = processInfo.find(({ type }) => type === 'renderer')!;
-  expect(await desk.run(`cat /proc/${renderer.id}/status`)).toMatch(/^Seccomp:\t2$/m);
+  expect(await actions.run(`cat /proc/${renderer.id}/status`)).toMatch(/^Seccomp:\t2$/m);
   await browser.close();
 });

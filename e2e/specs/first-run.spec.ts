@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
-import { identifyCluster } from '../../main/engine/cluster-identity';
-import { ClusterStore } from '../../main/engine/cluster-store';
+import { identifyCluster } from '../../main/config/site/cluster-identity';
+import { ClusterStore } from '../../main/config/site/cluster-store';
 import { type Lab, startLab } from '../lab';
 import { needsLab } from '../lab/playwright';
 import { expect, test } from '../support/desktop';

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ClusterSpec } from '../../shared/contract/session';
-import { stampOf } from '../files/file-stamp';
+import { stampOf } from '../base/files/file-stamp';
+import { type FollowedFile, followFile } from '../base/files/followed-file';
+import { until } from '../base/waiting';
+import type { ClusterContext, FurtherPolicy, Policies } from '../cluster/context';
+import { type Inventory, parseHosts, readInventory } from '../config/inventory/inventory';
+import { loadPolicy } from '../config/policy/load-policy';
+import type { Policy } from '../config/policy/policy';
 import type { FleetNode } from '../fleet/fleet';
 import type { LiveFleet } from '../fleet/live-fleet';
-import { until } from '../fleet/until';
-import { type Inventory, parseHosts, readInventory } from '../inventory/inventory';
-import { loadPolicy } from '../policy/load-policy';
-import type { Policy } from '../policy/policy';
-import type { FeatureContext, Policies } from './feature';
-import { type FollowedFile, followFile } from './followed-file';
-import type { FurtherPolicy, PolicyChoice } from './policy-choice';
+import type { PolicyChoice } from './policy-choice';
 
 type Hosts = Pick<Inventory, 'hosts' | 'files' | 'notes'>;
 
@@ -32,7 +32,7 @@ export class ClusterFiles implements Policies {
     private readonly fleet: LiveFleet,
     private readonly choice: PolicyChoice,
     first: { hosts: Hosts; readAt: number; policyStamp: string },
-    private readonly notify: FeatureContext['notify'],
+    private readonly notify: ClusterContext['notify'],
   ) {
     const reportFor = (kind: string) => (problem: string | null) =>
       notify(kind, problem && `The last good ${kind} stays in use. ${problem}`);

@@ -2,13 +2,18 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { SIMULATED_SUFFIX } from '../../shared/contract/reap';
 import type { ClusterRequest, ClusterSpec, SavedCluster } from '../../shared/contract/session';
-import { InputError } from '../../shared/errors';
 import { TARGET_CHOICES } from '../../shared/describe-targets';
-import type { Access } from '../machines/machines';
-import { historyPath } from '../store/history-file';
-import { accessOf, clusterIdOf, identifyCluster, realPath } from './cluster-identity';
-import { ClusterStore, type UsedCluster } from './cluster-store';
-import { checkFilesOf, noSuchCluster, type Site, type SiteCluster } from './site-file';
+import { InputError } from '../../shared/errors';
+import {
+  type Access,
+  accessOf,
+  clusterIdOf,
+  identifyCluster,
+  realPath,
+} from '../config/site/cluster-identity';
+import { ClusterStore, type UsedCluster } from '../config/site/cluster-store';
+import { checkFilesOf, noSuchCluster, type Site, type SiteCluster } from '../config/site/site-file';
+import { historyPath } from '../report/history/store/history-file';
 
 export interface ResolvedCluster extends SavedCluster {
   /** It is in the site file, or saved. */

@@ -3,9 +3,9 @@ import type { Call } from '../../shared/contract';
 import type { Caller, Reply } from '../../shared/contract/route';
 import type { ClusterRequest, ClusterSpec, Notice } from '../../shared/contract/session';
 import type { Ask } from '../../shared/prompt';
-import type { Clock } from '../clock';
-import type { Transport } from '../transport/transport';
-import type { FeatureContext } from './feature';
+import type { Clock } from '../base/clock';
+import type { ClusterContext } from '../cluster/context';
+import type { Transport } from '../node/transport/transport';
 
 export interface EngineOptions {
   home: string;
@@ -23,7 +23,7 @@ export interface EngineOptions {
 export interface Engine {
   readonly events: EventEmitter<{ notice: [notice: Notice] }>;
   /** Rejects with an `InputError` for a bad site file, inventory or policy. Nodes connect in the background. */
-  open(request: ClusterRequest): Promise<FeatureContext>;
+  open(request: ClusterRequest): Promise<ClusterContext>;
   /** For callers in this process; the operator is the user who runs it. */
   call: Call;
   /** For requests from outside: checks the name, the input and read-only mode. Never rejects. */

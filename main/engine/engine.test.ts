@@ -3,7 +3,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { routes } from '../../shared/contract';
-import { identifyCluster } from './cluster-identity';
+import { identifyCluster } from '../config/site/cluster-identity';
 import { createEngine } from './engine';
 import type { EngineOptions } from './engine-api';
 

@@ -11,11 +11,11 @@ import type {
   sessionRoutes,
 } from '../../shared/contract/session';
 import { InputError, messageOf } from '../../shared/errors';
-import { systemClock } from '../clock';
-import { ClusterStore } from './cluster-store';
+import { systemClock } from '../base/clock';
+import type { ClusterContext } from '../cluster/context';
+import { ClusterStore } from '../config/site/cluster-store';
 import { type AnyHandlers, dispatch } from './dispatch';
 import type { Engine, EngineOptions } from './engine-api';
-import type { FeatureContext } from './feature';
 import { FollowedSite } from './followed-site';
 import { prepareCluster, type RunningCluster } from './open-cluster';
 import { localOperator } from './operator';
@@ -51,14 +51,14 @@ class ClusterEngine implements Engine {
     this.readOnly = options.readOnly ?? false;
   }
 
-  open(request: ClusterRequest): Promise<FeatureContext> {
+  open(request: ClusterRequest): Promise<ClusterContext> {
     return this.inTurn(async () => {
       const { home, lifetime, clock = systemClock, ask = this.prompts.ask, transportFor } = this.options;
       const { store, readOnly, site } = this;
       await site.read();
       // It may name a policy for these very nodes.
       if (request.targets?.kind !== 'demo') site.requireGood();
-      const notify: FeatureContext['notify'] = (key, message) => this.notify(key, message);
+      const notify: ClusterContext['notify'] = (key, message) => this.notify(key, message);
       const start = await prepareCluster(request, {
         clusters: () => site.clusters(),
         transportFor,

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../shared/errors';
+import { type FollowedFile, followFile } from '../base/files/followed-file';
+import { emptySite, loadSite, type Site } from '../config/site/site-file';
 import { ClusterList } from './cluster-list';
-import { type FollowedFile, followFile } from './followed-file';
-import { emptySite, loadSite, type Site } from './site-file';
 
 /** The site file, as it was last read without a fault. */
 export class FollowedSite {

@@ -1,16 +1,16 @@
 import type { ClusterRequest, SavedCluster } from '../../shared/contract/session';
 import { messageOf } from '../../shared/errors';
 import type { Ask } from '../../shared/prompt';
-import { stampOf } from '../files/file-stamp';
+import { stampOf } from '../base/files/file-stamp';
+import type { ClusterContext, OpenCluster } from '../cluster/context';
+import { Machines } from '../cluster/machines/machines';
+import { serviceElsewhere, Services } from '../cluster/machines/services';
+import type { ClusterStore } from '../config/site/cluster-store';
 import { LiveFleet } from '../fleet/live-fleet';
-import { Machines } from '../machines/machines';
-import { serviceElsewhere, Services } from '../machines/services';
-import { LoginOverruns } from '../store/login-overruns';
+import { LoginOverruns } from '../fleet/login-overruns';
 import { ClusterFiles, readChosenPolicy } from './cluster-files';
 import type { ClusterList } from './cluster-list';
-import type { ClusterStore } from './cluster-store';
 import type { EngineOptions } from './engine-api';
-import type { FeatureContext, OpenCluster } from './feature';
 import { type Features, startFeatures } from './features';
 import { PolicyChoice } from './policy-choice';
 import { followSchedulerHosts } from './scheduler-hosts';
@@ -19,13 +19,13 @@ import { openTargets } from './targets';
 
 export interface RunningCluster extends Features {
   saved: SavedCluster;
-  context: FeatureContext;
+  context: ClusterContext;
   siteChanged(): void;
 }
 
-export interface ClusterSurroundings
+export interface ClusterDependencies
   extends
-    Pick<FeatureContext, 'home' | 'lifetime' | 'clock' | 'readOnly' | 'notify'>,
+    Pick<ClusterContext, 'home' | 'lifetime' | 'clock' | 'readOnly' | 'notify'>,
     Pick<EngineOptions, 'transportFor'> {
   store: ClusterStore;
   clusters: () => ClusterList;
@@ -37,9 +37,9 @@ const DEFAULT_INTERVAL_SECONDS = 2;
 /** Reads the cluster's files, so that a bad one fails before anything starts. The result starts it. */
 export async function prepareCluster(
   request: ClusterRequest,
-  { store, ask, clusters, transportFor, ...around }: ClusterSurroundings,
+  { store, ask, clusters, transportFor, ...dependencies }: ClusterDependencies,
 ): Promise<() => Promise<RunningCluster>> {
-  const { home, lifetime, clock, notify } = around;
+  const { home, lifetime, clock, notify } = dependencies;
   const list = clusters();
   const resolved = list.resolve(request);
   const { isNamed, inheritsPolicy, ...saved } = resolved;
@@ -87,7 +87,7 @@ export async function prepareCluster(
       lifetime,
       overruns: new LoginOverruns(home, id, clock),
       intervalMs: 1000 * (spec.intervalSeconds ?? DEFAULT_INTERVAL_SECONDS),
-      probesSudo: lifetime === 'standing' && !around.readOnly,
+      probesSudo: lifetime === 'standing' && !dependencies.readOnly,
       remember: (kinds) =>
         remember('The scheduler that was found', () => store.rememberSchedulers(id, kinds)),
       namesElsewhere: (snapshot) => machines.namesElsewhere(snapshot),
@@ -140,7 +140,7 @@ export async function prepareCluster(
       },
       reloadPolicy: () => files.reloadPolicy(),
     };
-    const context = { ...around, cluster, fleet, machines, services, policies: files };
+    const context = { ...dependencies, cluster, fleet, machines, services, policies: files };
     try {
       fleet.setHosts(targets.hosts);
       const features = startFeatures(context);

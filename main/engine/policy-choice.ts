@@ -1,21 +1,11 @@
 import { existsSync } from 'node:fs';
 import { groupBy } from '../../shared/group-by';
+import type { FurtherPolicy } from '../cluster/context';
+import { parsePolicy } from '../config/policy/load-policy';
+import type { Policy } from '../config/policy/policy';
+import { realPath } from '../config/site/cluster-identity';
 import type { Fleet, FleetNode } from '../fleet/fleet';
-import { parsePolicy } from '../policy/load-policy';
-import type { Policy } from '../policy/policy';
-import { realPath } from './cluster-identity';
 import type { StandingPolicies, StandingPolicy } from './standing-policies';
-
-/** A policy besides the one in use, whose protections hold on a node too. */
-export interface FurtherPolicy {
-  /** As in "… would spare it". */
-  label: string;
-  file: string | null;
-  /** The cause, if it cannot be read. Null if it is the one in use, and only the `logins` differ. */
-  policy: Policy | string | null;
-  /** The accounts that it exempts because its service logs in with them. */
-  logins: readonly string[];
-}
 
 const NO_POLICY = parsePolicy('', 'policy.yaml');
 

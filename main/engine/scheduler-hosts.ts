@@ -1,6 +1,6 @@
 import type { Host } from '../../shared/host';
+import { parseHosts } from '../config/inventory/inventory';
 import type { LiveFleet } from '../fleet/live-fleet';
-import { parseHosts } from '../inventory/inventory';
 
 /** A name that the inventory reader refuses is no host that could be reached. */
 function hostsNamed(name: string): Host[] {

@@ -2,12 +2,12 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { historyPath } from '../store/history-file';
-import { identifyCluster } from './cluster-identity';
+import { identifyCluster } from '../config/site/cluster-identity';
+import { loadSite, parseSite } from '../config/site/site-file';
+import { historyPath } from '../report/history/store/history-file';
 import { ClusterList } from './cluster-list';
 import { createEngine } from './engine';
 import { localOperator } from './operator';
-import { loadSite, parseSite } from './site-file';
 import { startFakeSite } from './testing/fake-site';
 import { finish } from './testing/fake-time';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { serviceElsewhere } from '../machines/services';
+import { serviceElsewhere } from '../cluster/machines/services';
 import { enforcing, type FakeSite, startFakeSite, startSleeper } from './testing/fake-site';
 import { pass } from './testing/fake-time';
 

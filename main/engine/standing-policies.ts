@@ -4,17 +4,17 @@ import pLimit from 'p-limit';
 import type { SavedCluster } from '../../shared/contract/session';
 import { messageOf } from '../../shared/errors';
 import { type Host, hostNamed } from '../../shared/host';
-import { stampOf } from '../files/file-stamp';
+import { stampOf } from '../base/files/file-stamp';
+import { memoised } from '../base/memoise';
+import type { Coverage, Machines } from '../cluster/machines/machines';
+import type { Services } from '../cluster/machines/services';
+import { parseHosts, readInventory } from '../config/inventory/inventory';
+import { loadPolicy } from '../config/policy/load-policy';
+import type { Policy } from '../config/policy/policy';
+import { realPath } from '../config/site/cluster-identity';
+import type { ClusterStore } from '../config/site/cluster-store';
 import type { FleetNode } from '../fleet/fleet';
-import { parseHosts, readInventory } from '../inventory/inventory';
-import type { Coverage, Machines } from '../machines/machines';
-import type { Services } from '../machines/services';
-import { loadPolicy } from '../policy/load-policy';
-import type { Policy } from '../policy/policy';
-import { memoised } from '../rules/hearing';
-import { realPath } from './cluster-identity';
 import type { ClusterList } from './cluster-list';
-import type { ClusterStore } from './cluster-store';
 
 /** A policy that is in force for some machines, whichever console looks at them. */
 export interface StandingPolicy {

@@ -3,9 +3,9 @@ import type { ClusterSpec } from '../../shared/contract/session';
 import { InputError } from '../../shared/errors';
 import { type Host, hostNamed } from '../../shared/host';
 import type { Ask } from '../../shared/prompt';
-import { type Inventory, parseHosts, readInventory } from '../inventory/inventory';
-import { createTransport } from '../transport/create-transport';
-import type { Transport } from '../transport/transport';
+import { type Inventory, parseHosts, readInventory } from '../config/inventory/inventory';
+import { createTransport } from '../node/transport/create-transport';
+import type { Transport } from '../node/transport/transport';
 
 /** A cluster's hosts and the way to them. */
 export interface Targets extends Pick<Inventory, 'hosts' | 'files' | 'notes'> {

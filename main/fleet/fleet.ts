@@ -3,10 +3,10 @@ import type { Host } from '../../shared/host';
 import type { NodeState, NodeSummary } from '../../shared/node';
 import type { ProcessIdentity, ProcessView } from '../../shared/process';
 import type { Judgement } from '../../shared/verdict';
-import type { NodeSnapshot, Process } from '../model/snapshot';
-import type { Policy } from '../policy/policy';
+import type { Policy } from '../config/policy/policy';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
+import type { Connection } from '../node/transport/transport';
 import type { Schedulers } from '../schedulers/schedulers';
-import type { Connection } from '../transport/transport';
 
 export interface FleetNode {
   readonly host: Host;

@@ -2,23 +2,23 @@ import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import type { Host } from '../../shared/host';
 import { parseProcessId, type ProcessIdentity } from '../../shared/process';
-import type { Clock } from '../clock';
-import { listsNode } from '../inventory/host-match';
-import type { NodeSnapshot, Process } from '../model/snapshot';
-import { isKnownHost } from '../policy/known-hosts';
-import type { Policy } from '../policy/policy';
+import type { Clock } from '../base/clock';
+import { until } from '../base/waiting';
+import { listsNode } from '../config/inventory/host-match';
+import type { Policy } from '../config/policy/policy';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
+import type { Transport } from '../node/transport/transport';
 import { createSchedulers } from '../schedulers/create-schedulers';
 import type { ReachableNode, Schedulers, SchedulersOptions } from '../schedulers/schedulers';
-import type { Transport } from '../transport/transport';
 import type { Fleet, FleetEvents, FleetNode } from './fleet';
+import { isKnownHost } from './known-hosts';
 import { SameMachines } from './same-machines';
-import { until } from './until';
 import { detectWakes } from './wake-detector';
-import { type NodeSurroundings, WatchedNode } from './watched-node';
+import { type NodeDependencies, ReconnectingNode } from './watch/reconnecting-node';
 
 export type FleetOptions = Pick<SchedulersOptions, 'remembered' | 'remember'> &
   Omit<
-    NodeSurroundings,
+    NodeDependencies,
     | 'events'
     | 'schedulers'
     | 'backgroundIntervalMs'
@@ -42,7 +42,7 @@ const REGROUP_MS = 100;
 const reachedAlike = (a: Host, b: Host): boolean =>
   isDeepStrictEqual({ ...a, groups: [] }, { ...b, groups: [] });
 
-export class LiveFleet implements Fleet, NodeSurroundings {
+export class LiveFleet implements Fleet, NodeDependencies {
   readonly events = new EventEmitter<FleetEvents>().setMaxListeners(0);
   readonly schedulers: Schedulers;
   readonly transport: Transport;
@@ -52,7 +52,7 @@ export class LiveFleet implements Fleet, NodeSurroundings {
   readonly lifetime: FleetOptions['lifetime'];
   readonly overruns: FleetOptions['overruns'];
   policy: Policy;
-  nodes = new Map<string, WatchedNode>();
+  nodes = new Map<string, ReconnectingNode>();
 
   private hosts: readonly Host[] = [];
   /** Without the aliases. */
@@ -109,7 +109,7 @@ export class LiveFleet implements Fleet, NodeSurroundings {
     this.nodes = new Map();
     for (const host of this.watchedHosts) {
       const known = previous.get(host.name);
-      const node = known && reachedAlike(known.host, host) ? known : new WatchedNode(host, this);
+      const node = known && reachedAlike(known.host, host) ? known : new ReconnectingNode(host, this);
       node.host = host;
       this.nodes.set(host.name, node);
     }
@@ -127,7 +127,7 @@ export class LiveFleet implements Fleet, NodeSurroundings {
     for (const node of this.nodes.values()) node.sampleSoon();
   }
 
-  identified(node: WatchedNode): void {
+  identified(node: ReconnectingNode): void {
     const alias = this.sameMachines.join(node, this.hosts);
     if (!alias) return;
     this.nodes.delete(alias.host.name);
@@ -200,7 +200,7 @@ export class LiveFleet implements Fleet, NodeSurroundings {
     for (const node of this.nodes.values()) node.close();
   }
 
-  private remove(node: WatchedNode): void {
+  private remove(node: ReconnectingNode): void {
     node.close();
     this.sameMachines.forget(node);
     this.events.emit('removed', node);

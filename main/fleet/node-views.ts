@@ -2,10 +2,10 @@ import type { Holdings, NodeSummary } from '../../shared/node';
 import type { ProcessView } from '../../shared/process';
 import type { NodeReport } from '../../shared/scheduler';
 import { emptyCounts, type Judgement } from '../../shared/verdict';
-import type { NodeSnapshot, Process } from '../model/snapshot';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 import { ownerOf } from '../rules/owners';
 import type { FleetNode } from './fleet';
-import type { NodeVerdicts } from './node-verdicts';
+import type { NodeVerdicts } from './watch/node-verdicts';
 
 /** For processes of one node, so that a GPU that they share counts once. */
 export function holdingsOf(processes: Iterable<Process>): Holdings {

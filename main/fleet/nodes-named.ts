@@ -1,5 +1,5 @@
 import { InputError } from '../../shared/errors';
-import { listsNode, shortHostName } from '../inventory/host-match';
+import { listsNode, shortHostName } from '../config/inventory/host-match';
 import type { Fleet, FleetNode } from './fleet';
 
 /** Gives a look-up of the nodes that a name stands for: the inventory's own if it is one, else as in any host list. */

@@ -1,31 +1,31 @@
 import type { Host } from '../../shared/host';
-import { shortHostName } from '../inventory/host-match';
-import type { WatchedNode } from './watched-node';
+import { shortHostName } from '../config/inventory/host-match';
+import type { ReconnectingNode } from './watch/reconnecting-node';
 
 /** Lower is better: the link that sees every process, and then the name that the machine gives itself. */
-function rankOf({ host, snapshot }: WatchedNode): number {
+function rankOf({ host, snapshot }: ReconnectingNode): number {
   const isOwnName = shortHostName(host.name) === shortHostName(snapshot?.facts.hostname ?? '');
   return (snapshot?.facts.partlyVisible ? 2 : 0) + (isOwnName ? 0 : 1);
 }
 
 /** Finds the names of an inventory that lead to one machine, so that it is watched once. */
 export class SameMachines {
-  private readonly byBoot = new Map<string, Set<WatchedNode>>();
-  private readonly boots = new Map<WatchedNode, string>();
-  private readonly aliases = new Map<string, { host: Host; of: WatchedNode }>();
+  private readonly byBoot = new Map<string, Set<ReconnectingNode>>();
+  private readonly boots = new Map<ReconnectingNode, string>();
+  private readonly aliases = new Map<string, { host: Host; of: ReconnectingNode }>();
 
   /** The nodes whose present link is to this boot. */
-  booted(bootId: string): WatchedNode[] {
+  booted(bootId: string): ReconnectingNode[] {
     return [...(this.byBoot.get(bootId) ?? [])].filter(({ snapshot }) => snapshot?.facts.bootId === bootId);
   }
 
   /** For a node's first frame. Gives the node, this or another, that is an alias from now on. */
-  join(node: WatchedNode, inventory: readonly Host[]): WatchedNode | null {
+  join(node: ReconnectingNode, inventory: readonly Host[]): ReconnectingNode | null {
     const bootId = node.snapshot?.facts.bootId ?? '';
     this.dropBoot(node);
     const twin = this.booted(bootId).find((other) => other.sharesProcessesWith(node));
     this.boots.set(node, bootId);
-    this.byBoot.set(bootId, (this.byBoot.get(bootId) ?? new Set<WatchedNode>()).add(node));
+    this.byBoot.set(bootId, (this.byBoot.get(bootId) ?? new Set<ReconnectingNode>()).add(node));
     if (!twin) return null;
     const order = rankOf(node) - rankOf(twin) || inventory.indexOf(node.host) - inventory.indexOf(twin.host);
     const [kept, alias] = order < 0 ? [node, twin] : [twin, node];
@@ -37,13 +37,13 @@ export class SameMachines {
   }
 
   /** Makes a node's aliases hosts of their own again. False if it had none. */
-  separate(node: WatchedNode): boolean {
+  separate(node: ReconnectingNode): boolean {
     const names = node.aliases.splice(0);
     for (const name of names) this.aliases.delete(name);
     return names.length > 0;
   }
 
-  forget(node: WatchedNode): void {
+  forget(node: ReconnectingNode): void {
     this.dropBoot(node);
     this.separate(node);
   }
@@ -59,7 +59,7 @@ export class SameMachines {
     return hosts.filter(({ name }) => !this.aliases.has(name));
   }
 
-  private dropBoot(node: WatchedNode): void {
+  private dropBoot(node: ReconnectingNode): void {
     const bootId = this.boots.get(node) ?? '';
     this.boots.delete(node);
     if (this.byBoot.get(bootId)?.delete(node) && this.byBoot.get(bootId)?.size === 0)

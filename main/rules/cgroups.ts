@@ -1,8 +1,9 @@
 import type { Judgement } from '../../shared/verdict';
-import type { NodeSnapshot, Process } from '../model/snapshot';
-import type { Policy } from '../policy/policy';
-import { judgement, memoised } from './hearing';
+import { memoised } from '../base/memoise';
+import type { Policy } from '../config/policy/policy';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 import type { Owner } from './owners';
+import { judgement } from './rule-context';
 
 const SLICES = String.raw`(?:/[^/]+\.slice)`;
 const KNOWN = new RegExp(

@@ -1,6 +1,6 @@
 import type { ContainerIdentity } from '../../shared/container';
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
+import type { Process } from '../node/model/snapshot';
 import { mayBeReaped } from './exempt-relatives';
 import { programOf } from './programs';
 

@@ -5,19 +5,19 @@ import {
   type JobContainerKind,
 } from '../../shared/container';
 import type { Judgement } from '../../shared/verdict';
-import { isClaimedByCommand } from '../containers/identify';
-import type { Process } from '../model/snapshot';
-import type { SchedulerTestimony } from '../schedulers/evidence';
-import { judgement, type Hearing } from './hearing';
+import { isClaimedByCommand } from '../node/containers/identify';
+import type { Process } from '../node/model/snapshot';
+import type { NodeAllocations } from '../schedulers/evidence';
 import type { Jobs } from './jobs';
 import type { Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 import { serviceOf } from './system';
 import { isHeldBy } from './tenancy';
 
 /** What a container says about the processes in it. */
 export type Placement =
   | { rule: 'in-job' | 'undecided-job' | 'unowned' | 'service'; judgement: Judgement }
-  | { rule: 'ended-job'; judgement: Judgement; testimony: SchedulerTestimony };
+  | { rule: 'ended-job'; judgement: Judgement; answer: NodeAllocations };
 
 const RUNTIME_KINDS: ReadonlySet<ContainerKind> = new Set(['docker', 'podman', 'containerd', 'lxc']);
 
@@ -38,12 +38,12 @@ export class Containers {
   private membersByJob: Map<string, Process[]> | undefined;
 
   constructor(
-    private readonly hearing: Hearing,
+    private readonly context: RuleContext,
     private readonly jobs: Jobs,
     private readonly isSystemAccount: (owner: Owner) => boolean,
   ) {
     // Where the node itself is a container or a pod, being in that one says nothing.
-    const whole = hearing.snapshot.processes.get(1)?.container;
+    const whole = context.snapshot.processes.get(1)?.container;
     if (whole) this.placements.set(whole.id, null);
   }
 
@@ -73,7 +73,7 @@ export class Containers {
       };
     }
     if (RUNTIME_KINDS.has(kind)) {
-      const verdict = this.hearing.policy.containers;
+      const verdict = this.context.policy.containers;
       const explanation = `It runs in ${name}, ${starterPhrase(container)}, and the policy has "containers: ${verdict}"`;
       return { rule: 'unowned', judgement: judgement(verdict, 'container', explanation) };
     }
@@ -93,14 +93,14 @@ export class Containers {
     return {
       rule: 'ended-job',
       judgement: judgement('rogue', 'job-ended', `It was left behind by ${standing.phrase}`, standing.job),
-      testimony: standing.testimony,
+      answer: standing.answer,
     };
   }
 
   private membersOf(job: string): readonly Process[] {
     if (!this.membersByJob) {
       this.membersByJob = new Map();
-      for (const process of this.hearing.snapshot.processes.values()) {
+      for (const process of this.context.snapshot.processes.values()) {
         const id = process.container?.job;
         if (!id) continue;
         const members = this.membersByJob.get(id);

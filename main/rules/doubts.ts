@@ -1,10 +1,11 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import type { SchedulerTestimony } from '../schedulers/evidence';
-import { judgement, memoised, type Hearing } from './hearing';
+import { memoised } from '../base/memoise';
+import type { Process } from '../node/model/snapshot';
+import type { NodeAllocations } from '../schedulers/evidence';
 import { inferredOwnerDoubtsIn } from './inferred-owners';
 import type { NamelessIds } from './nameless';
 import type { Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 
 export function awaiting(what: string, job: string | null = null): Judgement {
   return judgement('unknown', 'awaiting-evidence', `Waiting for ${what}`, job);
@@ -21,7 +22,7 @@ const WIPED_ARGUMENTS = judgement(
   'Its command line is empty, so it may be one that the policy exempts',
 );
 
-const NO_TESTIMONY = {
+const NO_ANSWER = {
   none: null,
   searching: awaiting('the nodes to show which scheduler they run'),
   undecided: judgement(
@@ -37,17 +38,17 @@ export class Doubts {
   private readonly exemptsCommands: boolean;
   private readonly needsArguments: boolean;
   private readonly aboutInferredOwner: (process: Process, owner: Owner) => Judgement | null;
-  private readonly refusal: (testimony: SchedulerTestimony) => Judgement;
+  private readonly refusal: (answer: NodeAllocations) => Judgement;
 
   constructor(
-    private readonly hearing: Hearing,
+    private readonly context: RuleContext,
     private readonly nameless: NamelessIds,
   ) {
-    const { policy, evidence } = hearing;
-    this.aboutInferredOwner = inferredOwnerDoubtsIn(hearing, nameless);
+    const { policy, evidence } = context;
+    this.aboutInferredOwner = inferredOwnerDoubtsIn(context, nameless);
     this.exemptsCommands = policy.exempt.executables.size + policy.exempt.patterns.length > 0;
     this.needsArguments =
-      policy.ducc || this.exemptsCommands || evidence.testimonies.some(({ kind }) => kind === 'yarn');
+      policy.ducc || this.exemptsCommands || evidence.answers.some(({ kind }) => kind === 'yarn');
     this.refusal = memoised(({ label, doubt }) =>
       doubt === null
         ? awaiting(`an answer from ${label} that is newer than the process`)
@@ -56,7 +57,7 @@ export class Doubts {
   }
 
   aboutProcess(process: Process, owner: Owner): Judgement | null {
-    const { policy, snapshot } = this.hearing;
+    const { policy, snapshot } = this.context;
     if (owner.naming === 'pending') return NO_USER_NAME;
     if (policy.exempt.groups.size > 0) {
       if (process.gids.some((gid) => !snapshot.groupNames.has(gid))) return NO_GROUP_NAME;
@@ -70,19 +71,17 @@ export class Doubts {
   }
 
   /** An answer that was requested before the process was seen may be older than the process's job. */
-  aboutTestimony(testimony: SchedulerTestimony, firstSeenAt: number): Judgement | null {
-    const { doubt, requestedAt } = testimony;
-    return doubt === null && requestedAt !== null && requestedAt >= firstSeenAt
-      ? null
-      : this.refusal(testimony);
+  aboutAnswer(answer: NodeAllocations, firstSeenAt: number): Judgement | null {
+    const { doubt, requestedAt } = answer;
+    return doubt === null && requestedAt !== null && requestedAt >= firstSeenAt ? null : this.refusal(answer);
   }
 
   aboutSchedulers({ firstSeenAt }: Process): Judgement | null {
-    const { mode, testimonies } = this.hearing.evidence;
-    for (const testimony of testimonies) {
-      const doubt = this.aboutTestimony(testimony, firstSeenAt);
+    const { mode, answers } = this.context.evidence;
+    for (const answer of answers) {
+      const doubt = this.aboutAnswer(answer, firstSeenAt);
       if (doubt) return doubt;
     }
-    return mode === 'asking' && testimonies.length > 0 ? null : NO_TESTIMONY[mode];
+    return mode === 'asking' && answers.length > 0 ? null : NO_ANSWER[mode];
   }
 }

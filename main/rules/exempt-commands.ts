@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Process } from '../model/snapshot';
-import { withoutSystemFolder } from '../policy/listed-names';
-import type { ExemptCommand, Policy } from '../policy/policy';
+import { withoutSystemFolder } from '../config/policy/listed-names';
+import type { ExemptCommand, Policy } from '../config/policy/policy';
+import type { Process } from '../node/model/snapshot';
 
 export interface CommandMatch {
   /** Follows "The policy exempts". */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { answered } from '../policy/testing/directory';
+import { answered } from '../config/policy/testing/directory';
 import { judged, type Sketch } from './testing/scene';
 
 const ARCHIVING: Sketch[] = [

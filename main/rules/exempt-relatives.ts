@@ -1,7 +1,7 @@
 import type { Judgement } from '../../shared/verdict';
-import type { NodeSnapshot, Process } from '../model/snapshot';
-import type { Policy } from '../policy/policy';
-import { ancestorsOf, inherited, parentOf } from './ancestry';
+import type { Policy } from '../config/policy/policy';
+import { ancestorsOf, inherited, parentOf } from '../node/model/ancestry';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 import { exemptCommandOf } from './exempt-commands';
 import { isShell, programOf } from './programs';
 

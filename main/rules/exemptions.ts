@@ -1,15 +1,16 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import { inherited, parentOf } from './ancestry';
+import { memoised } from '../base/memoise';
+import { inherited, parentOf } from '../node/model/ancestry';
+import type { Process } from '../node/model/snapshot';
 import { exemptCommandOf } from './exempt-commands';
-import { judgement, memoised, type Hearing } from './hearing';
 import { isListed, type Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 
 /** Rule 2. */
 export function exemptionsIn({
   policy,
   snapshot,
-}: Hearing): (process: Process, owner: Owner | null) => Judgement | null {
+}: RuleContext): (process: Process, owner: Owner | null) => Judgement | null {
   const { exempt } = policy;
   const exemption = memoised((what: string) => judgement('exempt', 'policy', `The policy exempts ${what}`));
   const byOwner = memoised((owner: Owner) => {

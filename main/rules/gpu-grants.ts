@@ -1,13 +1,13 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import type { Hearing } from './hearing';
+import type { Process } from '../node/model/snapshot';
+import type { RuleContext } from './rule-context';
 import { isHeldBy } from './tenancy';
 
 /** Marks a user's process on a GPU that was granted to someone else's job. The verdict stays. */
-export function withGpuFlag(hearing: Hearing, process: Process, given: Judgement): Judgement {
-  const owner = hearing.ownerOf(process);
+export function withGpuFlag(context: RuleContext, process: Process, given: Judgement): Judgement {
+  const owner = context.ownerOf(process);
   if (owner === null || owner.uid === 0 || given.verdict === 'system') return given;
-  const live = hearing.evidence.testimonies
+  const live = context.evidence.answers
     .flatMap(({ allocations }) => allocations)
     .filter(({ kind, endedAt }) => kind === 'job' && endedAt === null);
   const own = live.filter((job) => isHeldBy(job, owner) || job.id === given.job);

@@ -1,14 +1,14 @@
 import { expect, it } from 'vitest';
-import type { Allocation, SchedulerTestimony } from '../schedulers/evidence';
-import { ago, asking, job, judged, type Scene, type Sketch, testimony } from './testing/scene';
+import type { Allocation, NodeAllocations } from '../schedulers/evidence';
+import { ago, asking, job, judged, type Scene, type Sketch, answer } from './testing/scene';
 
 const serial = (id: string, age: number, given: Partial<Allocation> = {}) =>
   job(id, 'u2001', { startedAt: ago(age + 1), oneLauncher: true, ...given });
 
-function grid(allocations: Allocation[], given: Partial<SchedulerTestimony> = {}) {
+function grid(allocations: Allocation[], given: Partial<NodeAllocations> = {}) {
   const jobGids = [{ first: 20_000, last: 20_100 }];
   const own = { kind: 'gridengine', containerKind: 'gridengine', label: 'Grid Engine', jobGids } as const;
-  return asking(testimony(allocations, { ...own, ...given }));
+  return asking(answer(allocations, { ...own, ...given }));
 }
 
 /** A shepherd as Debian starts it, with no title, and under it the job's script at `pid + 1`. */

@@ -1,12 +1,13 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import type { Allocation, SchedulerTestimony } from '../schedulers/evidence';
-import { inherited, parentOf } from './ancestry';
+import { memoised } from '../base/memoise';
+import { inherited, parentOf } from '../node/model/ancestry';
+import type { Process } from '../node/model/snapshot';
+import type { Allocation, NodeAllocations } from '../schedulers/evidence';
 import type { Doubts } from './doubts';
-import { judgement, memoised, type Hearing } from './hearing';
 import type { Jobs } from './jobs';
 import type { Launchers } from './launchers';
 import type { Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 import { isHeldBy } from './tenancy';
 
 /** Debian's shepherd has no such title, and there only the job's first command can give the number. */
@@ -44,19 +45,19 @@ export class GridEngineJobs {
   private tasksByMark: Map<number, Task> | undefined;
 
   constructor(
-    private readonly hearing: Hearing,
-    private readonly testimony: SchedulerTestimony,
+    private readonly context: RuleContext,
+    private readonly answer: NodeAllocations,
     private readonly doubts: Doubts,
     private readonly jobs: Jobs,
     launchers: Launchers,
     isSystemAccount: (owner: Owner) => boolean,
   ) {
-    const { processes } = hearing.snapshot;
+    const { processes } = context.snapshot;
     const shepherdOf = inherited(processes, (process) =>
       launchers.typeOf(process)?.kind === 'gridengine' ? process : null,
     );
     const userOf = (process: Process | undefined): Owner | null => {
-      const owner = process ? hearing.ownerOf(process) : null;
+      const owner = process ? context.ownerOf(process) : null;
       return owner && !isSystemAccount(owner) ? owner : null;
     };
     this.taskOf = inherited(processes, (first) => {
@@ -80,17 +81,17 @@ export class GridEngineJobs {
     return isItsOwn ? this.judgementOf(marked) : null;
   }
 
-  /** The charge against a process that carries the mark of a job which cannot be any that its owner has now. */
+  /** The verdict on a process that carries the mark of a job which cannot be any that its owner has now. */
   leftoverOf(process: Process, owner: Owner): Judgement | null {
-    const { hearing, testimony } = this;
+    const { context, answer } = this;
     const mark = this.markOf(process);
     if (mark === null || this.liveMarks().get(mark)?.owner === owner) return null;
-    const start = hearing.startOf(this.topOf(process) ?? process);
+    const start = context.startOf(this.topOf(process) ?? process);
     if (!this.rulesOutCurrentJobs(owner, start)) return null;
 
     // A job that came and went between two answers, or before the first, gets its grace too.
-    const watchedSince = hearing.input.lifetime === 'standing' ? testimony.watchedSince : null;
-    if (hearing.isWithinGrace(Math.max(start, watchedSince ?? start))) {
+    const watchedSince = context.input.lifetime === 'standing' ? answer.watchedSince : null;
+    if (context.isWithinGrace(Math.max(start, watchedSince ?? start))) {
       return judgement('unknown', 'unseen-history', 'Its Grid Engine job has ended, perhaps only just');
     }
     const [only, other] = this.heldBy(owner).filter(
@@ -104,7 +105,7 @@ export class GridEngineJobs {
 
   /** With two ids in the range, one is a real group's, and neither can be trusted. */
   private markOf({ gids }: Process): number | null {
-    const { jobGids = [] } = this.testimony;
+    const { jobGids = [] } = this.answer;
     const [mark = null, other] = gids.filter((gid) =>
       jobGids.some(({ first, last }) => first <= gid && gid <= last),
     );
@@ -114,7 +115,7 @@ export class GridEngineJobs {
   private liveMarks(): Map<number, Task> {
     if (this.tasksByMark) return this.tasksByMark;
     this.tasksByMark = new Map();
-    for (const process of this.hearing.snapshot.processes.values()) {
+    for (const process of this.context.snapshot.processes.values()) {
       const task = this.taskOf(process);
       const mark = task && this.markOf(process);
       if (task && mark !== null) this.tasksByMark.set(mark, task);
@@ -123,11 +124,11 @@ export class GridEngineJobs {
   }
 
   private readonly heldBy = memoised((owner: Owner) =>
-    this.testimony.allocations.filter((allocation) => isHeldBy(allocation, owner)),
+    this.answer.allocations.filter((allocation) => isHeldBy(allocation, owner)),
   );
 
   private currentOf(owner: Owner): Allocation[] {
-    return this.heldBy(owner).filter((allocation) => this.hearing.isCurrent(allocation));
+    return this.heldBy(owner).filter((allocation) => this.context.isCurrent(allocation));
   }
 
   /**
@@ -143,7 +144,7 @@ export class GridEngineJobs {
     const latest = start + CLOCK_SKEW_MS;
     const older = current.filter(({ startedAt }) => (startedAt ?? start) <= latest);
     const seen = new Set(
-      tasks.flatMap(({ shepherd }) => (this.hearing.startOf(shepherd) <= latest ? shepherd : [])),
+      tasks.flatMap(({ shepherd }) => (this.context.startOf(shepherd) <= latest ? shepherd : [])),
     );
     return (
       older.every(({ oneLauncher, endedAt }) => oneLauncher && endedAt === null) && seen.size >= older.length
@@ -159,7 +160,7 @@ export class GridEngineJobs {
     if (named.length === 0) {
       const unlisted = `It was started by sge_shepherd (PID ${shepherd.pid}), for a job that Grid Engine does not list here`;
       const doubt = {
-        ...(this.doubts.aboutTestimony(this.testimony, shepherd.firstSeenAt) ??
+        ...(this.doubts.aboutAnswer(this.answer, shepherd.firstSeenAt) ??
           judgement('unknown', 'scheduler-unavailable', unlisted)),
         job: number,
       };
@@ -174,7 +175,7 @@ export class GridEngineJobs {
   /** Nothing on the node names an array's task, but tasks start in order. No verdict rests on this choice. */
   private likeliestOf(task: Task, jobs: Allocation[]): Allocation | undefined {
     if (jobs.length === 1) return jobs[0];
-    const start = this.hearing.startOf(task.shepherd);
+    const start = this.context.startOf(task.shepherd);
     const live = jobs.filter(({ endedAt }) => endedAt === null);
     const siblings = [...this.liveMarks().values()].filter(({ number }) => number === task.number);
     if (

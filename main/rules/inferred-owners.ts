@@ -1,8 +1,9 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import { judgement, memoised, type Hearing } from './hearing';
+import { memoised } from '../base/memoise';
+import type { Process } from '../node/model/snapshot';
 import type { NamelessIds } from './nameless';
 import { accountOf, isInferred, usersNamedIn, type Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 import { mayBeTenant } from './tenancy';
 
 /**
@@ -10,10 +11,10 @@ import { mayBeTenant } from './tenancy';
  * whom the directory has lost, and it shows neither the owner's uid nor the owner's groups. This gives those doubts.
  */
 export function inferredOwnerDoubtsIn(
-  hearing: Hearing,
+  context: RuleContext,
   nameless: NamelessIds,
 ): (process: Process, owner: Owner) => Judgement | null {
-  const { policy, snapshot } = hearing;
+  const { policy, snapshot } = context;
 
   const aboutUid = memoised((uid: number) => {
     const account = accountOf(snapshot, uid);
@@ -21,7 +22,7 @@ export function inferredOwnerDoubtsIn(
       nameless.exemptUser(account) ??
       nameless.serviceUser(account) ??
       nameless.schedulerUser(account) ??
-      mayBeTenant(hearing, account)
+      mayBeTenant(context, account)
     );
   });
 

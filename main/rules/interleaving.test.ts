@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parsePolicy } from '../policy/load-policy';
-import type { Allocation, SchedulerTestimony } from '../schedulers/evidence';
+import { parsePolicy } from '../config/policy/load-policy';
+import type { Allocation, NodeAllocations } from '../schedulers/evidence';
 import { judge } from './judge';
-import { asking, inputOf, job, NOW, slurmCgroup, testimony, type Sketch } from './testing/scene';
+import { asking, inputOf, job, NOW, slurmCgroup, answer, type Sketch } from './testing/scene';
 
 const user = fc.constantFrom('u2001' as const, 'u2002' as const);
 const pick = fc.nat(5);
@@ -54,14 +54,14 @@ function play(
   let tasks: Task[] = [{ pid: 50, uid: 2003, bornAt: NOW - 3_600_000 }];
   const firstSeen = new Map<number, number>();
   let jobEnds = new Map<string, number>();
-  let said = testimony([], {
+  let said = answer([], {
     doubt: 'not asked yet',
     requestedAt: null,
     receivedAt: null,
     watchedSince: null,
   });
   let question: { at: number; listed?: Allocation[] } | null = null;
-  let frame: { said: SchedulerTestimony; tasks?: Task[]; readAt?: number } | null = null;
+  let frame: { said: NodeAllocations; tasks?: Task[]; readAt?: number } | null = null;
   const seen = { jobProcesses: 0, rogues: 0 };
 
   const spawn = (run: Run) =>
@@ -107,8 +107,8 @@ function play(
         else
           said =
             step.outcome === 'partial'
-              ? testimony([], { ...times, doubt: 'hides jobs' })
-              : testimony(question.listed, times);
+              ? answer([], { ...times, doubt: 'hides jobs' })
+              : answer(question.listed, times);
         question = null;
       }
     } else if (!frame) frame = { said };

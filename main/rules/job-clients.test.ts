@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { indexActiveJobs } from '../schedulers/active-jobs';
-import type { ActiveJob, SchedulerTestimony } from '../schedulers/evidence';
-import { ago, asking, job, judged, NO_SCHEDULER, testimony, type Scene, type Sketch } from './testing/scene';
+import type { ActiveJob, NodeAllocations } from '../schedulers/evidence';
+import { ago, asking, job, judged, NO_SCHEDULER, answer, type Scene, type Sketch } from './testing/scene';
 
 const BUSY = { cpuSeconds: 3000 };
 const srun = { pid: 10, args: 'srun -w n02 sleep 900' };
@@ -13,8 +13,8 @@ const elsewhere = (id: string, given: Partial<ActiveJob> = {}) => ({
   submittedAt: ago(3599),
   ...given,
 });
-const queue = (jobs: ActiveJob[], given: Partial<SchedulerTestimony> = {}) =>
-  asking(testimony([], { active: indexActiveJobs(jobs), ...given }));
+const queue = (jobs: ActiveJob[], given: Partial<NodeAllocations> = {}) =>
+  asking(answer([], { active: indexActiveJobs(jobs), ...given }));
 
 function cautioned(processes: Sketch[], evidence = queue([elsewhere('42')]), scene: Partial<Scene> = {}) {
   const { of } = judged({ processes, evidence, ...scene });

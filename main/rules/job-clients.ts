@@ -1,8 +1,8 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import { parentOf } from './ancestry';
-import type { Hearing } from './hearing';
+import { parentOf } from '../node/model/ancestry';
+import type { Process } from '../node/model/snapshot';
 import { isClient, tiesIn, type Tie } from './job-ties';
+import type { RuleContext } from './rule-context';
 
 /** A program that only waits stays below these. */
 const WAITING = { cores: 0.05, startUpSeconds: 2, bytes: 512 * 1024 ** 2 };
@@ -12,21 +12,24 @@ interface Client extends Tie {
   process: Process;
 }
 
-function onlyWaits({ snapshot }: Hearing, { cpuSeconds, startSeconds, rssBytes, gpus }: Process): boolean {
+function onlyWaits(
+  { snapshot }: RuleContext,
+  { cpuSeconds, startSeconds, rssBytes, gpus }: Process,
+): boolean {
   const allowed = WAITING.startUpSeconds + WAITING.cores * (snapshot.uptimeSeconds - startSeconds);
   return cpuSeconds <= allowed && rssBytes <= WAITING.bytes && gpus.length === 0;
 }
 
 /** Those with a certain tie come first. */
-function clientsIn(hearing: Hearing, judgements: ReadonlyMap<Process, Judgement>): Client[] {
-  const tieOf = tiesIn(hearing);
+function clientsIn(context: RuleContext, judgements: ReadonlyMap<Process, Judgement>): Client[] {
+  const tieOf = tiesIn(context);
   const clients: Client[] = [];
-  for (const process of hearing.snapshot.processes.values()) {
+  for (const process of context.snapshot.processes.values()) {
     if (!isClient(process)) continue;
-    const owner = hearing.ownerOf(process);
+    const owner = context.ownerOf(process);
     const verdict = judgements.get(process)?.verdict;
     const tie = owner && verdict !== 'managed' && verdict !== 'system' ? tieOf(process, owner) : null;
-    if (tie && (tie.certain || onlyWaits(hearing, process))) clients.push({ ...tie, process });
+    if (tie && (tie.certain || onlyWaits(context, process))) clients.push({ ...tie, process });
   }
   return clients.sort((a, b) => Number(b.certain) - Number(a.certain));
 }
@@ -38,7 +41,7 @@ function pipelineOf({ uid, ppid, session, startSeconds }: Process, shift = 0): s
 
 /** Makes a look-up of the client that a process is, or whose end it could bring about. */
 function dependantsIn(
-  { snapshot }: Hearing,
+  { snapshot }: RuleContext,
   clients: readonly Client[],
 ): (process: Process) => Client | undefined {
   const itself = new Map(clients.map((client) => [client.process.pid, client]));
@@ -68,22 +71,22 @@ function dependantsIn(
  * depend on. Anyone can name a process srun, so without a certain tie only processes that do next to nothing get one.
  */
 export function cautionJobClients(
-  hearing: Hearing,
+  context: RuleContext,
   suspects: Iterable<Process>,
   judgements: Map<Process, Judgement>,
 ): void {
   const candidates = [...suspects];
   if (!candidates.some((process) => judgements.get(process)?.verdict === 'rogue')) return;
-  const clients = clientsIn(hearing, judgements);
+  const clients = clientsIn(context, judgements);
   if (clients.length === 0) return;
 
-  const dependantOf = dependantsIn(hearing, clients);
+  const dependantOf = dependantsIn(context, clients);
   for (const process of candidates) {
     const given = judgements.get(process);
     // One that is merely too young would be reaped with a rogue parent.
     if (given?.verdict !== 'rogue' && given?.reason !== 'too-young') continue;
     const client = dependantOf(process);
-    if (!client || !(client.certain || onlyWaits(hearing, process))) continue;
+    if (!client || !(client.certain || onlyWaits(context, process))) continue;
     const { name, pid } = client.process;
     const who = client.process === process ? 'it' : `${name} (PID ${pid}) depends on it, and`;
     const fact = `${who} ${client.certain ? 'waits' : 'may be waiting'} for ${client.phrase}`;

@@ -1,8 +1,9 @@
-import type { Process } from '../model/snapshot';
-import type { ActiveJob, SchedulerTestimony } from '../schedulers/evidence';
-import { inherited, parentOf } from './ancestry';
-import { memoised, type Hearing } from './hearing';
+import { memoised } from '../base/memoise';
+import { inherited, parentOf } from '../node/model/ancestry';
+import type { Process } from '../node/model/snapshot';
+import type { ActiveJob, NodeAllocations } from '../schedulers/evidence';
 import type { Owner } from './owners';
+import type { RuleContext } from './rule-context';
 import { activeJobsOf } from './tenancy';
 
 type Kinds = readonly string[];
@@ -50,8 +51,8 @@ class OwnJobs {
   readonly byName: Map<string, ActiveJob>;
   private readonly beforeMs: number;
 
-  constructor(asked: readonly SchedulerTestimony[], owner: Owner) {
-    this.jobs = asked.flatMap((testimony) => activeJobsOf(testimony, owner));
+  constructor(asked: readonly NodeAllocations[], owner: Owner) {
+    this.jobs = asked.flatMap((answer) => activeJobsOf(answer, owner));
     this.byName = new Map(this.jobs.flatMap((job) => [job.id, ...job.aliases].map((name) => [name, job])));
     // The scheduler's clock was read at some moment while it was being asked.
     const waits = asked.map(({ requestedAt, receivedAt }) => (receivedAt ?? 0) - (requestedAt ?? 0));
@@ -73,10 +74,10 @@ class OwnJobs {
 }
 
 /** Makes a look-up of the job that a client waits for. It gives null where the scheduler shows that there is none. */
-export function tiesIn(hearing: Hearing): (client: Process, owner: Owner) => Tie | null {
-  const { processes } = hearing.snapshot;
+export function tiesIn(context: RuleContext): (client: Process, owner: Owner) => Tie | null {
+  const { processes } = context.snapshot;
   const askedOf = memoised((kinds: Kinds) =>
-    hearing.evidence.testimonies.filter(
+    context.evidence.answers.filter(
       ({ kind, containerKind }) => kind === 'command' || kinds.includes(containerKind ?? kind),
     ),
   );
@@ -93,7 +94,7 @@ export function tiesIn(hearing: Hearing): (client: Process, owner: Owner) => Tie
     const submitter = allocatorIn(parent) ?? (parent?.name === client.name ? parent : client);
     const own =
       byName.get(NAMED_JOB.exec(args)?.[1] ?? '') ??
-      submittedNear(Math.round(hearing.startOf(submitter) / 1000));
+      submittedNear(Math.round(context.startOf(submitter) / 1000));
     if (own) return { job: own.id, phrase: `job ${own.id}`, certain: own.live };
 
     const [first] = jobs;
@@ -101,7 +102,7 @@ export function tiesIn(hearing: Hearing): (client: Process, owner: Owner) => Tie
     if (first) return { job: null, phrase: `one of ${owner.name}'s ${jobs.length} jobs`, certain: false };
 
     const asked = askedOf(kinds);
-    const hasSeenIt = ({ doubt, requestedAt }: SchedulerTestimony): boolean =>
+    const hasSeenIt = ({ doubt, requestedAt }: NodeAllocations): boolean =>
       doubt === null && (requestedAt ?? -Infinity) >= client.firstSeenAt;
     return asked.length > 0 && asked.every(hasSeenIt) && !OTHER_CLUSTER.test(args) ? null : UNSEEN;
   };

@@ -8,7 +8,7 @@ import {
   NOW,
   slurm,
   slurmCgroup,
-  testimony,
+  answer,
   USERS,
   verdictsOf,
   type Scene,
@@ -46,7 +46,7 @@ describe("a job's container", () => {
 
   test('of an ended job needs a sound answer newer than the process', () => {
     const ended = [job('42', 'u2001', { endedAt: ago(600) })];
-    expect(verdictsOf({ processes: inJob, evidence: asking(testimony(ended, { doubt: 'down' })) })).toEqual([
+    expect(verdictsOf({ processes: inJob, evidence: asking(answer(ended, { doubt: 'down' })) })).toEqual([
       UNAVAILABLE,
     ]);
     const fresh = [{ ...inJob[0]!, firstSeenAt: ago(1) }];
@@ -110,7 +110,7 @@ describe('YARN', () => {
   const args = `java -Dyarn.app.container.log.dir=/logs/${container} Child`;
   const yarn = (endedAt: number | null) =>
     asking(
-      testimony([job('application_1700000000000_0007', 'u2001', { uid: null, endedAt })], {
+      answer([job('application_1700000000000_0007', 'u2001', { uid: null, endedAt })], {
         kind: 'yarn',
         containerKind: 'yarn',
       }),
@@ -157,7 +157,7 @@ describe('without job cgroups', () => {
 
   test("a launcher that names no job goes by the node's jobs", () => {
     const on = (kind: 'pbs' | 'htcondor') =>
-      asking(testimony([job('7', 'u2001')], { kind, containerKind: kind }));
+      asking(answer([job('7', 'u2001')], { kind, containerKind: kind }));
     expect(leaf({ processes: under('pbs_mom', 'pbs_mom'), evidence: on('pbs') })).toBe('managed scheduler');
     expect(leaf({ processes: under('pbs_mom', 'pbs_mom', 2002), evidence: on('pbs') })).toBe(UNAVAILABLE);
     expect(
@@ -168,7 +168,7 @@ describe('without job cgroups', () => {
   test("a scheduler's own list covers those processes and their children, but no later user of a PID", () => {
     const processes = [{ pid: 10 }, { pid: 11, ppid: 10 }, { pid: 12, age: 40 }];
     const evidence = asking(
-      testimony([job('7', 'u2002', { pids: [10, 12] })], { requestedAt: ago(51), receivedAt: ago(50) }),
+      answer([job('7', 'u2002', { pids: [10, 12] })], { requestedAt: ago(51), receivedAt: ago(50) }),
     );
     expect(verdictsOf({ processes, evidence })).toEqual([
       IN_JOB,
@@ -211,7 +211,7 @@ describe("a process older than its owner's job", () => {
 
   test('is unknown if the console did not watch the gap before the job', () => {
     const since = (seconds: number) =>
-      verdictsOf({ processes, evidence: asking(testimony([current], { watchedSince: ago(seconds) })) });
+      verdictsOf({ processes, evidence: asking(answer([current], { watchedSince: ago(seconds) })) });
     expect(since(660)).toEqual(['unknown unseen-history']);
     expect(since(661)).toEqual([EARLY]);
   });
@@ -230,7 +230,7 @@ describe("a process older than its owner's job", () => {
   });
 
   test('is unknown while the scheduler is in doubt', () => {
-    expect(verdictsOf({ processes, evidence: asking(testimony([current], { doubt: 'down' })) })).toEqual([
+    expect(verdictsOf({ processes, evidence: asking(answer([current], { doubt: 'down' })) })).toEqual([
       UNAVAILABLE,
     ]);
   });

@@ -1,11 +1,11 @@
 import type { JobContainerKind } from '../../shared/container';
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import type { Allocation, SchedulerTestimony } from '../schedulers/evidence';
+import type { Process } from '../node/model/snapshot';
+import type { Allocation, NodeAllocations } from '../schedulers/evidence';
 import { awaiting, type Doubts } from './doubts';
-import { judgement, type Hearing } from './hearing';
 import type { JobEnd } from './judging';
 import type { Launchers } from './launchers';
+import { judgement, type RuleContext } from './rule-context';
 import { releaseOf } from './tenancy';
 
 /** Slurm's SLUID. Not every `squeue` prints it, so its absence from an answer shows nothing. */
@@ -27,12 +27,12 @@ const SCHEDULER_NAMES: Record<JobContainerKind, string> = {
 /** What has become of a job that a process claims, by its cgroup or its launcher. */
 export type Standing =
   | { state: 'current'; job: string; phrase: string }
-  | { state: 'ended'; job: string; phrase: string; testimony: SchedulerTestimony }
+  | { state: 'ended'; job: string; phrase: string; answer: NodeAllocations }
   | { state: 'undecided'; doubt: Judgement };
 
 interface Listing {
   allocation: Allocation;
-  testimony: SchedulerTestimony;
+  answer: NodeAllocations;
 }
 
 function doubtAbout(
@@ -59,7 +59,7 @@ export class Jobs {
   readonly launched = new Set<Judgement>();
 
   constructor(
-    private readonly hearing: Hearing,
+    private readonly context: RuleContext,
     private readonly doubts: Doubts,
     private readonly launchers: Launchers,
   ) {}
@@ -67,15 +67,15 @@ export class Jobs {
   /** The latest, since a requeued job and a reused slot come back under the same name. */
   listingOf(kind: JobContainerKind, job: string): Listing | null {
     let latest: Listing | null = null;
-    for (const testimony of this.hearing.evidence.testimonies) {
-      if (testimony.containerKind !== kind) continue;
-      for (const allocation of testimony.allocations) {
+    for (const answer of this.context.evidence.answers) {
+      if (answer.containerKind !== kind) continue;
+      for (const allocation of answer.allocations) {
         if (allocation.kind !== 'job') continue;
         const isExact = isNamed(job, allocation);
         if (!isExact && !(kind === 'pbs' && isOfSameArray(job, allocation))) continue;
         const release = releaseOf(allocation);
         const best = latest ? releaseOf(latest.allocation) : -Infinity;
-        if (release > best || (release === best && isExact)) latest = { allocation, testimony };
+        if (release > best || (release === best && isExact)) latest = { allocation, answer };
       }
     }
     return latest;
@@ -89,18 +89,18 @@ export class Jobs {
       return { state: 'current', job: id, phrase: `job ${id}, which is live on this node` };
 
     const key = `${kind}:${job}`;
-    const remembered = this.hearing.input.jobEnds.get(key);
+    const remembered = this.context.input.jobEnds.get(key);
     if (remembered) this.ends.set(key, remembered);
-    const testimony = listing?.testimony ?? this.witnessTo(kind, job, members(), remembered);
-    if ('verdict' in testimony) return { state: 'undecided', doubt: testimony };
+    const answer = listing?.answer ?? this.answerAbout(kind, job, members(), remembered);
+    if ('verdict' in answer) return { state: 'undecided', doubt: answer };
 
     const stated = listing ? this.outweighsLauncher(kind, listing.allocation) : !!remembered?.stated;
     const launcher = stated ? undefined : this.launchers.of(kind, job);
     if (launcher) {
       this.ends.set(key, { at: Infinity, stated });
-      if (listing && this.hearing.isCurrent(listing.allocation))
+      if (listing && this.context.isCurrent(listing.allocation))
         return { state: 'current', job: id, phrase: `job ${id}, whose ${launcher.name} is still alive` };
-      const why = `which ${testimony.label} does not list here, though its ${launcher.name} (PID ${launcher.pid}) is alive`;
+      const why = `which ${answer.label} does not list here, though its ${launcher.name} (PID ${launcher.pid}) is alive`;
       const doubt = doubtAbout(kind, job, 'scheduler-unavailable', why);
       this.launched.add(doubt);
       return { state: 'undecided', doubt };
@@ -112,56 +112,56 @@ export class Jobs {
       };
     }
 
-    const { hearing } = this;
+    const { context } = this;
     const { endedAt = null, windDownMs } = listing?.allocation ?? {};
-    const earlier = remembered && Math.min(remembered.at, hearing.snapshot.receivedAt);
+    const earlier = remembered && Math.min(remembered.at, context.snapshot.receivedAt);
     const at =
       endedAt === null
-        ? (earlier ?? testimony.receivedAt ?? hearing.snapshot.receivedAt)
+        ? (earlier ?? answer.receivedAt ?? context.snapshot.receivedAt)
         : Math.max(endedAt, (stated ? null : earlier) ?? endedAt);
     this.ends.set(key, { at, stated });
 
-    const requeued = testimony.active.pending.has(id);
-    if (!listing && hearing.input.lifetime === 'once') {
-      const youngest = members().reduce((last, member) => Math.max(last, hearing.startOf(member)), -Infinity);
-      if (hearing.isWithinGrace(Math.min(youngest, at))) {
+    const requeued = answer.active.pending.has(id);
+    if (!listing && context.input.lifetime === 'once') {
+      const youngest = members().reduce((last, member) => Math.max(last, context.startOf(member)), -Infinity);
+      if (context.isWithinGrace(Math.min(youngest, at))) {
         const why = 'which has ended, perhaps only just: it still starts processes';
         return { state: 'undecided', doubt: doubtAbout(kind, job, 'unseen-history', why) };
       }
       const how = requeued ? 'has requeued' : 'no longer lists';
-      return { state: 'ended', job, phrase: `job ${job}, which ${testimony.label} ${how}`, testimony };
+      return { state: 'ended', job, phrase: `job ${job}, which ${answer.label} ${how}`, answer };
     }
-    const when = `${listing ? 'ended here at' : 'had ended here by'} ${hearing.timeOf(at)}`;
+    const when = `${listing ? 'ended here at' : 'had ended here by'} ${context.timeOf(at)}`;
     const phrase = `job ${id}, which ${requeued ? 'was requeued and ' : ''}${when}`;
-    return hearing.isCurrent({ endedAt: at, windDownMs })
+    return context.isCurrent({ endedAt: at, windDownMs })
       ? { state: 'current', job: id, phrase: `${phrase} and may still be clearing up` }
-      : { state: 'ended', job: id, phrase, testimony };
+      : { state: 'ended', job: id, phrase, answer };
   }
 
   /** Whether the scheduler has said that the job is over, so that a launcher that lives on is merely stuck. */
   private outweighsLauncher(kind: JobContainerKind, { unlisted, endedAt }: Allocation): boolean {
     // HTCondor's name is a slot's, and the end of one job in it says nothing about the next.
     if (unlisted || kind === 'htcondor') return false;
-    return kind !== 'yarn' || !this.hearing.isCurrent({ endedAt, windDownMs: YARN_FINISHING_MS });
+    return kind !== 'yarn' || !this.context.isCurrent({ endedAt, windDownMs: YARN_FINISHING_MS });
   }
 
   /** The answer whose silence about a job counts, or why none does. */
-  private witnessTo(
+  private answerAbout(
     kind: JobContainerKind,
     job: string,
     members: readonly Process[],
     remembered: JobEnd | undefined,
-  ): SchedulerTestimony | Judgement {
-    const witnesses = this.hearing.evidence.testimonies.filter(({ containerKind }) => containerKind === kind);
-    const [testimony] = witnesses;
+  ): NodeAllocations | Judgement {
+    const answers = this.context.evidence.answers.filter(({ containerKind }) => containerKind === kind);
+    const [answer] = answers;
     const unavailable = (why: string): Judgement => doubtAbout(kind, job, 'scheduler-unavailable', why);
-    if (!testimony) return unavailable('which the console has no way to ask about');
+    if (!answer) return unavailable('which the console has no way to ask about');
 
     const firstSeenAt = members.reduce((first, member) => Math.min(first, member.firstSeenAt), Infinity);
-    const doubt = witnesses.map((witness) => this.doubts.aboutTestimony(witness, firstSeenAt)).find(Boolean);
+    const doubt = answers.map((each) => this.doubts.aboutAnswer(each, firstSeenAt)).find(Boolean);
     if (doubt) return { ...doubt, job };
     return remembered === undefined && OPAQUE_ID.test(job)
-      ? unavailable(`a name that matches no job in ${testimony.label}'s answer`)
-      : testimony;
+      ? unavailable(`a name that matches no job in ${answer.label}'s answer`)
+      : answer;
   }
 }

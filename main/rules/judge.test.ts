@@ -8,7 +8,7 @@ import {
   NOW,
   slurm,
   slurmCgroup,
-  testimony,
+  answer,
   USERS,
   verdictsOf,
   WALL,
@@ -234,17 +234,17 @@ describe('evidence', () => {
   const processes = [{ pid: 10, firstSeenAt: ago(10) }];
 
   test.each([
-    ['requested before the process was seen', asking(testimony([], { requestedAt: ago(11) })), WAITING],
-    ['never given', asking(testimony([], { requestedAt: null })), WAITING],
-    ['in doubt', asking(testimony([], { doubt: 'it hides jobs' })), 'unknown scheduler-unavailable'],
+    ['requested before the process was seen', asking(answer([], { requestedAt: ago(11) })), WAITING],
+    ['never given', asking(answer([], { requestedAt: null })), WAITING],
+    ['in doubt', asking(answer([], { doubt: 'it hides jobs' })), 'unknown scheduler-unavailable'],
     [
       'in doubt from one of two',
-      asking(testimony(), testimony([], { doubt: 'down' })),
+      asking(answer(), answer([], { doubt: 'down' })),
       'unknown scheduler-unavailable',
     ],
     ['from nobody', asking(), 'unknown scheduler-unavailable'],
-    ['still being looked for', { mode: 'searching' as const, testimonies: [] }, WAITING],
-    ['not found by auto', { mode: 'undecided' as const, testimonies: [] }, 'unknown no-scheduler'],
+    ['still being looked for', { mode: 'searching' as const, answers: [] }, WAITING],
+    ['not found by auto', { mode: 'undecided' as const, answers: [] }, 'unknown no-scheduler'],
     ['empty and complete', slurm(), ROGUE],
     ['not needed', NO_SCHEDULER, ROGUE],
   ])('an answer that is %s', (_, evidence, verdict) => {
@@ -253,12 +253,10 @@ describe('evidence', () => {
 
   test('gives way to a policy that was not in force when it was gathered', () => {
     const policy = 'scheduler: none';
-    expect(verdictsOf({ processes, policy, evidence: { mode: 'undecided', testimonies: [] } })).toEqual([
-      ROGUE,
-    ]);
+    expect(verdictsOf({ processes, policy, evidence: { mode: 'undecided', answers: [] } })).toEqual([ROGUE]);
     expect(verdictsOf({ processes, policy, evidence: slurm(job('1', 'u2001')) })).toEqual([ROGUE]);
     expect(
-      verdictsOf({ processes, policy: 'scheduler: slurm', evidence: { mode: 'none', testimonies: [] } }),
+      verdictsOf({ processes, policy: 'scheduler: slurm', evidence: { mode: 'none', answers: [] } }),
     ).toEqual([WAITING]);
   });
 

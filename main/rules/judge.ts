@@ -1,7 +1,8 @@
 import { formatDuration } from '../../shared/format';
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import { inherited, parentOf } from './ancestry';
+import { memoised } from '../base/memoise';
+import { inherited, parentOf } from '../node/model/ancestry';
+import type { Process } from '../node/model/snapshot';
 import { Cgroups } from './cgroups';
 import { cautionContainerHelpers } from './container-helpers';
 import { Containers } from './containers';
@@ -9,7 +10,6 @@ import { Doubts, NO_OWNER } from './doubts';
 import { exemptionsIn } from './exemptions';
 import { withGpuFlag } from './gpu-grants';
 import { GridEngineJobs } from './grid-engine';
-import { Hearing, judgement, memoised } from './hearing';
 import { cautionJobClients } from './job-clients';
 import { Jobs } from './jobs';
 import type { JudgingInput, JudgingResult } from './judging';
@@ -20,18 +20,19 @@ import { NamelessIds } from './nameless';
 import { OwnerDoubts } from './owner-doubts';
 import type { Owner } from './owners';
 import { judgeAllowingForSlips, type NodeJudgingInput } from './policy-slips';
+import { RuleContext, judgement } from './rule-context';
 import { protectionOf, systemAccountsIn } from './system';
 import { tenancyOf } from './tenancy';
 import { cautionUserUnits } from './user-units';
 
 /** A process that no rule has cleared. It is rogue only if it is old enough and nothing is in doubt. */
 interface Suspect {
-  charge: Judgement;
-  /** The charge if an ancestor is rogue. */
+  rogueVerdict: Judgement;
+  /** The verdict if an ancestor is rogue. */
   underRogue?: Judgement;
   /** A rule might clear the process, once more is known about it. */
   mayBeCleared: Judgement | null;
-  /** The schedulers' answers do not bear the charge out. */
+  /** The schedulers' answers do not support a rogue verdict. */
   unsupported?: Judgement | null;
 }
 
@@ -48,31 +49,31 @@ interface Rules {
 }
 
 /** The rules in their order; the first that applies decides. */
-function rulesOf(hearing: Hearing): Rules {
-  const nameless = new NamelessIds(hearing);
-  const doubts = new Doubts(hearing, nameless);
-  const exemptionOf = exemptionsIn(hearing);
-  const systemAccountOf = systemAccountsIn(hearing);
+function rulesOf(context: RuleContext): Rules {
+  const nameless = new NamelessIds(context);
+  const doubts = new Doubts(context, nameless);
+  const exemptionOf = exemptionsIn(context);
+  const systemAccountOf = systemAccountsIn(context);
   const isSystemAccount = (owner: Owner): boolean => systemAccountOf(owner) !== null;
-  const launchers = new Launchers(hearing, isSystemAccount);
-  const jobs = new Jobs(hearing, doubts, launchers);
-  const ownerDoubts = new OwnerDoubts(hearing, jobs, launchers, isSystemAccount);
-  const containers = new Containers(hearing, jobs, isSystemAccount);
-  const cgroups = new Cgroups(hearing.snapshot, hearing.policy);
-  const listed = listedProcesses(hearing);
-  const lineageOf = lineagesIn(hearing, jobs, listed, launchers, nameless);
-  const grid = hearing.evidence.testimonies.find(({ kind }) => kind === 'gridengine');
-  const gridJobs = grid && new GridEngineJobs(hearing, grid, doubts, jobs, launchers, isSystemAccount);
-  const tenancyOfOwner = memoised((owner: Owner) => tenancyOf(hearing, owner));
-  const isLoginNode = hearing.isAmong(hearing.policy.loginNodes.hosts);
+  const launchers = new Launchers(context, isSystemAccount);
+  const jobs = new Jobs(context, doubts, launchers);
+  const ownerDoubts = new OwnerDoubts(context, jobs, launchers, isSystemAccount);
+  const containers = new Containers(context, jobs, isSystemAccount);
+  const cgroups = new Cgroups(context.snapshot, context.policy);
+  const listed = listedProcesses(context);
+  const lineageOf = lineagesIn(context, jobs, listed, launchers, nameless);
+  const grid = context.evidence.answers.find(({ kind }) => kind === 'gridengine');
+  const gridJobs = grid && new GridEngineJobs(context, grid, doubts, jobs, launchers, isSystemAccount);
+  const tenancyOfOwner = memoised((owner: Owner) => tenancyOf(context, owner));
+  const isLoginNode = context.isAmong(context.policy.loginNodes.hosts);
   const doubtAbout = (process: Process, owner: Owner): Judgement | null =>
     cgroups.doubtAbout(process, owner) ?? doubts.aboutProcess(process, owner) ?? nameless.serviceUser(owner);
 
   const apply: Rules['apply'] = (process) => {
-    const protection = protectionOf(hearing.snapshot, process);
+    const protection = protectionOf(context.snapshot, process);
     if (protection) return protection;
 
-    const owner = hearing.ownerOf(process);
+    const owner = context.ownerOf(process);
     const exemption = exemptionOf(process, owner);
     if (exemption) return exemption;
 
@@ -80,22 +81,26 @@ function rulesOf(hearing: Hearing): Rules {
     const inJob = place?.rule === 'in-job' ? place.judgement : listed.get(process);
     const cleared = inJob ?? cgroups.serviceOf(process);
     if (cleared) return cleared;
-    if (owner === null) return { charge: NO_OWNER, mayBeCleared: NO_OWNER };
+    if (owner === null) return { rogueVerdict: NO_OWNER, mayBeCleared: NO_OWNER };
 
     if (place?.rule === 'ended-job' && owner.uid !== 0) {
-      const unsupported = doubts.aboutTestimony(place.testimony, process.firstSeenAt);
-      return { charge: place.judgement, mayBeCleared: doubts.aboutProcess(process, owner), unsupported };
+      const unsupported = doubts.aboutAnswer(place.answer, process.firstSeenAt);
+      return {
+        rogueVerdict: place.judgement,
+        mayBeCleared: doubts.aboutProcess(process, owner),
+        unsupported,
+      };
     }
     if (place?.rule === 'undecided-job' && owner.uid !== 0) {
       const lineage = lineageOf(process);
       if (lineage?.verdict === 'managed') return lineage;
       ownerDoubts.note(owner, place.judgement);
-      return { charge: place.judgement, mayBeCleared: place.judgement };
+      return { rogueVerdict: place.judgement, mayBeCleared: place.judgement };
     }
 
     if (place?.rule === 'unowned') {
       if (place.judgement.verdict !== 'rogue') return place.judgement;
-      return { charge: place.judgement, mayBeCleared: doubts.aboutProcess(process, owner) };
+      return { rogueVerdict: place.judgement, mayBeCleared: doubts.aboutProcess(process, owner) };
     }
 
     const service = place?.rule === 'service' && !cgroups.isForUsers(process) ? place.judgement : null;
@@ -112,74 +117,79 @@ function rulesOf(hearing: Hearing): Rules {
     const leftover = isAllowed || lineage ? null : gridJobs?.leftoverOf(process, owner);
     if (leftover) {
       const unsupported = doubts.aboutSchedulers(process);
-      return { charge: leftover, mayBeCleared: doubtAbout(process, owner), unsupported };
+      return { rogueVerdict: leftover, mayBeCleared: doubtAbout(process, owner), unsupported };
     }
     if (tenancy.held) {
       const { early, reserved } = tenancy;
       // Nobody needs an allocation to be on a login node, so nothing there can be too early for one.
-      if (isLoginNode || early === null || hearing.startOf(process) >= early.before) return reserved;
+      if (isLoginNode || early === null || context.startOf(process) >= early.before) return reserved;
       const mayBeCleared = doubtAbout(process, owner) ?? lineage;
-      return { charge: early.judgement, mayBeCleared, unsupported: doubts.aboutSchedulers(process) };
+      return { rogueVerdict: early.judgement, mayBeCleared, unsupported: doubts.aboutSchedulers(process) };
     }
 
     const mayBeCleared = doubtAbout(process, owner) ?? lineage;
     if (isLoginNode) return { owner, mayBeCleared };
 
     const { unallocated, underRogue } = tenancy;
-    return { charge: unallocated, underRogue, mayBeCleared, unsupported: doubts.aboutSchedulers(process) };
+    return {
+      rogueVerdict: unallocated,
+      underRogue,
+      mayBeCleared,
+      unsupported: doubts.aboutSchedulers(process),
+    };
   };
   return { apply, jobs, ownerDoubts };
 }
 
 function settle(
-  hearing: Hearing,
+  context: RuleContext,
   suspects: ReadonlyMap<Process, Suspect>,
   judgements: Map<Process, Judgement>,
 ): void {
-  const { policy, snapshot } = hearing;
+  const { policy, snapshot } = context;
   const minAge = formatDuration(policy.minAgeMs / 1000);
   const tooYoung = judgement('unknown', 'too-young', `It is not judged until it is ${minAge} old`);
-  for (const [process, { charge, mayBeCleared, unsupported }] of suspects) {
-    const isYoung = policy.minAgeMs > 0 && hearing.isBefore(hearing.startOf(process) + policy.minAgeMs);
-    judgements.set(process, isYoung ? tooYoung : (mayBeCleared ?? unsupported ?? charge));
+  for (const [process, { rogueVerdict, mayBeCleared, unsupported }] of suspects) {
+    const isYoung = policy.minAgeMs > 0 && context.isBefore(context.startOf(process) + policy.minAgeMs);
+    judgements.set(process, isYoung ? tooYoung : (mayBeCleared ?? unsupported ?? rogueVerdict));
   }
 
   const rogueIn = inherited(snapshot.processes, (process) =>
     judgements.get(process)?.verdict === 'rogue' ? process : null,
   );
-  for (const [process, { charge, underRogue, mayBeCleared }] of suspects) {
+  for (const [process, { rogueVerdict, underRogue, mayBeCleared }] of suspects) {
     if (rogueIn(parentOf(snapshot.processes, process)) === null) continue;
     const given = judgements.get(process);
-    if (given === charge && underRogue) judgements.set(process, underRogue);
+    if (given === rogueVerdict && underRogue) judgements.set(process, underRogue);
     // A rogue's descendants are reaped with it if they are merely too young, so youth must hide no other doubt.
     else if (given === tooYoung && mayBeCleared) judgements.set(process, mayBeCleared);
-    else if (given === tooYoung && charge.verdict !== 'rogue') judgements.set(process, charge);
+    else if (given === tooYoung && rogueVerdict.verdict !== 'rogue') judgements.set(process, rogueVerdict);
   }
 }
 
 /** What only looks like another console earns nothing by it, but the admin should know why it may be here. */
-function explainImitations(hearing: Hearing, judgements: Map<Process, Judgement>): void {
-  const { otherConsoles, processes } = hearing.snapshot;
+function explainImitations(context: RuleContext, judgements: Map<Process, Judgement>): void {
+  const { otherConsoles, processes } = context.snapshot;
   for (const [pid, standing] of otherConsoles ?? []) {
     const process = processes.get(pid);
     const given = process && judgements.get(process);
     if (standing !== 'unconfirmed' || !process || given?.verdict !== 'rogue') continue;
-    const advice = `if it is one, add ${hearing.ownerOf(process)?.name} to exempt.users`;
+    const advice = `if it is one, add ${context.ownerOf(process)?.name} to exempt.users`;
     const explanation = `${given.explanation}; it looks like another Rackwarden console, but anyone can imitate one: ${advice}`;
     judgements.set(process, { ...given, explanation });
   }
 }
 
 /** A controller that is a compute node too is where users of a small cluster log in. */
-function looksLikeLoginNode(hearing: Hearing, daemons: readonly Process[]): boolean {
-  const { loginNodes, computeNodes } = hearing.policy;
-  if (daemons.length < 2 || hearing.isAmong(loginNodes.hosts) || hearing.isAmong(computeNodes)) return false;
+function looksLikeLoginNode(context: RuleContext, daemons: readonly Process[]): boolean {
+  const { loginNodes, computeNodes } = context.policy;
+  if (daemons.length < 2 || context.isAmong(loginNodes.hosts) || context.isAmong(computeNodes)) return false;
   return new Set(daemons.map(({ name }) => name)).size === 2;
 }
 
 function judgeAsWritten(input: JudgingInput): JudgingResult {
-  const hearing = new Hearing(input);
-  const { apply, jobs, ownerDoubts } = rulesOf(hearing);
+  const context = new RuleContext(input);
+  const { apply, jobs, ownerDoubts } = rulesOf(context);
 
   const judgements = new Map<Process, Judgement>();
   const suspects = new Map<Process, Suspect>();
@@ -194,7 +204,7 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
       const isSlurmDaemon = process.name === 'slurmctld' || process.name === 'slurmd';
       if (isSlurmDaemon && (result.verdict === 'system' || result.reason === 'policy'))
         slurmDaemons.push(process);
-    } else if ('charge' in result) {
+    } else if ('rogueVerdict' in result) {
       suspects.set(process, result);
     } else {
       const processes = loginUsers.get(result.owner) ?? new Map<Process, Judgement | null>();
@@ -204,35 +214,35 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
 
   const overLimitSince = new Map<number, number>();
   for (const [owner, processes] of loginUsers) {
-    const { allowed, culprits, overSince } = loginUseOf(hearing, owner, [...processes.keys()]);
+    const { allowed, culprits, overSince } = loginUseOf(context, owner, [...processes.keys()]);
     if (overSince !== null) overLimitSince.set(owner.uid, overSince);
     for (const [process, mayBeCleared] of processes) {
-      const charge = culprits.get(process) ?? allowed;
-      if (charge.verdict === 'exempt') judgements.set(process, charge);
-      else suspects.set(process, { charge, mayBeCleared });
+      const rogueVerdict = culprits.get(process) ?? allowed;
+      if (rogueVerdict.verdict === 'exempt') judgements.set(process, rogueVerdict);
+      else suspects.set(process, { rogueVerdict, mayBeCleared });
     }
   }
 
   for (const [process, suspect] of suspects) {
-    if (suspect.mayBeCleared || suspect.charge.reason === 'container') continue;
-    const owner = hearing.ownerOf(process);
+    if (suspect.mayBeCleared || suspect.rogueVerdict.reason === 'container') continue;
+    const owner = context.ownerOf(process);
     suspect.mayBeCleared = owner && ownerDoubts.about(owner);
   }
-  settle(hearing, suspects, judgements);
-  cautionJobClients(hearing, suspects.keys(), judgements);
+  settle(context, suspects, judgements);
+  cautionJobClients(context, suspects.keys(), judgements);
   cautionContainerHelpers(suspects.keys(), judgements);
   cautionUserUnits(input.snapshot, suspects.keys(), judgements);
-  explainImitations(hearing, judgements);
+  explainImitations(context, judgements);
   for (const process of gpuUsers) {
     const given = judgements.get(process);
-    if (given) judgements.set(process, withGpuFlag(hearing, process, given));
+    if (given) judgements.set(process, withGpuFlag(context, process, given));
   }
   return {
     judgements,
     overLimitSince,
     jobEnds: jobs.ends,
-    suggestedLoginNode: looksLikeLoginNode(hearing, slurmDaemons),
-    validUntil: hearing.validUntil,
+    suggestedLoginNode: looksLikeLoginNode(context, slurmDaemons),
+    validUntil: context.validUntil,
   };
 }
 

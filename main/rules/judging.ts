@@ -1,6 +1,6 @@
 import type { Judgement } from '../../shared/verdict';
-import type { NodeSnapshot, Process } from '../model/snapshot';
-import type { Policy } from '../policy/policy';
+import type { Policy } from '../config/policy/policy';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 import type { SchedulerEvidence } from '../schedulers/evidence';
 
 export interface JobEnd {

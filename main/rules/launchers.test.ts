@@ -8,7 +8,7 @@ import {
   NOW,
   slurm,
   slurmCgroup,
-  testimony,
+  answer,
   USERS,
   verdictsOf,
   type Sketch,
@@ -108,9 +108,9 @@ test('a completing job is managed until KillWait and the grace have passed', () 
 
 test('what a requeued job left behind says so', () => {
   const active = pending('42', 'u2001');
-  const once = judged({ processes: [task], lifetime: 'once', evidence: asking(testimony([], { active })) });
+  const once = judged({ processes: [task], lifetime: 'once', evidence: asking(answer([], { active })) });
   expect(once.of(10).explanation).toBe('It was left behind by job 42, which Slurm has requeued');
-  const watched = judged({ processes: [task], evidence: asking(testimony([dropped], { active })) });
+  const watched = judged({ processes: [task], evidence: asking(answer([dropped], { active })) });
   expect(watched.of(10).explanation).toBe(
     'It was left behind by job 42, which was requeued and ended here at 13:50:00',
   );
@@ -118,7 +118,7 @@ test('what a requeued job left behind says so', () => {
 
 describe('PBS', () => {
   const pbs = (...jobs: ReturnType<typeof job>[]) =>
-    asking(testimony(jobs, { kind: 'pbs', containerKind: 'pbs' }));
+    asking(answer(jobs, { kind: 'pbs', containerKind: 'pbs' }));
   const within = (name: string) => [{ pid: 10, cgroup: `/pbs_jobs.service/${name}` }];
   const subjobs = pbs(
     job('12345[0]', 'u2001', { aliases: ['12345.1'] }),
@@ -168,7 +168,7 @@ describe('HTCondor', () => {
       { pid: 5, uid: 0, args: 'condor_starter -f -local-name slot_type_1 -a slot1_1 submit1' },
     ];
     const evidence = asking(
-      testimony([job('s#1.0', 'u2002', { aliases: ['slot1_1'], endedAt: ago(600) })], condor),
+      answer([job('s#1.0', 'u2002', { aliases: ['slot1_1'], endedAt: ago(600) })], condor),
     );
     expect(verdictsOf({ processes, evidence })[0]).toBe(DOUBTED);
     expect(verdictsOf({ processes: processes.slice(0, 1), evidence })).toEqual([ENDED]);
@@ -182,7 +182,7 @@ describe('HTCondor', () => {
       { pid: 5, uid: 0, args: 'condor_schedd' },
       { pid: 6, ppid: 5, uid: 0, args: 'condor_starter -f -job-cluster 3' },
     ];
-    const evidence = asking(testimony([], { ...condor, active: pending('s#3.0', 'u2001') }));
+    const evidence = asking(answer([], { ...condor, active: pending('s#3.0', 'u2001') }));
     expect(verdictsOf({ processes, evidence }).slice(0, 3)).toEqual([
       'managed scheduler',
       'managed scheduler',
@@ -192,7 +192,7 @@ describe('HTCondor', () => {
 });
 
 describe('Hadoop outside a service', () => {
-  const evidence = asking(testimony([], { kind: 'yarn', containerKind: 'yarn', label: 'YARN' }));
+  const evidence = asking(answer([], { kind: 'yarn', containerKind: 'yarn', label: 'YARN' }));
   const nodeManager = (uid: number, pid = 5) => ({
     pid,
     uid,
@@ -230,7 +230,7 @@ describe('Hadoop outside a service', () => {
     const cgroup = '/hadoop-yarn/container_e01_1700000000000_0007_01_000001';
     const after = (seconds: number) => {
       const finished = job('application_1700000000000_0007', 'u2001', { endedAt: ago(seconds) });
-      const told = asking({ ...evidence.testimonies[0]!, allocations: [finished] });
+      const told = asking({ ...evidence.answers[0]!, allocations: [finished] });
       return verdictsOf({
         processes: [{ pid: 10, ppid: 5, cgroup }, nodeManager(USERS.yarn)],
         evidence: told,

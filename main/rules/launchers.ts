@@ -1,9 +1,9 @@
 import type { JobContainerKind } from '../../shared/container';
-import type { Process } from '../model/snapshot';
-import { parentOf } from './ancestry';
-import type { Hearing } from './hearing';
+import { parentOf } from '../node/model/ancestry';
+import type { Process } from '../node/model/snapshot';
 import type { Owner } from './owners';
 import { isNodeManager } from './programs';
+import type { RuleContext } from './rule-context';
 
 /** A scheduler's program that starts a job's processes on a node. */
 export interface LauncherType {
@@ -34,7 +34,7 @@ export class Launchers {
   private found: { byJob: Map<string, Process>; unread: Process[] } | undefined;
 
   constructor(
-    private readonly hearing: Hearing,
+    private readonly context: RuleContext,
     private readonly isSystemAccount: (owner: Owner) => boolean,
   ) {}
 
@@ -56,7 +56,7 @@ export class Launchers {
   }
 
   private isSystems(process: Process): boolean {
-    const owner = this.hearing.ownerOf(process);
+    const owner = this.context.ownerOf(process);
     return owner !== null && this.isSystemAccount(owner);
   }
 
@@ -64,7 +64,7 @@ export class Launchers {
   private survey(): { byJob: Map<string, Process>; unread: Process[] } {
     if (this.found) return this.found;
     const { byJob, unread } = (this.found = { byJob: new Map<string, Process>(), unread: [] as Process[] });
-    const { processes } = this.hearing.snapshot;
+    const { processes } = this.context.snapshot;
     for (const process of processes.values()) {
       if (process.state === 'Z') continue;
       const type = this.typeOf(process);

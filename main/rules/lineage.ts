@@ -1,12 +1,13 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import { inherited, parentOf } from './ancestry';
+import { memoised } from '../base/memoise';
+import { inherited, parentOf } from '../node/model/ancestry';
+import type { Process } from '../node/model/snapshot';
 import { awaiting } from './doubts';
-import { judgement, memoised, type Hearing } from './hearing';
 import type { Jobs } from './jobs';
 import { jobInTitle, type Launchers } from './launchers';
 import type { NamelessIds } from './nameless';
 import type { Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 import { activeJobsOf, isHeldBy } from './tenancy';
 
 const DUCC_DAEMON = /(?:^|\s)-D(?:ducc\.deploy\.components=(?!uima-as)|activemq\.base)/;
@@ -15,19 +16,19 @@ const DUCC_DAEMON_JUDGEMENT = judgement('managed', 'scheduler', "It is one of DU
 const UNREAD_ANCESTOR = awaiting('the owner of one of its ancestors, which may be a scheduler');
 
 /** The pids that schedulers list as their jobs' own (rule 3). */
-export function listedProcesses(hearing: Hearing): ReadonlyMap<Process, Judgement> {
+export function listedProcesses(context: RuleContext): ReadonlyMap<Process, Judgement> {
   const listed = new Map<Process, Judgement>();
-  for (const { label, allocations, receivedAt } of hearing.evidence.testimonies) {
+  for (const { label, allocations, receivedAt } of context.evidence.answers) {
     for (const allocation of allocations) {
       const { id, pids } = allocation;
-      if (pids.length === 0 || !hearing.isCurrent(allocation)) continue;
+      if (pids.length === 0 || !context.isCurrent(allocation)) continue;
       const inJob = judgement('managed', 'in-job', `${label} lists it as a process of job ${id}`, id);
       for (const pid of pids) {
-        const process = hearing.snapshot.processes.get(pid);
+        const process = context.snapshot.processes.get(pid);
         // A process that is younger than the list has only inherited the number.
         if (
           process &&
-          Math.min(hearing.startOf(process), process.firstSeenAt) <= (receivedAt ?? Infinity) + 1000
+          Math.min(context.startOf(process), process.firstSeenAt) <= (receivedAt ?? Infinity) + 1000
         ) {
           listed.set(process, inJob);
         }
@@ -39,13 +40,13 @@ export function listedProcesses(hearing: Hearing): ReadonlyMap<Process, Judgemen
 
 /** Rule 7: `managed`, or `unknown` where an ancestor may yet prove to be a scheduler's. */
 export function lineagesIn(
-  hearing: Hearing,
+  context: RuleContext,
   jobs: Jobs,
   listed: ReadonlyMap<Process, Judgement>,
   launchers: Launchers,
   nameless: NamelessIds,
 ): (process: Process) => Judgement | null {
-  const { policy, snapshot, evidence } = hearing;
+  const { policy, snapshot, evidence } = context;
 
   const bySchedulerUser = memoised((owner: Owner) => {
     const { name, uid, naming } = owner;
@@ -58,9 +59,9 @@ export function lineagesIn(
   });
 
   const queuedFor = memoised((owner: Owner) =>
-    evidence.testimonies
+    evidence.answers
       .filter(({ containerKind }) => containerKind === 'htcondor')
-      .flatMap((testimony) => activeJobsOf(testimony, owner)),
+      .flatMap((answer) => activeJobsOf(answer, owner)),
   );
 
   /** DAGMan, a job of the local universe and the shadow of a job elsewhere all run beside the queue, in no slot. */
@@ -83,8 +84,7 @@ export function lineagesIn(
     const { kind } = known;
     const job = jobInTitle(known, launcher);
     // An allocation script may list HTCondor's jobs without their slots.
-    const isAsked =
-      kind === 'slurm' || evidence.testimonies.some(({ containerKind }) => containerKind === kind);
+    const isAsked = kind === 'slurm' || evidence.answers.some(({ containerKind }) => containerKind === kind);
     if (job !== undefined && kind !== null && isAsked) {
       const standing = jobs.standingOf(kind, job, () => [child]);
       if (standing.state === 'undecided') return standing.doubt;
@@ -92,10 +92,10 @@ export function lineagesIn(
       return judgement('managed', 'scheduler', `${started} for ${standing.phrase}`, standing.job);
     }
 
-    const current = evidence.testimonies
-      .filter((testimony) => testimony.kind === 'command' || testimony.containerKind === kind)
+    const current = evidence.answers
+      .filter((answer) => answer.kind === 'command' || answer.containerKind === kind)
       .flatMap(({ allocations }) => allocations)
-      .filter((allocation) => allocation.kind === 'job' && hearing.isCurrent(allocation));
+      .filter((allocation) => allocation.kind === 'job' && context.isCurrent(allocation));
     const owned = current.filter((allocation) => isHeldBy(allocation, childOwner));
     // A job may run under another account than its owner's, such as HTCondor's slot users.
     const [first, second] = owned.length === 0 && known.perJob ? current : owned;
@@ -114,7 +114,7 @@ export function lineagesIn(
   const lineageOf = inherited(snapshot.processes, (process) => {
     const job = listed.get(process)?.job;
     if (job) return judgement('managed', 'scheduler', `It descends from a process of job ${job}`, job);
-    const owner = hearing.ownerOf(process);
+    const owner = context.ownerOf(process);
     if (owner === null) return process.pid === 1 ? null : UNREAD_ANCESTOR;
     const parent = parentOf(snapshot.processes, process);
     return (parent && byLauncher(parent, process, owner)) ?? bySchedulerUser(owner);

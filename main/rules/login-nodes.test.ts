@@ -10,7 +10,7 @@ function onLoginNode(processes: Sketch[], overFor: number | null, rest: Partial<
     host: 'login1',
     processes,
     policy: 'loginNodes: {hosts: "login[1-2]", cpuPercent: 400, memory: 16GiB, for: 10m}',
-    evidence: { mode: 'undecided', testimonies: [] },
+    evidence: { mode: 'undecided', answers: [] },
     overLimitSince: new Map(overFor === null ? [] : [[2001, ago(overFor)]]),
     ...rest,
   });

@@ -1,9 +1,9 @@
 import { formatBytes, formatDuration, formatPercent } from '../../shared/format';
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import { judgement, type Hearing } from './hearing';
+import type { Process } from '../node/model/snapshot';
 import type { Owner } from './owners';
 import { isShell, programOf } from './programs';
+import { judgement, type RuleContext } from './rule-context';
 
 /** Ending one of these would end a job elsewhere, or the user's whole session. */
 const NEVER_FLAGGED =
@@ -18,7 +18,7 @@ interface Limit {
   format: (amount: number) => string;
 }
 
-function limitsOf({ policy: { loginNodes } }: Hearing): Limit[] {
+function limitsOf({ policy: { loginNodes } }: RuleContext): Limit[] {
   const limits = [
     {
       allowed: loginNodes.cpuPercent,
@@ -52,11 +52,11 @@ interface LoginUse {
 }
 
 /** Rule 10, for the processes of one owner that no earlier rule took. */
-export function loginUseOf(hearing: Hearing, owner: Owner, processes: readonly Process[]): LoginUse {
-  const { host, snapshot, policy, input } = hearing;
-  const limits = limitsOf(hearing);
+export function loginUseOf(context: RuleContext, owner: Owner, processes: readonly Process[]): LoginUse {
+  const { host, snapshot, policy, input } = context;
+  const limits = limitsOf(context);
   // Use changes with every frame.
-  if (limits.length > 0) hearing.validUntil = snapshot.receivedAt;
+  if (limits.length > 0) context.validUntil = snapshot.receivedAt;
 
   const allowed = judgement('exempt', 'login-node', `${host} is a login node`);
   const culprits = new Map<Process, Judgement>();
@@ -69,11 +69,11 @@ export function loginUseOf(hearing: Hearing, owner: Owner, processes: readonly P
     if (used <= limit.allowed) continue;
     overSince = earlier ?? snapshot.receivedAt;
     const fact = `${owner.name} uses ${limit.format(used)} on the login node ${host}, over the limit of ${limit.format(limit.allowed)}`;
-    const since = `${fact} since ${hearing.timeOf(overSince)}`;
+    const since = `${fact} since ${context.timeOf(overSince)}`;
     const tolerated = formatDuration(policy.loginNodes.forMs / 1000);
 
     let verdict = judgement('rogue', 'over-limit', since);
-    if (hearing.isBefore(overSince + policy.loginNodes.forMs)) {
+    if (context.isBefore(overSince + policy.loginNodes.forMs)) {
       verdict =
         input.lifetime === 'once'
           ? judgement(

@@ -1,8 +1,9 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
-import { DEFAULT_SERVICE_USERS } from '../policy/schema';
-import { judgement, memoised, type Hearing } from './hearing';
+import { memoised } from '../base/memoise';
+import { DEFAULT_SERVICE_USERS } from '../config/policy/schema';
+import type { Process } from '../node/model/snapshot';
 import type { Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 
 /** The start scripts of Hadoop, HBase, Hive, ZooKeeper and Kafka pass these. */
 const SERVICE_DAEMON = /\s-D(?:proc_|zookeeper\.|kafka\.)/;
@@ -22,22 +23,22 @@ export function mayBe(id: string, name: string, role: string): Judgement {
  * the accounts that the policy spares by name. Each method gives that doubt, or null.
  */
 export class NamelessIds {
-  constructor(private readonly hearing: Hearing) {}
+  constructor(private readonly context: RuleContext) {}
 
   readonly exemptUser = this.forNameless('whom the policy exempts', () =>
-    firstUnmatched(this.hearing.policy.exempt.users, this.hearing.snapshot.userNames.values()),
+    firstUnmatched(this.context.policy.exempt.users, this.context.snapshot.userNames.values()),
   );
 
   readonly schedulerUser = this.forNameless("the scheduler's user", () =>
     firstUnmatched(
-      this.hearing.policy.schedulerUsers,
-      [...this.hearing.snapshot.userNames.values()].map((name) => name?.toLowerCase() ?? null),
+      this.context.policy.schedulerUsers,
+      [...this.context.snapshot.userNames.values()].map((name) => name?.toLowerCase() ?? null),
     ),
   );
 
   /** Most sites have none of the default service users, so only a uid that runs such a daemon may be one. */
   readonly serviceUser = this.forNameless('a service user', (owner) => {
-    const { policy, snapshot } = this.hearing;
+    const { policy, snapshot } = this.context;
     const runsDaemon = [...snapshot.processes.values()].some(
       ({ uid, name, args }) =>
         uid === owner.uid && name === 'java' && (args === null || SERVICE_DAEMON.test(args)),
@@ -49,14 +50,14 @@ export class NamelessIds {
   });
 
   exemptGroup({ gids }: Process): Judgement | null {
-    const gid = gids.find((id) => this.hearing.snapshot.groupNames.get(id) === null);
+    const gid = gids.find((id) => this.context.snapshot.groupNames.get(id) === null);
     return gid === undefined ? null : this.aboutGid(gid);
   }
 
   private readonly aboutGid = memoised((gid: number) => {
     const group = firstUnmatched(
-      this.hearing.policy.exempt.groups,
-      this.hearing.snapshot.groupNames.values(),
+      this.context.policy.exempt.groups,
+      this.context.snapshot.groupNames.values(),
     );
     return group === undefined ? null : mayBe(`gid ${gid}`, group, 'which the policy exempts');
   });

@@ -1,9 +1,10 @@
 import type { Judgement } from '../../shared/verdict';
-import { judgement, memoised, type Hearing } from './hearing';
+import { memoised } from '../base/memoise';
 import type { Jobs } from './jobs';
 import type { Launchers } from './launchers';
 import type { Owner } from './owners';
 import { isNodeManager } from './programs';
+import { judgement, type RuleContext } from './rule-context';
 import { isHeldBy } from './tenancy';
 
 function mayHaveJob({ name }: Owner, job: string | null): Judgement {
@@ -18,7 +19,7 @@ export class OwnerDoubts {
   private nodeManagers: Owner[] | undefined;
 
   constructor(
-    private readonly hearing: Hearing,
+    private readonly context: RuleContext,
     private readonly jobs: Jobs,
     private readonly launchers: Launchers,
     private readonly isSystemAccount: (owner: Owner) => boolean,
@@ -37,7 +38,7 @@ export class OwnerDoubts {
 
   /** One that was listed before, and has a launcher here but perhaps no process of its owner's. */
   private droppedJobOf(owner: Owner): string | undefined {
-    for (const { containerKind, allocations } of this.hearing.evidence.testimonies) {
+    for (const { containerKind, allocations } of this.context.evidence.answers) {
       if (containerKind === null) continue;
       for (const allocation of allocations) {
         if (!allocation.unlisted || !isHeldBy(allocation, owner)) continue;
@@ -52,8 +53,8 @@ export class OwnerDoubts {
 
   /** YARN knows the node, so some NodeManager here is the real one. */
   private mayRunYarn(owner: Owner): Judgement | null {
-    const { evidence, snapshot, ownerOf } = this.hearing;
-    if (!evidence.testimonies.some(({ kind }) => kind === 'yarn')) return null;
+    const { evidence, snapshot, ownerOf } = this.context;
+    if (!evidence.answers.some(({ kind }) => kind === 'yarn')) return null;
     this.nodeManagers ??= [...snapshot.processes.values()]
       .filter((process) => isNodeManager(process) && !process.container?.job)
       .flatMap((process) => ownerOf(process) ?? []);

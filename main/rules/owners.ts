@@ -1,5 +1,5 @@
-import type { NodeSnapshot, Process } from '../model/snapshot';
-import type { Policy } from '../policy/policy';
+import type { Policy } from '../config/policy/policy';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 
 export interface Owner {
   /** The process's own uid where a subordinate uid's owner is known only by name. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { answered } from '../policy/testing/directory';
+import { answered } from '../config/policy/testing/directory';
 import { judged, type Scene, USERS, verdictsOf } from './testing/scene';
 
 const [ROGUE, MISTAKE, EXEMPT] = ['rogue no-allocation', 'unknown policy-mistake', 'exempt policy'];

@@ -1,21 +1,21 @@
 import type { Judgement } from '../../shared/verdict';
-import type { Process } from '../model/snapshot';
 import {
   accountFindings,
   accountSlipsOn,
   NO_ANSWERS,
   type AccountFindings,
   type Slip,
-} from '../policy/account-slips';
-import { asMeant } from '../policy/as-meant';
-import { commandSlips } from '../policy/command-slips';
-import { mayBeMeantFor } from '../policy/entries';
-import { hostSlipsFor } from '../policy/host-slips';
-import type { Policy } from '../policy/policy';
+} from '../config/policy/account-slips';
+import { asMeant } from '../config/policy/as-meant';
+import { commandSlips } from '../config/policy/command-slips';
+import { mayBeMeantFor } from '../config/policy/entries';
+import { hostSlipsFor } from '../config/policy/host-slips';
+import type { Policy } from '../config/policy/policy';
+import type { Process } from '../node/model/snapshot';
 import { awaiting } from './doubts';
 import { cautionRelatives, mayBeReaped } from './exempt-relatives';
-import { judgement } from './hearing';
 import type { JudgingInput, JudgingResult } from './judging';
+import { judgement } from './rule-context';
 
 export interface NodeJudgingInput extends JudgingInput {
   /** The inventory's groups, one of which a host list may name by mistake. */

@@ -1,4 +1,4 @@
-import type { Process } from '../model/snapshot';
+import type { Process } from '../node/model/snapshot';
 
 const SHELLS = /^(?:sh|ash|bash|dash|ksh(?:93)?|mksh|zsh|csh|tcsh|fish)$/;
 const NODE_MANAGER =

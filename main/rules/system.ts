@@ -1,8 +1,9 @@
 import type { ContainerIdentity } from '../../shared/container';
 import type { Judgement } from '../../shared/verdict';
-import type { NodeSnapshot, Process } from '../model/snapshot';
-import { judgement, memoised, type Hearing } from './hearing';
+import { memoised } from '../base/memoise';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 import { isListed, type Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 
 const INIT = judgement('system', 'protected', 'It is PID 1');
 const KERNEL_THREAD = judgement('system', 'protected', 'It is a kernel thread');
@@ -44,7 +45,7 @@ export function protectionOf(snapshot: NodeSnapshot, process: Process): Judgemen
 export function systemAccountsIn({
   policy,
   snapshot: { facts },
-}: Hearing): (owner: Owner) => Judgement | null {
+}: RuleContext): (owner: Owner) => Judgement | null {
   const minUid = policy.minUid ?? facts.minUid ?? USUAL_MIN_UID[facts.source];
   return memoised((owner) => {
     const { uid, name } = owner;

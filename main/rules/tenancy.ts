@@ -1,10 +1,10 @@
 import { formatDateTime } from '../../shared/format';
 import type { Judgement } from '../../shared/verdict';
-import type { Reservation } from '../policy/policy';
-import type { ActiveJob, Allocation, SchedulerTestimony } from '../schedulers/evidence';
-import { judgement, type Hearing } from './hearing';
+import type { Reservation } from '../config/policy/policy';
+import type { ActiveJob, Allocation, NodeAllocations } from '../schedulers/evidence';
 import { firstUnmatched, mayBe } from './nameless';
 import type { Owner } from './owners';
+import { judgement, type RuleContext } from './rule-context';
 
 /** Schedulers give times in whole seconds. */
 const LEAST_LEAD_MS = 1000;
@@ -25,15 +25,15 @@ export function isHeldBy({ uid, user }: Pick<Allocation, 'uid' | 'user'>, owner:
 }
 
 /** The owner's live and pending jobs, on any node. */
-export function activeJobsOf({ active }: SchedulerTestimony, owner: Owner): ActiveJob[] {
+export function activeJobsOf({ active }: NodeAllocations, owner: Owner): ActiveJob[] {
   const named = [owner.name, String(owner.uid)].flatMap((key) => active.byUser.get(key) ?? []);
   return [...new Set(named)].filter((job) => isHeldBy(job, owner));
 }
 
-function isInForce(hearing: Hearing, { hosts, from, until }: Reservation): boolean {
-  if (hosts !== null && !hearing.isAmong(hosts)) return false;
-  if (from !== null && hearing.isBefore(hearing.fromWallClock(from))) return false;
-  return hearing.isWithinGrace(until === null ? null : hearing.fromWallClock(until));
+function isInForce(context: RuleContext, { hosts, from, until }: Reservation): boolean {
+  if (hosts !== null && !context.isAmong(hosts)) return false;
+  if (from !== null && context.isBefore(context.fromWallClock(from))) return false;
+  return context.isWithinGrace(until === null ? null : context.fromWallClock(until));
 }
 
 /** When the scheduler stops letting its processes run. */
@@ -42,12 +42,12 @@ export function releaseOf({ endedAt, windDownMs = 0 }: Allocation): number {
 }
 
 /** The start of the run of allocations that reaches the present with no gap longer than the grace. */
-function startOfRun(hearing: Hearing, latestFirst: readonly Allocation[]): number | null {
+function startOfRun(context: RuleContext, latestFirst: readonly Allocation[]): number | null {
   let start = Infinity;
   for (const allocation of latestFirst) {
     const { startedAt } = allocation;
     const joins =
-      hearing.isCurrent(allocation) || releaseOf(allocation) + hearing.policy.jobEndGraceMs >= start;
+      context.isCurrent(allocation) || releaseOf(allocation) + context.policy.jobEndGraceMs >= start;
     if (!joins) break;
     if (startedAt === null) return null;
     start = Math.min(start, startedAt);
@@ -55,13 +55,13 @@ function startOfRun(hearing: Hearing, latestFirst: readonly Allocation[]): numbe
   return start;
 }
 
-function early(hearing: Hearing, owner: Owner, start: number): { before: number; judgement: Judgement } {
-  const { policy, evidence, host } = hearing;
+function early(context: RuleContext, owner: Owner, start: number): { before: number; judgement: Judgement } {
+  const { policy, evidence, host } = context;
   // An earlier job of the run may have ended before the console looked, unless the gap itself was watched.
-  const gapWasWatched = evidence.testimonies.every(
+  const gapWasWatched = evidence.answers.every(
     ({ watchedSince }) => watchedSince !== null && watchedSince + policy.jobEndGraceMs < start,
   );
-  const fact = `It started before ${owner.name} was given ${host} at ${hearing.timeOf(start)}`;
+  const fact = `It started before ${owner.name} was given ${host} at ${context.timeOf(start)}`;
   return {
     before: start - Math.max(policy.minAgeMs, LEAST_LEAD_MS),
     judgement: gapWasWatched
@@ -70,17 +70,17 @@ function early(hearing: Hearing, owner: Owner, start: number): { before: number;
   };
 }
 
-function reservedBy(hearing: Hearing, owner: Owner, allocation: Allocation): Judgement {
+function reservedBy(context: RuleContext, owner: Owner, allocation: Allocation): Judgement {
   const { kind, id, endedAt } = allocation;
   const job = kind === 'job' ? id : null;
   if (endedAt !== null) {
-    const ended = `${owner.name}'s ${kind} ${id} ended here at ${hearing.timeOf(endedAt)}, within the grace`;
+    const ended = `${owner.name}'s ${kind} ${id} ended here at ${context.timeOf(endedAt)}, within the grace`;
     return judgement('reserved', 'owner-allocated', ended, job);
   }
-  const held = `${owner.name} has ${kind} ${id} on ${hearing.host}`;
-  const confines = ({ containerKind, allocations }: SchedulerTestimony): boolean =>
+  const held = `${owner.name} has ${kind} ${id} on ${context.host}`;
+  const confines = ({ containerKind, allocations }: NodeAllocations): boolean =>
     containerKind !== null && containerKind !== 'ducc' && allocations.includes(allocation);
-  if (job === null || !hearing.evidence.testimonies.some(confines)) {
+  if (job === null || !context.evidence.answers.some(confines)) {
     return judgement('reserved', 'owner-allocated', held, job);
   }
   const outside = `${held}, but this process runs outside the job's limits`;
@@ -88,24 +88,22 @@ function reservedBy(hearing: Hearing, owner: Owner, allocation: Allocation): Jud
 }
 
 /** For an owner with no name: the doubt that it is someone whom a scheduler or the policy knows only by name. */
-export function mayBeTenant(hearing: Hearing, { uid }: Owner): Judgement | null {
-  const allocations = hearing.evidence.testimonies.flatMap((testimony) => testimony.allocations);
+export function mayBeTenant(context: RuleContext, { uid }: Owner): Judgement | null {
+  const allocations = context.evidence.answers.flatMap((answer) => answer.allocations);
   const tenants = [
-    ...allocations.filter((allocation) => allocation.uid === null && hearing.isCurrent(allocation)),
-    ...hearing.policy.reservations.filter((reservation) => isInForce(hearing, reservation)),
+    ...allocations.filter((allocation) => allocation.uid === null && context.isCurrent(allocation)),
+    ...context.policy.reservations.filter((reservation) => isInForce(context, reservation)),
   ].map(({ user }) => user);
-  const tenant = firstUnmatched(tenants, hearing.snapshot.userNames.values());
+  const tenant = firstUnmatched(tenants, context.snapshot.userNames.values());
   return tenant === undefined ? null : mayBe(`uid ${uid}`, tenant, 'who may work here');
 }
 
-function unallocated(hearing: Hearing, owner: Owner, last: Allocation | undefined): string {
-  const { mode, testimonies } = hearing.evidence;
+function unallocated(context: RuleContext, owner: Owner, last: Allocation | undefined): string {
+  const { mode, answers } = context.evidence;
   return [
-    `${owner.name} has no ${mode === 'none' ? 'reservation' : 'job'} on ${hearing.host}`,
-    ...testimonies.map(
-      ({ label, requestedAt }) => `${label} was asked at ${hearing.timeOf(requestedAt ?? 0)}`,
-    ),
-    ...(last ? [`their ${last.kind} ${last.id} ended here at ${hearing.timeOf(last.endedAt ?? 0)}`] : []),
+    `${owner.name} has no ${mode === 'none' ? 'reservation' : 'job'} on ${context.host}`,
+    ...answers.map(({ label, requestedAt }) => `${label} was asked at ${context.timeOf(requestedAt ?? 0)}`),
+    ...(last ? [`their ${last.kind} ${last.id} ended here at ${context.timeOf(last.endedAt ?? 0)}`] : []),
   ].join('; ');
 }
 
@@ -114,33 +112,33 @@ function latestFirst(a: Allocation, b: Allocation): number {
   return releaseOf(b) - releaseOf(a);
 }
 
-export function tenancyOf(hearing: Hearing, owner: Owner): Tenancy {
-  const all = hearing.evidence.testimonies.flatMap(({ allocations }) => allocations);
+export function tenancyOf(context: RuleContext, owner: Owner): Tenancy {
+  const all = context.evidence.answers.flatMap(({ allocations }) => allocations);
   const owned = all.filter((allocation) => isHeldBy(allocation, owner)).sort(latestFirst);
   const [last] = owned;
 
-  const booking = hearing.policy.reservations.find(
+  const booking = context.policy.reservations.find(
     (reservation) =>
-      isHeldBy({ user: reservation.user, uid: null }, owner) && isInForce(hearing, reservation),
+      isHeldBy({ user: reservation.user, uid: null }, owner) && isInForce(context, reservation),
   );
   if (booking) {
     const until = booking.until === null ? '' : ` until ${formatDateTime(booking.until)}`;
-    const explanation = `The policy reserves ${hearing.host} for ${owner.name}${until}`;
+    const explanation = `The policy reserves ${context.host} for ${owner.name}${until}`;
     return { held: true, reserved: judgement('reserved', 'owner-allocated', explanation), early: null };
   }
 
-  if (last && hearing.isCurrent(last)) {
-    const start = startOfRun(hearing, owned);
+  if (last && context.isCurrent(last)) {
+    const start = startOfRun(context, owned);
     return {
       held: true,
-      reserved: reservedBy(hearing, owner, last),
-      early: start === null ? null : early(hearing, owner, start),
+      reserved: reservedBy(context, owner, last),
+      early: start === null ? null : early(context, owner, start),
     };
   }
 
-  const doubt = owner.naming === 'nameless' ? mayBeTenant(hearing, owner) : null;
+  const doubt = owner.naming === 'nameless' ? mayBeTenant(context, owner) : null;
   if (doubt) return { held: false, unallocated: doubt, underRogue: doubt };
-  const evidence = unallocated(hearing, owner, last);
+  const evidence = unallocated(context, owner, last);
   const job = last?.kind === 'job' ? last.id : null;
   return {
     held: false,

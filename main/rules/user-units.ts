@@ -1,8 +1,8 @@
 import type { Judgement } from '../../shared/verdict';
-import type { NodeSnapshot, Process } from '../model/snapshot';
-import { parentOf } from './ancestry';
+import { memoised } from '../base/memoise';
+import { parentOf } from '../node/model/ancestry';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 import { mayBeReaped } from './exempt-relatives';
-import { memoised } from './hearing';
 import { programOf } from './programs';
 
 const IN_USERS_SYSTEMD = /^(.*?\/user@\d+\.service\/)(?:[^/]+\.slice\/)*([^/]+)/;

@@ -1,5 +1,5 @@
+import type { TimedAnswer } from './allocation-history';
 import type { ActiveJob, ActiveJobs } from './evidence';
-import type { TimedAnswer } from './ledger';
 
 export function indexActiveJobs(jobs: readonly ActiveJob[]): ActiveJobs {
   const byUser = new Map<string, ActiveJob[]>();

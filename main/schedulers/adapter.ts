@@ -1,6 +1,6 @@
 import type { JobContainerKind } from '../../shared/container';
 import type { Job, NodeReport, Queue, SchedulerVitals } from '../../shared/scheduler';
-import type { Connection } from '../transport/transport';
+import type { Connection } from '../node/transport/transport';
 import type { GidRange } from './evidence';
 
 export const MAX_REPLY_BYTES = 64 * 1024 * 1024;

@@ -1,9 +1,9 @@
+import type { AdapterSettings } from '../config/policy/scheduler-settings';
 import type { Adapter } from './adapter';
 import { commandAdapter } from './command/command';
 import { gridEngineAdapter } from './gridengine/gridengine';
 import { htcondorAdapter } from './htcondor/htcondor';
 import { pbsAdapter } from './pbs/pbs';
-import type { AdapterSettings } from './settings';
 import { slurmAdapter } from './slurm/slurm';
 import { yarnAdapter } from './yarn/yarn';
 

@@ -1,8 +1,8 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import type { Policy } from '../policy/policy';
+import type { Policy } from '../config/policy/policy';
+import { schedulerSettingsSchema } from '../config/policy/scheduler-settings';
 import { createSchedulers } from './create-schedulers';
 import type { ReachableNode, Schedulers, SchedulersOptions } from './schedulers';
-import { schedulerSettingsSchema } from './settings';
 import { aLiveNode, optionsFor } from './testing/fixtures';
 import { prints } from './testing/stand-ins';
 
@@ -28,7 +28,7 @@ describe('auto', () => {
     start([]);
     expect(schedulers.mode()).toBe('searching');
     schedulers.noticeNode(aLiveNode('n01'));
-    expect(schedulers.evidenceFor('n01')).toEqual({ mode: 'undecided', testimonies: [] });
+    expect(schedulers.evidenceFor('n01')).toEqual({ mode: 'undecided', answers: [] });
   });
 
   it("finds and remembers root's daemons", () => {
@@ -80,13 +80,13 @@ describe('auto', () => {
     await schedulers.askNow();
     expect(schedulers.evidenceFor('n01')).toMatchObject({
       mode: 'asking',
-      testimonies: [{ doubt: 'Slurm could not be asked: no shell on n01' }],
+      answers: [{ doubt: 'Slurm could not be asked: no shell on n01' }],
     });
   });
 });
 
 describe('schedulers that the policy names', () => {
-  const labels = (host: string) => schedulers.evidenceFor(host).testimonies.map(({ label }) => label);
+  const labels = (host: string) => schedulers.evidenceFor(host).answers.map(({ label }) => label);
 
   it('each speak only of their own nodes, unless one has failed', async () => {
     let policy = policyOf([script('A', 'n01'), script('B', 'n02')]);
@@ -100,7 +100,7 @@ describe('schedulers that the policy names', () => {
 
     policy = policyOf([script('A', 'n01'), { ...script('B', 'n02'), command: 'false' }]);
     schedulers.reconfigure();
-    expect(schedulers.evidenceFor('n01').testimonies[0]?.doubt).toBeNull();
+    expect(schedulers.evidenceFor('n01').answers[0]?.doubt).toBeNull();
     await schedulers.askNow();
     expect(labels('n01')).toEqual(['A', 'B']);
   });
@@ -112,6 +112,6 @@ describe('schedulers that the policy names', () => {
     await expect(schedulers.drain('n01', 'stuck')).rejects.toThrow('A cannot drain');
     policy = policyOf('none');
     schedulers.reconfigure();
-    expect(schedulers.evidenceFor('n01')).toEqual({ mode: 'none', testimonies: [] });
+    expect(schedulers.evidenceFor('n01')).toEqual({ mode: 'none', answers: [] });
   });
 });

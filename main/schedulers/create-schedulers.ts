@@ -1,37 +1,37 @@
 import { printable } from '../../shared/format';
 import type { SchedulerEvidence } from './evidence';
-import { Roster } from './roster';
+import { SchedulerSet } from './scheduler-set';
 import type { SchedulerWatch } from './scheduler-watch';
 import type { Schedulers, SchedulersOptions } from './schedulers';
 
 export function createSchedulers(options: SchedulersOptions): Schedulers {
-  const roster = new Roster(options);
+  const schedulers = new SchedulerSet(options);
   const evidence = new Map<string, SchedulerEvidence>();
 
   const knowing = (host: string): SchedulerWatch[] =>
-    roster.watches.filter((watch) => watch.nodesOf(host).length > 0);
+    schedulers.watches.filter((watch) => watch.nodesOf(host).length > 0);
 
   /** Where schedulers share an inventory, one has no say about a node that is plainly another's alone. */
-  function witnesses(host: string): SchedulerWatch[] {
-    if (roster.watches.length < 2) return roster.watches;
+  function responsibleFor(host: string): SchedulerWatch[] {
+    if (schedulers.watches.length < 2) return schedulers.watches;
     const owners = knowing(host);
-    if (owners.length === 0) return roster.watches;
-    const daemons = roster.signs.get(host)?.daemons;
-    return roster.watches.filter(
+    if (owners.length === 0) return schedulers.watches;
+    const daemons = schedulers.signs.get(host)?.daemons;
+    return schedulers.watches.filter(
       (watch) => owners.includes(watch) || watch.state !== 'complete' || daemons?.has(watch.kind),
     );
   }
 
   function evidenceFor(host: string): SchedulerEvidence {
-    const { mode } = roster;
-    const testimonies = witnesses(host).map((watch) => watch.testimonyFor(host));
+    const { mode } = schedulers;
+    const answers = responsibleFor(host).map((watch) => watch.allocationsOn(host));
     const known = evidence.get(host);
     const unchanged =
       known?.mode === mode &&
-      known.testimonies.length === testimonies.length &&
-      known.testimonies.every((testimony, index) => testimony === testimonies[index]);
+      known.answers.length === answers.length &&
+      known.answers.every((answer, index) => answer === answers[index]);
     if (unchanged) return known;
-    const fresh = { mode, testimonies };
+    const fresh = { mode, answers };
     evidence.set(host, fresh);
     return fresh;
   }
@@ -44,28 +44,30 @@ export function createSchedulers(options: SchedulersOptions): Schedulers {
   }
 
   return {
-    mode: () => roster.mode,
+    mode: () => schedulers.mode,
     evidenceFor,
-    views: () => roster.watches.map((watch) => watch.view()),
+    views: () => schedulers.watches.map((watch) => watch.view()),
     reportFor: (host) => knowing(host)[0]?.nodesOf(host)[0] ?? null,
-    jobsOn: (host) => roster.watches.flatMap((watch) => watch.jobsOn(host)),
+    jobsOn: (host) => schedulers.watches.flatMap((watch) => watch.jobsOn(host)),
     hostsOf: (job) => [
-      ...new Set(roster.watches.flatMap((watch) => (watch.kind === job.scheduler ? watch.hostsOf(job) : []))),
+      ...new Set(
+        schedulers.watches.flatMap((watch) => (watch.kind === job.scheduler ? watch.hostsOf(job) : [])),
+      ),
     ],
     async askNow() {
-      await Promise.all(roster.watches.map((watch) => watch.askNow()));
+      await Promise.all(schedulers.watches.map((watch) => watch.askNow()));
     },
-    noticeNode: (node) => roster.notice(node),
+    noticeNode: (node) => schedulers.notice(node),
     reconfigure() {
       evidence.clear();
-      roster.reconfigure();
+      schedulers.reconfigure();
     },
     distrust() {
-      for (const watch of roster.all) watch.distrust();
+      for (const watch of schedulers.all) watch.distrust();
     },
     // A scheduler prints a reason as it is, where a second line could pass for another node.
     drain: (host, reason) => setDrained(host, printable(reason)),
     resume: (host) => setDrained(host, null),
-    close: () => roster.close(),
+    close: () => schedulers.close(),
   };
 }

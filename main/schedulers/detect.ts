@@ -1,5 +1,5 @@
 import type { SchedulerKind } from '../../shared/scheduler';
-import type { NodeSnapshot, Process } from '../model/snapshot';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 
 const DAEMONS = new Map<string, SchedulerKind>([
   ['slurmd', 'slurm'],

@@ -45,13 +45,15 @@ export interface GidRange {
 }
 
 /** What one scheduler has said about one node. Never changed once made. */
-export interface SchedulerTestimony {
+export interface NodeAllocations {
   kind: SchedulerKind;
   label: string;
   /** The kind of job container whose ids its allocations carry. */
   containerKind: JobContainerKind | null;
   /** Null only for a complete, current answer that knows this node. Else why it cannot support a rogue verdict. */
   doubt: string | null;
+  /** Set where the doubt is that the host could not be paired with exactly one of the scheduler's nodes. */
+  unmatched?: 'unknown-node' | 'shared-name';
   /** Monotonic times of the last answer; null before any. */
   requestedAt: number | null;
   receivedAt: number | null;
@@ -65,5 +67,5 @@ export interface SchedulerTestimony {
 
 export interface SchedulerEvidence {
   mode: SchedulerMode;
-  testimonies: readonly SchedulerTestimony[];
+  answers: readonly NodeAllocations[];
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../../shared/errors';
 import { type Host, hostNamed } from '../../shared/host';
-import { createLocalTransport } from '../transport/local-transport';
-import type { Connection, Transport } from '../transport/transport';
+import { createLocalTransport } from '../node/transport/local-transport';
+import type { Connection, Transport } from '../node/transport/transport';
 import type { SchedulersOptions } from './schedulers';
 
 /** A question moves on to another host only while the failures have been quick. */

@@ -1,4 +1,4 @@
-import type { Clock } from '../clock';
+import type { Clock } from '../base/clock';
 
 /** However many reaps call for fresh answers, a scheduler is asked at most twice a second. */
 const MIN_GAP_MS = 500;

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { hostNamed } from '../../shared/host';
-import type { Connection } from '../transport/transport';
+import type { AdapterSettings } from '../config/policy/scheduler-settings';
+import type { Connection } from '../node/transport/transport';
 import type { Answer } from './adapter';
 import { SchedulerWatch } from './scheduler-watch';
 import type { ReachableNode, SchedulersOptions } from './schedulers';
-import type { AdapterSettings } from './settings';
 import { aJob, aLiveNode, anAnswer, optionsFor } from './testing/fixtures';
 
 const ask = vi.fn<(connection: Connection) => Promise<Answer>>();
@@ -14,7 +14,7 @@ let watch: SchedulerWatch;
 const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
 const after = (ms: number) => () =>
   new Promise<Answer>((resolve) => setTimeout(() => resolve(anAnswer()), ms));
-const doubt = (host = 'n01') => watch.testimonyFor(host).doubt;
+const doubt = (host = 'n01') => watch.allocationsOn(host).doubt;
 
 async function start(
   settings: Partial<AdapterSettings<'slurm'>> = {},
@@ -35,16 +35,16 @@ afterEach(() => {
   vi.useRealTimers();
 });
 
-it('asks once an interval for all nodes, and keeps each testimony until then', async () => {
+it('asks once an interval for all nodes, and keeps each answer until then', async () => {
   await start();
-  const testimony = watch.testimonyFor('n01');
-  expect(testimony).toMatchObject({ doubt: null, allocations: [{ id: '1' }] });
-  expect(watch.testimonyFor('n02')).toMatchObject({ doubt: null, allocations: [] });
+  const answer = watch.allocationsOn('n01');
+  expect(answer).toMatchObject({ doubt: null, allocations: [{ id: '1' }] });
+  expect(watch.allocationsOn('n02')).toMatchObject({ doubt: null, allocations: [] });
   await pass(14_999);
-  expect(watch.testimonyFor('n01')).toBe(testimony);
+  expect(watch.allocationsOn('n01')).toBe(answer);
   await pass(1);
   expect(ask).toHaveBeenCalledTimes(2);
-  expect(watch.testimonyFor('n01').requestedAt).toBe(testimony.requestedAt! + 15_000);
+  expect(watch.allocationsOn('n01').requestedAt).toBe(answer.requestedAt! + 15_000);
 });
 
 it('backs off while replies are slow or fail, and recovers', async () => {
@@ -66,7 +66,7 @@ it('gives callers one shared answer that was requested after their call', async 
   await pass(100);
   const calledAt = performance.now();
   const answers = Array.from({ length: 50 }, () =>
-    watch.askNow().then(() => watch.testimonyFor('n01').requestedAt),
+    watch.askNow().then(() => watch.allocationsOn('n01').requestedAt),
   );
   await pass(2000);
   expect(ask).toHaveBeenCalledTimes(2);
@@ -77,7 +77,7 @@ it('keeps the jobs, with a doubt, when the scheduler fails', async () => {
   await start();
   ask.mockRejectedValue(new Error('down'));
   await pass(15_000);
-  expect(watch.testimonyFor('n01')).toMatchObject({
+  expect(watch.allocationsOn('n01')).toMatchObject({
     doubt: 'Slurm could not be asked: down',
     watchedSince: null,
     allocations: [{ id: '1', endedAt: null }],

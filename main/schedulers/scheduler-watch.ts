@@ -1,29 +1,29 @@
 import { messageOf } from '../../shared/errors';
 import type { Host } from '../../shared/host';
 import type { Job, SchedulerKind, SchedulerStatus, SchedulerView } from '../../shared/scheduler';
+import type { AdapterSettings } from '../config/policy/scheduler-settings';
 import { activeJobsIn, indexActiveJobs } from './active-jobs';
 import type { Adapter, AnsweredNode } from './adapter';
+import { AllocationHistory, type TimedAnswer } from './allocation-history';
 import type { Signs } from './detect';
-import type { SchedulerTestimony } from './evidence';
+import type { NodeAllocations } from './evidence';
 import { Gateways } from './gateways';
-import { Ledger, type TimedAnswer } from './ledger';
 import { NodeNames } from './node-names';
 import { Poller } from './poller';
 import type { SchedulersOptions } from './schedulers';
-import type { AdapterSettings } from './settings';
 
 const STALE_INTERVALS = 3;
 const STALE_SLACK_MS = 10_000;
 
 type Standing = Pick<SchedulerStatus, 'state' | 'cause'>;
 
-/** One scheduler: asks it again and again, and turns its answers into testimony about each host. */
+/** One scheduler: asks it again and again, and works out what its answers say about each host. */
 export class SchedulerWatch {
   readonly kind: SchedulerKind;
   private readonly gateways: Gateways;
   private readonly poller: Poller;
-  private readonly ledger = new Ledger();
-  private readonly testimonies = new Map<string, SchedulerTestimony>();
+  private readonly history = new AllocationHistory();
+  private readonly answers = new Map<string, NodeAllocations>();
   private names = new NodeNames([], {});
   private jobsByNode = new Map<string, Job[]>();
   private jobs: Job[] = [];
@@ -73,7 +73,7 @@ export class SchedulerWatch {
   /** A host has become live, and may be a better way to the scheduler than any before. */
   notice(host: Host): void {
     for (const changed of this.names.pair(host, this.signs.get(host.name)?.hostname)) {
-      this.testimonies.delete(changed);
+      this.answers.delete(changed);
     }
     const offered = this.suits(host.name) ? 'suited' : 'any';
     if (!this.gateways.needsNode || this.gatewayKnown === 'suited' || this.gatewayKnown === offered) return;
@@ -85,7 +85,7 @@ export class SchedulerWatch {
   pairHosts(): void {
     this.names = new NodeNames(this.last?.answer.nodes ?? [], this.settings.nodeNames ?? {});
     for (const host of this.options.hosts()) this.names.pair(host, this.signs.get(host.name)?.hostname);
-    this.testimonies.clear();
+    this.answers.clear();
   }
 
   distrust(): void {
@@ -95,27 +95,27 @@ export class SchedulerWatch {
     void this.askNow();
   }
 
-  testimonyFor(host: string): SchedulerTestimony {
+  allocationsOn(host: string): NodeAllocations {
     const complete = this.state === 'complete';
-    let testimony = this.testimonies.get(host);
-    if (testimony === undefined) {
+    let answer = this.answers.get(host);
+    if (answer === undefined) {
       const nodes = this.nodesOf(host).map(({ name }) => name);
-      testimony = {
+      answer = {
         kind: this.kind,
         label: this.adapter.label,
         containerKind: this.adapter.containerKind,
-        doubt: complete ? this.doubtAbout(host) : this.standing.cause,
+        ...(complete ? this.doubtAbout(host) : { doubt: this.standing.cause }),
         requestedAt: this.last?.requestedAt ?? null,
         receivedAt: this.last?.receivedAt ?? null,
         watchedSince:
-          this.watchedSince === null ? null : this.ledger.rememberedSince(nodes, this.watchedSince),
-        allocations: this.ledger.allocationsOn(nodes),
+          this.watchedSince === null ? null : this.history.rememberedSince(nodes, this.watchedSince),
+        allocations: this.history.allocationsOn(nodes),
         active: this.active,
         jobGids: this.last?.answer.jobGids,
       };
-      this.testimonies.set(host, testimony);
+      this.answers.set(host, answer);
     }
-    return testimony;
+    return answer;
   }
 
   nodesOf(host: string): AnsweredNode[] {
@@ -179,17 +179,20 @@ export class SchedulerWatch {
     return `${this.adapter.label}'s node ${shared.name} could be ${hosts}; set nodeNames in the policy`;
   }
 
-  private doubtAbout(host: string): string | null {
+  private doubtAbout(host: string): Pick<NodeAllocations, 'doubt' | 'unmatched'> {
     const nodes = this.nodesOf(host);
-    if (nodes.length === 0) return `${this.adapter.label} does not know a node named ${host}`;
+    if (nodes.length === 0)
+      return { doubt: `${this.adapter.label} does not know a node named ${host}`, unmatched: 'unknown-node' };
+    const ambiguity = this.ambiguityOf(host);
+    if (ambiguity !== null) return { doubt: ambiguity, unmatched: 'shared-name' };
     const [first] = nodes.flatMap(({ doubt, unlistedWork }) => doubt ?? unlistedWork ?? []);
-    return this.ambiguityOf(host) ?? first ?? null;
+    return { doubt: first ?? null };
   }
 
   private stand(state: Standing['state'], cause: string | null): void {
     this.standing = { state, cause };
     if (state !== 'complete') this.watchedSince = null;
-    this.testimonies.clear();
+    this.answers.clear();
   }
 
   private async ask(): Promise<boolean> {
@@ -217,7 +220,7 @@ export class SchedulerWatch {
     // An answer that was on its way during a sleep may be hours old.
     if (requestedAt < this.distrustedAt) return void this.askNow();
     this.last = timed;
-    this.ledger.record(timed);
+    this.history.record(timed);
     this.active = activeJobsIn(timed);
     this.jobs = answer.jobs.map(
       ({

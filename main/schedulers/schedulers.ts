@@ -1,9 +1,9 @@
 import type { Host } from '../../shared/host';
 import type { Job, NodeReport, SchedulerKind, SchedulerMode, SchedulerView } from '../../shared/scheduler';
-import type { Clock } from '../clock';
-import type { NodeSnapshot } from '../model/snapshot';
-import type { Policy } from '../policy/policy';
-import type { Connection, Transport } from '../transport/transport';
+import type { Clock } from '../base/clock';
+import type { Policy } from '../config/policy/policy';
+import type { NodeSnapshot } from '../node/model/snapshot';
+import type { Connection, Transport } from '../node/transport/transport';
 import type { SchedulerEvidence } from './evidence';
 
 export interface ReachableNode {

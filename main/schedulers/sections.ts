@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { runScript } from '../transport/run-script';
-import { buildScript } from '../transport/script';
-import type { Connection } from '../transport/transport';
+import { runScript } from '../node/transport/run-script';
+import { buildScript } from '../node/transport/script';
+import type { Connection } from '../node/transport/transport';
 import { MAX_REPLY_BYTES, REPLY_TIMEOUT_MS } from './adapter';
 import { figure } from './resources';
 import prelude from './sections.sh?raw';

@@ -1,7 +1,7 @@
 import { BatchSystem, type ScheduledNode } from './batch-system';
 import { planNodes } from './layout';
-import { Mischief } from './mischief';
 import { Random } from './random';
+import { RogueScenarios } from './rogue-scenarios';
 import { SimulatedNode, type Crowding } from './simulated-node';
 
 export interface ClusterOptions extends Crowding {
@@ -23,7 +23,7 @@ export class SimulatedCluster {
   readonly now: () => number;
   readonly startedAt: number;
   private readonly batch: BatchSystem;
-  private readonly mischief: Mischief;
+  private readonly rogueScenarios: RogueScenarios;
   private readonly nodes = new Map<ScheduledNode, SimulatedNode>();
   private scheduledAt: number;
 
@@ -32,7 +32,7 @@ export class SimulatedCluster {
     this.now = options.now;
     this.startedAt = this.scheduledAt = options.now();
     this.batch = new BatchSystem(planNodes(options.nodes, options.offlineShare), random, this.startedAt);
-    this.mischief = new Mischief(this.batch, random, options.rogueShare, this.startedAt);
+    this.rogueScenarios = new RogueScenarios(this.batch, random, options.rogueShare, this.startedAt);
     this.plans = new Map(this.batch.nodes.map((node) => [node.name, node]));
   }
 
@@ -42,7 +42,7 @@ export class SimulatedCluster {
     if (now - this.scheduledAt >= SCHEDULING_PERIOD_MS) {
       this.scheduledAt = now;
       this.batch.advance(now);
-      this.mischief.advance(now);
+      this.rogueScenarios.advance(now);
     }
     return this.batch;
   }
@@ -55,7 +55,7 @@ export class SimulatedCluster {
       this.nodes.get(plan) ??
       new SimulatedNode(plan, this.options, new Random(this.options.seed + nodes.indexOf(plan)), now);
     this.nodes.set(plan, node);
-    node.catchUp(this.mischief.on(plan, now), now);
+    node.catchUp(this.rogueScenarios.on(plan, now), now);
     return node;
   }
 }

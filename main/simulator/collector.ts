@@ -1,4 +1,4 @@
-import type { FactKey, LookupKind } from '../collect/protocol';
+import type { FactKey, LookupKind } from '../node/collect/protocol';
 import { ACCOUNT_NAMES, ROOT_UID } from './accounts';
 import { FrameWriter } from './frames';
 import { CGROUP_MOUNT } from './kernel-files';
@@ -70,7 +70,7 @@ const LOOKUPS: Record<LookupKind, (ids: string[], node: SimulatedNode) => string
   starters: () => [],
 };
 
-/** Speaks the protocol of main/collect/protocol.ts. */
+/** Speaks the protocol of main/node/collect/protocol.ts. */
 export const collector: StandIn = async (run) => {
   const { cluster, plan } = run;
   const { marker } = run.variables;

@@ -7,7 +7,7 @@ function signal(machine: Machine, process: SimulatedProcess, name: string): void
   else if (name === 'KILL' || !process.task.ignoresTerm) machine.end(process);
 }
 
-/** Speaks the protocol of main/reap/protocol.ts. */
+/** Speaks the protocol of main/act/reap/protocol.ts. */
 export const reaper: StandIn = async ({ cluster, plan, variables: { marker, boot }, input, print }) => {
   const { machine } = cluster.node(plan);
   const say = (answers: string[]): void => print(answers.map((answer) => `${marker} ${answer}`));

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { split } from 'shlex';
 import type { ServerChannel } from 'ssh2';
-import { COLLECTOR_PURPOSE } from '../collect/protocol';
-import { REAP_PURPOSE } from '../reap/protocol';
+import { REAP_PURPOSE } from '../act/reap/protocol';
+import { COLLECTOR_PURPOSE } from '../node/collect/protocol';
 import type { ScheduledNode } from './batch-system';
 import type { SimulatedCluster } from './cluster';
 import { collector } from './collector';

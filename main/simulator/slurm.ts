@@ -1,4 +1,4 @@
-import { foldHostList } from '../inventory/hostlist';
+import { foldHostList } from '../config/inventory/hostlist';
 import { JOB_FIELDS } from '../schedulers/slurm/jobs';
 import type { ScheduledNode, SimulatedJob } from './batch-system';
 import type { SimulatedCluster } from './cluster';

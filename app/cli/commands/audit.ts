@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { AUDIT_FIELDS } from '../../../main/store/audit-schema';
+import { AUDIT_FIELDS } from '../../../main/act/audit/schema';
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
 import type { Columns } from '../../../shared/export';
@@ -58,7 +58,7 @@ async function readEntries(
   limit: number,
 ): Promise<Reading> {
   const [{ queryFile }, { auditQuerySchema }] = await Promise.all([
-    import('../../../main/store/audit-query'),
+    import('../../../main/act/audit/audit-query'),
     import('../../../shared/contract/reap'),
   ]);
   const { data: query, error } = auditQuerySchema.safeParse(filters);
@@ -81,7 +81,7 @@ async function readEntries(
 }
 
 async function showAudit({ json, csv, limit, file, ...filters }: AuditOptions): Promise<void> {
-  const { defaultHome } = await import('../../../main/engine/home');
+  const { defaultHome } = await import('../../../main/config/site/home');
   if (file !== undefined && !statSync(file, { throwIfNoEntry: false })?.isFile())
     throw InputError.inFile(file, null, 'no such file');
   const log = file ?? join(defaultHome(), 'audit.db');

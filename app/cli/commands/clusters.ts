@@ -19,8 +19,8 @@ const COLUMNS: Column<SavedCluster>[] = [
 async function listClusters({ json }: { json?: true }): Promise<void> {
   const [{ ClusterList }, { loadSite }, { defaultHome }] = await Promise.all([
     import('../../../main/engine/cluster-list'),
-    import('../../../main/engine/site-file'),
-    import('../../../main/engine/home'),
+    import('../../../main/config/site/site-file'),
+    import('../../../main/config/site/home'),
   ]);
   const home = defaultHome();
   const site = await loadSite(home);

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { expandHostList } from '../../../main/inventory/hostlist';
+import { expandHostList } from '../../../main/config/inventory/hostlist';
 import type { NodeActionResult } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
 import { statusLines } from '../enforcement-text';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { SSH_PORT } from '../../../main/inventory/host-table';
+import { SSH_PORT } from '../../../main/config/inventory/host-table';
 import { NOT_MEASURED, plural } from '../../../shared/format';
 import type { Host, JumpHost } from '../../../shared/host';
 import { examples } from '../help';
@@ -35,7 +35,7 @@ function hostJson({ name, address, port, user, groups, identityFile, jumps }: Ho
 }
 
 async function showInventory(file: string, options: { json?: true }): Promise<void> {
-  const { readInventory } = await import('../../../main/inventory/inventory');
+  const { readInventory } = await import('../../../main/config/inventory/inventory');
   const { hosts, format, notes } = await readInventory(file);
   const columns = hosts.some(({ jumps }) => jumps) ? COLUMNS.toSpliced(-1, 0, VIA) : COLUMNS;
   if (options.json) printJson({ hosts: hosts.map(hostJson) });

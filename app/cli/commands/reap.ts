@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { InvalidArgumentError, type Command } from 'commander';
-import { expandHostList, foldHostList } from '../../../main/inventory/hostlist';
-import { processKeyOf } from '../../../main/reap/process-key';
+import { processKeyOf } from '../../../main/act/reap/process-key';
+import { expandHostList, foldHostList } from '../../../main/config/inventory/hostlist';
 import type { Outcome, ReapPlan, ReapReport, ReapResult, Selection } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
 import { formatDateTime, plural } from '../../../shared/format';

@@ -58,11 +58,11 @@ function reportLines(report: ClusterReport): string[] {
 /** The cluster that the options name, or else every real one that has a history. */
 async function readReports(options: ReportOptions, until: number): Promise<ClusterReport[]> {
   const [{ readWaste }, { historyPath }, { ClusterList }, { loadSite }, { defaultHome }] = await Promise.all([
-    import('../../../main/history/read-waste'),
-    import('../../../main/store/history-file'),
+    import('../../../main/report/history/read-waste'),
+    import('../../../main/report/history/store/history-file'),
     import('../../../main/engine/cluster-list'),
-    import('../../../main/engine/site-file'),
-    import('../../../main/engine/home'),
+    import('../../../main/config/site/site-file'),
+    import('../../../main/config/site/home'),
   ]);
   const home = defaultHome();
   const list = new ClusterList(home, await loadSite(home));

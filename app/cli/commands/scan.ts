@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { FleetNode } from '../../../main/fleet/fleet';
-import type { Query } from '../../../main/search/query';
+import type { Query } from '../../../main/fleet/search/query';
 import type { HeldBack } from '../../../shared/contract/rogues';
 import { describeCoverage } from '../../../shared/coverage';
 import { messageOf } from '../../../shared/errors';
@@ -64,7 +64,8 @@ function doubtsAmong(processes: ProcessView[]): string[] {
 
 async function scan(options: ScanOptions): Promise<void> {
   const { where, all = false, explain = false } = options;
-  const query = where === undefined ? null : (await import('../../../main/search/query')).compileQuery(where);
+  const query =
+    where === undefined ? null : (await import('../../../main/fleet/search/query')).compileQuery(where);
   await withCluster(options, async ({ fleet, simulated, read, call }) => {
     const readInFull = await read();
     const summary = await call('fleet.summary', {});

@@ -1,4 +1,4 @@
-import type { ServiceEvent } from '../../../main/enforce/events';
+import type { ServiceEvent } from '../../../main/act/enforce/events';
 import { waitFor, type LabNode } from '../../lab';
 import type { Site } from './site';
 import type { WatchHost } from './watch-host';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, mkdirSync, rmSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { ServiceEvent } from '../../../main/enforce/events';
+import type { ServiceEvent } from '../../../main/act/enforce/events';
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { waitFor, type Lab } from '../../lab';
 import { builtCli } from '../../support/command-line';

@@ -3,8 +3,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { enforcerOf } from '../../../main/enforce/enforcer';
-import type { ServiceEvent } from '../../../main/enforce/events';
+import { enforcerOf } from '../../../main/act/enforce/enforcer';
+import type { ServiceEvent } from '../../../main/act/enforce/events';
 import { createEngine } from '../../../main/engine/engine';
 import type { Input, Output, RouteName } from '../../../shared/contract';
 import type { Verdict } from '../../../shared/verdict';
@@ -44,7 +44,7 @@ export async function openOperator(lab: ClientFiles, options: OperatorOptions = 
   });
   const events: ServiceEvent[] = [];
   const enforcer = enforcerOf(context);
-  enforcer.desk.events.on('event', (event) => events.push(event));
+  enforcer.actions.events.on('event', (event) => events.push(event));
   await context.fleet.settle();
 
   async function call<Name extends RouteName>(name: Name, input: Input<Name>): Promise<Output<Name>> {

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
-import { createTransport, type TransportOptions } from '../../../main/transport/create-transport';
-import { runScript } from '../../../main/transport/run-script';
-import type { ConnectionError } from '../../../main/transport/transport';
+import { createTransport, type TransportOptions } from '../../../main/node/transport/create-transport';
+import { runScript } from '../../../main/node/transport/run-script';
+import type { ConnectionError } from '../../../main/node/transport/transport';
 import { type Host, hostNamed } from '../../../shared/host';
 import type { Question } from '../../../shared/prompt';
 

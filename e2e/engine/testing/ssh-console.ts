@@ -1,6 +1,6 @@
 // A console with every kind of child in every state. It prints a line once they all run, and waits to be ended.
 import { once } from 'node:events';
-import { createTransport } from '../../../main/transport/create-transport';
+import { createTransport } from '../../../main/node/transport/create-transport';
 import { hostNamed } from '../../../shared/host';
 
 let asked = () => {};

@@ -1,12 +1,12 @@
 import type { dashboardRoutes } from '../../../shared/contract/dashboard';
-import { clusterFigures, clusterView } from '../../views/dashboard-cluster';
-import { mapNodes } from '../../views/dashboard-map';
-import { jobDetail, jobPage } from '../../views/job-rows';
-import { answeringSchedulers } from '../../views/job-usage';
-import { userDetail, userRows } from '../../views/user-rows';
-import type { Feature, FeatureContext } from '../feature';
+import type { Feature, ClusterContext } from '../../cluster/context';
+import { clusterFigures, clusterView } from '../../report/views/dashboard-cluster';
+import { mapNodes } from '../../report/views/dashboard-map';
+import { jobDetail, jobPage } from '../../report/views/job-rows';
+import { answeringSchedulers } from '../../report/views/job-usage';
+import { userDetail, userRows } from '../../report/views/user-rows';
 
-export function dashboardFeature({ fleet, clock }: FeatureContext): Feature<typeof dashboardRoutes> {
+export function dashboardFeature({ fleet, clock }: ClusterContext): Feature<typeof dashboardRoutes> {
   return {
     handlers: {
       'dashboard.map': () => mapNodes(fleet),

@@ -1,9 +1,9 @@
 import type { doctorRoutes } from '../../../shared/contract/doctor';
-import { examineFleet } from '../../doctor/examine-fleet';
-import { checkOpenPolicy } from '../../policy/report-problems';
-import type { Feature, FeatureContext } from '../feature';
+import type { Feature, ClusterContext } from '../../cluster/context';
+import { checkOpenPolicy } from '../../cluster/policy-check/report-problems';
+import { examineFleet } from '../../report/doctor/examine-fleet';
 
-export function doctorFeature(context: FeatureContext): Feature<typeof doctorRoutes> {
+export function doctorFeature(context: ClusterContext): Feature<typeof doctorRoutes> {
   const { fleet, clock } = context;
   return {
     handlers: {

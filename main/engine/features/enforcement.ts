@@ -1,8 +1,8 @@
 import type { enforcementRoutes } from '../../../shared/contract/enforcement';
-import { enforcerOf } from '../../enforce/enforcer';
-import type { Feature, FeatureContext } from '../feature';
+import { enforcerOf } from '../../act/enforce/enforcer';
+import type { Feature, ClusterContext } from '../../cluster/context';
 
-export function enforcementFeature(context: FeatureContext): Feature<typeof enforcementRoutes> {
+export function enforcementFeature(context: ClusterContext): Feature<typeof enforcementRoutes> {
   const enforcer = enforcerOf(context);
   const { breaker, warnings, protections } = enforcer;
   /** What other consoles have stored is found by the machines that they have seen. */

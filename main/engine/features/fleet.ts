@@ -1,9 +1,9 @@
 import type { fleetRoutes } from '../../../shared/contract/fleet';
+import type { Feature, ClusterContext } from '../../cluster/context';
 import { fleetSummary } from '../../fleet/fleet-summary';
 import { RecentPoints } from '../../fleet/recent-points';
-import type { Feature, FeatureContext } from '../feature';
 
-export function fleetFeature({ fleet }: FeatureContext): Feature<typeof fleetRoutes> {
+export function fleetFeature({ fleet }: ClusterContext): Feature<typeof fleetRoutes> {
   const recent = new RecentPoints();
   fleet.events.on('judged', (node) => recent.record(node));
   return {

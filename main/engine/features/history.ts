@@ -1,21 +1,21 @@
 import type { historyRoutes } from '../../../shared/contract/history';
 import { InputError } from '../../../shared/errors';
 import type { SeriesKind } from '../../../shared/series';
-import { mapAt, nodeAt } from '../../history/read-past';
-import { storedSpans, toSeriesSet } from '../../history/read-series';
-import { wasteIn } from '../../history/read-waste';
-import { startRecording } from '../../history/recording';
-import { HistoryFile, historyPath } from '../../store/history-file';
-import { bytesInUse, oldestRecord, readLimits, saveLimits } from '../../store/history-limits';
-import { livesSeen } from '../../store/history-lives';
-import { mapNodes } from '../../views/dashboard-map';
-import type { Feature, FeatureContext } from '../feature';
+import type { Feature, ClusterContext } from '../../cluster/context';
+import { mapAt, nodeAt } from '../../report/history/read-past';
+import { storedSpans, toSeriesSet } from '../../report/history/read-series';
+import { wasteIn } from '../../report/history/read-waste';
+import { startRecording } from '../../report/history/recording';
+import { HistoryFile, historyPath } from '../../report/history/store/history-file';
+import { bytesInUse, oldestRecord, readLimits, saveLimits } from '../../report/history/store/limits';
+import { livesSeen } from '../../report/history/store/lives';
+import { mapNodes } from '../../report/views/dashboard-map';
 
 const NEED_SUBJECT: readonly SeriesKind[] = ['node', 'container', 'job', 'user'];
 /** A step is written once it is over, so a later moment is answered with this one. */
 const WRITTEN_AFTER_MS = 15_000;
 
-export function historyFeature(context: FeatureContext): Feature<typeof historyRoutes> {
+export function historyFeature(context: ClusterContext): Feature<typeof historyRoutes> {
   const { fleet, clock } = context;
   const file = new HistoryFile(historyPath(context.home, context.cluster.id), (keptAs) =>
     context.notify(

@@ -1,6 +1,6 @@
 import type { clusterRoutes } from '../../../shared/contract';
 import type { HandlersOf, Route } from '../../../shared/contract/route';
-import type { Feature, FeatureContext } from '../feature';
+import type { Feature, ClusterContext } from '../../cluster/context';
 import { dashboardFeature } from './dashboard';
 import { doctorFeature } from './doctor';
 import { enforcementFeature } from './enforcement';
@@ -16,13 +16,13 @@ export interface Features extends Required<Pick<Feature<never>, 'refused'>> {
   close(): Promise<void>;
 }
 
-export function startFeatures(context: FeatureContext): Features {
+export function startFeatures(context: ClusterContext): Features {
   const started: Pick<Feature<never>, 'close' | 'refused'>[] = [];
   const close = async (): Promise<void> => {
     for (const feature of started.toReversed()) await feature.close?.();
   };
   function start<Routes extends Record<string, Route>>(
-    create: (context: FeatureContext) => Feature<Routes>,
+    create: (context: ClusterContext) => Feature<Routes>,
   ): HandlersOf<Routes> {
     const feature = create(context);
     started.push(feature);

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { AuditLog } from '../../store/audit-log';
+import { AuditLog } from '../../act/audit/audit-log';
 import { createEngine } from '../engine';
 
 const PATIENCE = { timeout: 30_000 };

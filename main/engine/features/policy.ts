@@ -4,12 +4,12 @@ import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { policyRoutes } from '../../../shared/contract/policy';
 import { InputError, messageOf } from '../../../shared/errors';
-import { editPolicy } from '../../policy/edit-policy';
-import { readPolicyText, resolvePolicy } from '../../policy/load-policy';
-import { PolicyAudit } from '../../policy/policy-audit';
-import { checkOpenPolicy, reportPolicyProblems } from '../../policy/report-problems';
-import { cautionFor, verdictChanges } from '../../policy/verdict-changes';
-import type { Feature, FeatureContext } from '../feature';
+import { PolicyAudit } from '../../act/audit/policy-audit';
+import type { Feature, ClusterContext } from '../../cluster/context';
+import { checkOpenPolicy, reportPolicyProblems } from '../../cluster/policy-check/report-problems';
+import { editPolicy } from '../../config/policy/edit-policy';
+import { readPolicyText, resolvePolicy } from '../../config/policy/load-policy';
+import { cautionFor, verdictChanges } from '../../report/views/verdict-changes';
 
 const MAX_CHANGES = 200;
 
@@ -17,7 +17,7 @@ function revisionOf(text: string): string {
   return createHash('sha256').update(text).digest('base64url');
 }
 
-export function policyFeature(context: FeatureContext): Feature<typeof policyRoutes> {
+export function policyFeature(context: ClusterContext): Feature<typeof policyRoutes> {
   const { cluster, fleet, lifetime } = context;
   const audit = new PolicyAudit(context);
   const noticeEdits = (): void => void audit.notice(fleet.policy);

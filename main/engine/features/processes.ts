@@ -1,12 +1,12 @@
 import type { processesRoutes } from '../../../shared/contract/processes';
-import { compileQuery } from '../../search/query';
-import { searchFleet } from '../../search/search';
-import { processDetailOf } from '../../views/process-detail';
-import { processRowsOf } from '../../views/process-rows';
-import { userSummariesOf } from '../../views/process-users';
-import type { Feature, FeatureContext } from '../feature';
+import type { Feature, ClusterContext } from '../../cluster/context';
+import { compileQuery } from '../../fleet/search/query';
+import { searchFleet } from '../../fleet/search/search';
+import { processDetailOf } from '../../report/views/process-detail';
+import { processRowsOf } from '../../report/views/process-rows';
+import { userSummariesOf } from '../../report/views/process-users';
 
-export function processesFeature({ fleet }: FeatureContext): Feature<typeof processesRoutes> {
+export function processesFeature({ fleet }: ClusterContext): Feature<typeof processesRoutes> {
   return {
     handlers: {
       'processes.rows': ({ host, query, ...request }) => {

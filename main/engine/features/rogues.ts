@@ -1,10 +1,10 @@
 import type { roguesRoutes } from '../../../shared/contract/rogues';
-import { enforcerOf } from '../../enforce/enforcer';
+import { enforcerOf } from '../../act/enforce/enforcer';
+import type { Feature, ClusterContext } from '../../cluster/context';
+import { inboxOf, inboxTreesOf, type InboxProtections } from '../../report/views/rogue-inbox';
 import { heldBackBy } from '../../rules/gate';
-import { inboxOf, inboxTreesOf, type InboxProtections } from '../../views/rogue-inbox';
-import type { Feature, FeatureContext } from '../feature';
 
-export function roguesFeature(context: FeatureContext): Feature<typeof roguesRoutes> {
+export function roguesFeature(context: ClusterContext): Feature<typeof roguesRoutes> {
   const { fleet } = context;
   const { protections } = enforcerOf(context);
   const { snoozes } = protections;

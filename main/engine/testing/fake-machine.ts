@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { Duplex, PassThrough } from 'node:stream';
 import type { ServerChannel } from 'ssh2';
-import type { SimulatedCluster } from '../../simulator/cluster';
+import { type Connection, ConnectionError, type Shell } from '../../node/transport/transport';
 import type { ScheduledNode } from '../../simulator/batch-system';
+import type { SimulatedCluster } from '../../simulator/cluster';
 import { Machine, type SimulatedProcess } from '../../simulator/machine';
 import { serveShell } from '../../simulator/shell';
 import { bootWorkload, servicesWorkload } from '../../simulator/system-workload';
 import type { Task } from '../../simulator/workload';
-import { type Connection, ConnectionError, type Shell } from '../../transport/transport';
 
 const HOUR_MS = 3_600_000;
 

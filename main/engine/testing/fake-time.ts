@@ -1,7 +1,7 @@
 import { syncBuiltinESMExports } from 'node:module';
 import timers from 'node:timers/promises';
 import { vi } from 'vitest';
-import { abortable } from '../../transport/abortable';
+import { abortable } from '../../base/abortable';
 
 const STEP_MS = 100;
 const PATIENCE_MS = 600_000;

@@ -1,12 +1,12 @@
-import { formatProcessId } from '../../../shared/process';
-import { containerOfCgroup, containerOfCommand } from '../../containers/identify';
-import type { FleetNode } from '../../fleet/fleet';
 import { hostNamed } from '../../../shared/host';
-import type { NodeSnapshot, Process } from '../../model/snapshot';
-import { parsePolicy } from '../../policy/load-policy';
-import type { Policy } from '../../policy/policy';
+import { formatProcessId } from '../../../shared/process';
+import { parsePolicy } from '../../config/policy/load-policy';
+import type { Policy } from '../../config/policy/policy';
+import type { FleetNode } from '../../fleet/fleet';
+import { containerOfCgroup, containerOfCommand } from '../../node/containers/identify';
+import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { indexActiveJobs } from '../../schedulers/active-jobs';
-import type { Allocation, SchedulerEvidence, SchedulerTestimony } from '../../schedulers/evidence';
+import type { Allocation, SchedulerEvidence, NodeAllocations } from '../../schedulers/evidence';
 import { judge } from '../judge';
 import type { JudgingInput } from '../judging';
 import { ownerOf } from '../owners';
@@ -85,10 +85,10 @@ export function job(id: string, user: keyof typeof USERS, given: Partial<Allocat
 }
 
 /** By default a complete answer of two seconds ago, from a watch that began a day ago. */
-export function testimony(
+export function answer(
   allocations: Allocation[] = [],
-  given: Partial<SchedulerTestimony> = {},
-): SchedulerTestimony {
+  given: Partial<NodeAllocations> = {},
+): NodeAllocations {
   const times = { requestedAt: ago(2), receivedAt: ago(1), watchedSince: ago(86_400) };
   return {
     kind: 'slurm',
@@ -106,12 +106,12 @@ export function testimony(
   };
 }
 
-export const asking = (...testimonies: SchedulerTestimony[]): SchedulerEvidence => ({
+export const asking = (...answers: NodeAllocations[]): SchedulerEvidence => ({
   mode: 'asking',
-  testimonies,
+  answers,
 });
-export const slurm = (...allocations: Allocation[]) => asking(testimony(allocations));
-export const NO_SCHEDULER: SchedulerEvidence = { mode: 'none', testimonies: [] };
+export const slurm = (...allocations: Allocation[]) => asking(answer(allocations));
+export const NO_SCHEDULER: SchedulerEvidence = { mode: 'none', answers: [] };
 
 export interface Scene extends Partial<Omit<JudgingInput, 'policy' | 'snapshot'>> {
   processes: Sketch[];

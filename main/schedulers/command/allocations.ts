@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { InputError } from '../../../shared/errors';
 import type { SchedulerKind } from '../../../shared/scheduler';
-import { parseDate } from '../../policy/dates';
-import { hostSetSchema, listOf, nameSchema, sizeSchema, readWith } from '../../policy/values';
+import { parseDate } from '../../config/policy/dates';
+import { hostSetSchema, listOf, nameSchema, sizeSchema, readWith } from '../../config/policy/values';
 import type { Answer, AnsweredJob, AnsweredNode } from '../adapter';
 import { readJson } from '../read-json';
 import { sumResources, tallyQueues } from '../resources';

@@ -1,6 +1,6 @@
+import type { AdapterSettings } from '../../config/policy/scheduler-settings';
 import type { Adapter } from '../adapter';
 import { clockOf, runSections } from '../sections';
-import type { AdapterSettings } from '../settings';
 import { readAllocations } from './allocations';
 import script from './command.sh?raw';
 

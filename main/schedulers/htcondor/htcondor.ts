@@ -1,6 +1,6 @@
+import type { AdapterSettings } from '../../config/policy/scheduler-settings';
 import type { Adapter } from '../adapter';
 import { clockOf, runSections } from '../sections';
-import type { AdapterSettings } from '../settings';
 import { JOB_ATTRIBUTES, readJobAds, readSlots, SLOT_ATTRIBUTES } from './ads';
 import { readAnswer } from './answer';
 import script from './ask.sh?raw';

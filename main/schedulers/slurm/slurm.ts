@@ -1,6 +1,6 @@
+import type { AdapterSettings } from '../../config/policy/scheduler-settings';
 import type { Adapter } from '../adapter';
 import { scriptRunner } from '../sections';
-import type { AdapterSettings } from '../settings';
 import { readAnswer } from './answer';
 import askScript from './ask.sh?raw';
 import drainScript from './drain.sh?raw';

@@ -1,8 +1,8 @@
+import type { AdapterSettings } from '../../config/policy/scheduler-settings';
 import { ago } from '../../rules/testing/scene';
 import type { Adapter } from '../adapter';
 import type { SchedulerEvidence } from '../evidence';
 import { SchedulerWatch } from '../scheduler-watch';
-import type { AdapterSettings } from '../settings';
 import { aLiveNode, connectLocally, optionsFor } from './fixtures';
 
 /** What the rules are told about a host, when the adapter answered two seconds before the present of a scene. */
@@ -16,5 +16,5 @@ export async function evidenceFrom(
   const watch = new SchedulerWatch(adapter, settings, optionsFor([node], { clock }), new Map());
   await watch.askNow();
   watch.close();
-  return { mode: 'asking', testimonies: [watch.testimonyFor(host)] };
+  return { mode: 'asking', answers: [watch.allocationsOn(host)] };
 }

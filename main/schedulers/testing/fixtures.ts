@@ -1,9 +1,9 @@
 import { hostNamed } from '../../../shared/host';
-import { systemClock } from '../../clock';
-import type { NodeSnapshot } from '../../model/snapshot';
-import type { Policy } from '../../policy/policy';
-import { createLocalTransport } from '../../transport/local-transport';
-import type { Connection } from '../../transport/transport';
+import { systemClock } from '../../base/clock';
+import type { Policy } from '../../config/policy/policy';
+import type { NodeSnapshot } from '../../node/model/snapshot';
+import { createLocalTransport } from '../../node/transport/local-transport';
+import type { Connection } from '../../node/transport/transport';
 import type { Answer, AnsweredJob, AnsweredNode } from '../adapter';
 import type { ReachableNode, SchedulersOptions } from '../schedulers';
 

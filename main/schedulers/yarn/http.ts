@@ -4,7 +4,7 @@ import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls } from 'node:tls';
 import pLimit from 'p-limit';
-import type { Connection } from '../../transport/transport';
+import type { Connection } from '../../node/transport/transport';
 import { MAX_REPLY_BYTES, REPLY_TIMEOUT_MS } from '../adapter';
 import { runSections } from '../sections';
 import curlScript from './curl.sh?raw';

@@ -1,6 +1,6 @@
 import { XMLParser } from 'fast-xml-parser';
 import { z } from 'zod';
-import type { Connection } from '../../transport/transport';
+import type { Connection } from '../../node/transport/transport';
 import { runSections } from '../sections';
 import script from './site.sh?raw';
 

@@ -11,7 +11,7 @@ import { API, type Get, readOptionalReply, readReply } from './replies';
 /** A standby redirects this one, so it also finds the active ResourceManager. */
 export const OPENING_PATH = `${API}/appstatistics?states=${ACTIVE_STATES.join(',')}`;
 
-/** A node's own count of containers is the second witness to what the applications list. */
+/** A node's own count of containers is a second check on what the applications list. */
 function withUnlistedWork(nodes: AnsweredNode[], listing: Listing): AnsweredNode[] {
   const counts = containersByNode(listing);
   return nodes.map((node) => {

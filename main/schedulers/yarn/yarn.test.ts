@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import type { AdapterSettings } from '../../config/policy/scheduler-settings';
 import { MIB } from '../resources';
-import type { AdapterSettings } from '../settings';
 import { connectLocally } from '../testing/fixtures';
 import { TestResourceManager } from '../testing/resource-manager';
 import { readRecording, RECORDINGS } from '../testing/yarn-recording';

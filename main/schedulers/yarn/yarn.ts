@@ -1,7 +1,7 @@
 import { messageOf } from '../../../shared/errors';
-import type { Connection } from '../../transport/transport';
+import type { AdapterSettings } from '../../config/policy/scheduler-settings';
+import type { Connection } from '../../node/transport/transport';
 import type { Adapter, Answer } from '../adapter';
-import type { AdapterSettings } from '../settings';
 import { type GetAll, getByCurl, getByForwarding } from './http';
 import { findResourceManagers } from './site';
 import { OPENING_PATH, survey } from './survey';

@@ -7,8 +7,8 @@ import { openDialog } from '../../state/dialog';
 import { navigate } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { Menu } from '../../ui/menu';
+import { DrainDialog, MaintenanceDialog, ResumeDialog } from '../reap/node-action-dialogs';
 import { openReapDialog } from '../reap/reap-dialog';
-import { DrainDialog, MaintenanceDialog, ResumeDialog } from './node-action-dialogs';
 
 /** What can be done to a node, or to a set of them, as a menu and as commands. */
 export function NodeActions({ hosts }: { hosts: string[] }): ReactElement {

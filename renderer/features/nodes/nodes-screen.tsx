@@ -12,9 +12,9 @@ import { EmptyState, Loaded } from '../../ui/states';
 import { DataTable } from '../../ui/table/data-table';
 import { MarkedBar } from '../../ui/table/marked-bar';
 import { useMarks } from '../../ui/table/use-marks';
-import { NodeScreen } from '../node/node-screen';
 import { NodeActions } from './node-actions';
 import { NODE_COLUMNS } from './node-columns';
+import { NodeScreen } from './node/node-screen';
 
 const STATES: NodeState[] = ['live', 'connecting', 'stale', 'offline'];
 const nameOf = ({ name }: NodeSummary): string => name;

@@ -11,10 +11,10 @@ import { Badge, VerdictBadge } from '../../ui/badge';
 import { Button, Link } from '../../ui/button';
 import { CommandLine, DetailPane } from '../../ui/detail-pane';
 import { Facts } from '../../ui/stat';
+import { ProcessFlags } from '../../ui/table/process-columns';
 import { openExemptDialog } from '../policy/exempt-dialog';
 import { ActMenu, type ActMenuProps } from '../reap/act-menu';
 import { explainObstacle } from '../reap/obstacle';
-import { ProcessFlags } from './process-columns';
 
 const STATES: Record<string, string> = {
   R: 'running',

@@ -4,7 +4,7 @@ import { plural } from '../../../shared/format';
 import { EmptyState } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
-import { PROCESS_COLUMNS } from '../processes/process-columns';
+import { PROCESS_COLUMNS } from '../../ui/table/process-columns';
 import { ResultTable } from './result-table';
 
 const { host, pid, user, verdict, command, cpu, memory, evidence } = PROCESS_COLUMNS;

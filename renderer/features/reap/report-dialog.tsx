@@ -6,7 +6,7 @@ import { closeDialog, openDialog } from '../../state/dialog';
 import { Button } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { Callout } from '../../ui/states';
-import { DrainDialog } from '../nodes/node-action-dialogs';
+import { DrainDialog } from './node-action-dialogs';
 import { ResultTable } from './result-table';
 
 export function ReportDialog({

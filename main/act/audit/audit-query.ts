@@ -1,0 +1,64 @@
+import {
+  SIMULATED_SUFFIX,
+  type AuditEntry,
+  type AuditPage,
+  type AuditQuery,
+} from '../../../shared/contract/reap';
+import { Database, isDamage } from '../../base/sqlite/connection';
+import { versionOf } from '../../base/sqlite/database';
+import { readableEntries } from './salvage';
+import { AUDIT_MIGRATIONS } from './schema';
+
+const EXACT_FILTERS = ['cluster', 'event', 'outcome', 'host', 'user', 'operator', 'requestId'] as const;
+const SEARCHED = ['host', 'user', 'operator', 'args', 'evidence', 'detail'] as const;
+
+/** `clusterOrDemo` is a name as an admin would type it, which fits the demo's without its suffix. */
+export type EntryQuery = AuditQuery & { clusterOrDemo?: string };
+
+function conditionOf(query: EntryQuery): { where: string; values: unknown[] } {
+  const conditions: [sql: string, value: string | number | undefined][] = [
+    ...EXACT_FILTERS.map((column): [string, string | undefined] => [`${column} = ?`, query[column]]),
+    [`instr(lower(concat_ws(char(10), ${SEARCHED.join()})), lower(?)) > 0`, query.text],
+    [
+      `(cluster GLOB '*${SIMULATED_SUFFIX}') = ?`,
+      query.simulated === undefined ? undefined : Number(query.simulated),
+    ],
+    [`? IN (cluster, replace(cluster, '${SIMULATED_SUFFIX}', ''))`, query.clusterOrDemo],
+    ['at >= ?', query.since],
+    ['at <= ?', query.until],
+    ['sequence < ?', query.before],
+  ];
+  const given = conditions.filter(([, value]) => value !== undefined);
+  return {
+    where: ['1', ...given.map(([sql]) => sql)].join(' AND '),
+    values: given.map(([, value]) => value),
+  };
+}
+
+function pageOf(rows: AuditEntry[], limit: number): AuditPage {
+  const entries = rows.slice(0, limit);
+  return { entries, next: rows.length > limit ? (entries.at(-1)?.sequence ?? null) : null };
+}
+
+export function queryEntries(database: Database, query: EntryQuery): AuditPage {
+  const { where, values } = conditionOf(query);
+  const select = database.prepare(`SELECT * FROM entries WHERE ${where} ORDER BY sequence DESC LIMIT ?`);
+  return pageOf(select.all([...values, query.limit + 1]) as AuditEntry[], query.limit);
+}
+
+/** Reads a log that exists, and changes nothing in it. A damaged one gives the entries that can still be read. */
+export function queryFile(file: string, query: EntryQuery, onDamage: (message: string) => void): AuditPage {
+  const database = new Database(file);
+  try {
+    versionOf(database, AUDIT_MIGRATIONS.length);
+    return queryEntries(database, query);
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    const { where, values } = conditionOf(query);
+    const rows = readableEntries(database, where, values, { before: query.before, limit: query.limit + 1 });
+    onDamage(`${error.message}; the entries that cannot be read are left out`);
+    return pageOf(rows, query.limit);
+  } finally {
+    database.close();
+  }
+}

@@ -1,0 +1,144 @@
+import type {
+  NodeActionResult,
+  PlanRequest,
+  ReapPlan,
+  ReapReport,
+  ReapRequest,
+} from '../../../shared/contract/reap';
+import { messageOf } from '../../../shared/errors';
+import { groupBy } from '../../../shared/group-by';
+import type { FleetNode } from '../../fleet/fleet';
+import { nodesNamed } from '../../fleet/nodes-named';
+import type { Process } from '../../node/model/snapshot';
+import { gate, overruledBy } from '../../rules/gate';
+import type { ReapOrder } from '../reap/execution';
+import { planOf } from '../reap/plan';
+import { procedureFor, takesDescendants } from '../reap/procedures';
+import { processKeyOf } from '../reap/process-key';
+import type { ReapScope } from '../reap/reap-scope';
+import { type Finding, selectedBy, targetsOfIds, type Targets } from '../reap/selection';
+import type { Actions } from './actions';
+import type { Pauses } from './pauses';
+import { type Protections, warningKeyOf } from './protections';
+import type { Warnings } from './warnings';
+
+/** What an operator asks for by hand. */
+export class Requests {
+  constructor(
+    private readonly actions: Actions,
+    private readonly protections: Protections,
+    private readonly warnings: Warnings,
+    private readonly pauses: Pauses,
+  ) {}
+
+  async plan(request: PlanRequest): Promise<ReapPlan> {
+    const overruled = new Set<string>();
+    const scope = this.scopeFor(request, overruled);
+    await scope.prepare();
+    return planOf(
+      this.actions.context.fleet,
+      this.targets(request, overruled),
+      scope,
+      takesDescendants(request.action),
+    );
+  }
+
+  async run(request: ReapRequest, operator: string): Promise<ReapReport> {
+    const { requestId, action, warnSeconds } = request;
+    const overruled = new Set([warningKeyOf(requestId)]);
+    const order: ReapOrder = {
+      id: requestId,
+      operator,
+      action: action.kind,
+      deadline: null,
+      targets: () => this.targets(request, overruled),
+      scope: this.scopeFor(request, overruled),
+      takesDescendants: takesDescendants(action),
+      procedure: procedureFor(action),
+    };
+    await order.scope.prepare();
+    if (warnSeconds === undefined) return this.actions.run(order);
+    return this.actions.run(
+      this.warnings.graceful(order, action, warnSeconds, { by: 'operator', overruled }),
+    );
+  }
+
+  /** With a reason it drains; with null it resumes. One node at a time, to spare the scheduler. */
+  async setDrained(hosts: string[], reason: string | null, operator: string): Promise<NodeActionResult[]> {
+    const { fleet } = this.actions.context;
+    const action = reason === null ? 'resume-node' : 'drain-node';
+    const results: NodeActionResult[] = [];
+    for (const host of nodesNamed(fleet, hosts).map((node) => node.host.name)) {
+      this.actions.record(operator, 'node', action, [{ host, detail: reason }]);
+      const asked = reason === null ? fleet.schedulers.resume(host) : fleet.schedulers.drain(host, reason);
+      const error = await asked.then(() => null, messageOf);
+      this.actions.record(operator, 'node', action, [
+        { host, outcome: error === null ? 'applied' : 'denied', detail: error },
+      ]);
+      results.push({ host, error });
+    }
+    return results;
+  }
+
+  /** Adds to `overruled` the protections that stand now and that this way of picking passes. */
+  private targets({ selection, action, despitePolicy }: PlanRequest, overruled: Set<string>): Targets {
+    const { fleet } = this.actions.context;
+    const resumes = action.kind === 'resume';
+    const candidatesOn = (node: FleetNode): readonly Process[] =>
+      resumes ? [...new Set([...node.rogues, ...this.pauses.on(node)])] : node.rogues;
+    const ids = selection.kind === 'ids' ? selection.ids : selectedBy(fleet, selection, candidatesOn);
+    if (resumes) return targetsOfIds(fleet, ids);
+
+    const picked =
+      selection.kind === 'rogues' || selection.bulk ? 'in-bulk' : selection.override ? 'regardless' : 'by-id';
+    const despite = groupBy(
+      despitePolicy.flatMap((id) => fleet.find(id) ?? []),
+      ({ node }) => node,
+    );
+    const leftOut: Finding[] = [];
+    for (const [node, found] of groupBy(
+      ids.flatMap((id) => fleet.find(id) ?? []),
+      (each) => each.node,
+    )) {
+      const protectionsOf = this.protections.on(node);
+      const keys = [
+        ...node.rogues.flatMap((rogue) => overruledBy('in-bulk', protectionsOf(rogue))),
+        ...found.flatMap(({ process }) => overruledBy(picked, protectionsOf(process))),
+        ...(despite.get(node) ?? []).flatMap(({ process }) =>
+          protectionsOf(process).flatMap(({ kind, key }) => (kind === 'policy' ? [key] : [])),
+        ),
+      ];
+      for (const key of keys) overruled.add(key);
+      const spared = found.flatMap(({ process }): Finding[] => {
+        const protection = gate({ by: 'operator', overruled }, protectionsOf(process));
+        const view = node.view(process);
+        return protection
+          ? [{ id: view.id, view, outcome: 'spared', detail: protection.why, protection: protection.kind }]
+          : [];
+      });
+      // A node on which nothing goes need not hear of it.
+      if (selection.kind === 'rogues' && spared.length === found.length) leftOut.push(...spared);
+    }
+    const leftOutIds = new Set(leftOut.map(({ id }) => id));
+    const { idsByNode, refused } = targetsOfIds(
+      fleet,
+      ids.filter((id) => !leftOutIds.has(id)),
+    );
+    return { idsByNode, refused: [...refused, ...leftOut] };
+  }
+
+  private scopeFor({ selection, action }: PlanRequest, overruled: ReadonlySet<string>): ReapScope {
+    const overridden = new Set(
+      selection.kind === 'ids' && selection.override ? selection.ids.map(processKeyOf) : [],
+    );
+    const isOverridden = (id: string): boolean => overridden.has(processKeyOf(id));
+    if (action.kind !== 'resume')
+      return this.protections.scopeFor(
+        { by: 'operator', overruled },
+        { overrides: isOverridden, takesYoung: true },
+      );
+    // A pause can always be undone, whatever the verdict has become. A scheduler's own suspension cannot.
+    const overrides = (id: string): boolean => isOverridden(id) || this.pauses.wasPaused(id);
+    return { overrides, takesYoung: true, prepare: () => Promise.resolve(), gateOn: () => () => null };
+  }
+}

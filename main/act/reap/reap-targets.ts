@@ -1,0 +1,149 @@
+import { groupBy } from '../../../shared/group-by';
+import { formatProcessId, parseProcessId, type ProcessView } from '../../../shared/process';
+import type { Fleet, FleetNode } from '../../fleet/fleet';
+import type { NodeSnapshot, Process } from '../../node/model/snapshot';
+import { keyOf } from './protocol';
+import { hasEnded, decisionsOn, type ReapScope, type Decision } from './reap-scope';
+
+export interface Member {
+  readonly id: string;
+  /** `PID:START` */
+  readonly key: string;
+  readonly pid: number;
+  readonly selected: boolean;
+  descendant: boolean;
+  /** As last seen; null if no frame has held it. */
+  view: ProcessView | null;
+}
+
+export interface SeenTarget {
+  member: Member;
+  view: ProcessView;
+  decision: Decision;
+}
+
+type Traits = Pick<Process, 'uid' | 'cgroup' | 'session' | 'args'>;
+
+function markOf({ uid, cgroup }: Traits, trait: string | number | null): string {
+  return JSON.stringify([uid, cgroup, trait]);
+}
+
+/**
+ * The selected processes of one boot of one node, and their descendants. It remembers them from frame to frame,
+ * since an orphan no longer shows where it came from.
+ */
+export class ReapTargets {
+  readonly members = new Map<string, Member>();
+  /** The owners, cgroups, sessions and command lines of the rogues, by which their orphans are known. */
+  private readonly marks = new Set<string>();
+  /** The processes that inherit those orphans: PID 1, or a subreaper such as `systemd --user`. */
+  private readonly adopters = new Set([1]);
+  /** Node uptimes: before the first, no process is young; after the second, a newborn may answer a signal. */
+  private readonly youngAfter: number;
+  private signalledAfter = Infinity;
+  readonly bootId: string;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly node: FleetNode,
+    snapshot: NodeSnapshot,
+    ids: readonly string[],
+    private readonly scope: ReapScope,
+    private readonly takesDescendants: boolean,
+  ) {
+    this.bootId = snapshot.facts.bootId;
+    this.youngAfter = snapshot.uptimeSeconds - fleet.policy.minAgeMs / 1000;
+    for (const identity of ids.map(parseProcessId)) if (identity) this.admit(keyOf(identity), true);
+  }
+
+  /** The current frame is the last before a signal. */
+  noteSignal(): void {
+    this.signalledAfter = Math.min(this.signalledAfter, this.node.snapshot?.uptimeSeconds ?? Infinity);
+  }
+
+  /** For a child that the node reported, which no frame need have shown yet. */
+  adopt(key: string): Member {
+    const member = this.admit(key, false);
+    member.descendant = true;
+    return member;
+  }
+
+  /** The members that the node's current frame holds, parents before the children found through them. */
+  look(): SeenTarget[] {
+    const { node, fleet } = this;
+    const { snapshot } = node;
+    if (!snapshot) throw new Error('the link dropped');
+    if (snapshot.facts.bootId !== this.bootId) return [];
+    const rule = decisionsOn(node, this.scope, () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }));
+    const living = [...snapshot.processes.values()].filter((process) => !hasEnded(process));
+    const childrenOf = groupBy(living, ({ ppid }) => ppid);
+
+    const seenTargets = new Map<Process, SeenTarget>();
+    const visit = (roots: Process[]): void => {
+      const queue = [...roots];
+      for (const process of queue) {
+        const member = this.admit(keyOf(process), false);
+        const decision = rule(process, member.descendant);
+        member.view = node.view(process);
+        seenTargets.set(process, { member, view: member.view, decision });
+        // A selected process that is spared, such as sshd, brings nobody with it.
+        if (!this.takesDescendants || (decision.kind !== 'act' && !member.descendant)) continue;
+        if (decision.kind === 'act' && decision.breedsRogues) this.remember(process, snapshot);
+        for (const child of childrenOf.get(process.pid) ?? []) {
+          const known = this.members.get(keyOf(child))?.descendant;
+          if (known || child.startTicks < process.startTicks) continue;
+          this.adopt(keyOf(child));
+          queue.push(child);
+        }
+      }
+    };
+    visit(living.filter((process) => this.members.has(keyOf(process))));
+
+    const orphans = [...this.adopters]
+      .flatMap((pid) => childrenOf.get(pid) ?? [])
+      .filter((process) => !this.members.get(keyOf(process))?.descendant && this.isOrphan(process, snapshot));
+    for (const orphan of orphans) this.adopt(keyOf(orphan));
+    visit(orphans);
+    return [...seenTargets.values()];
+  }
+
+  /** Whether a newborn may yet turn out to be an orphan of the family, once its command line has been read. */
+  mayHaveStrays(): boolean {
+    return [...(this.node.snapshot?.processes.values() ?? [])].some(
+      (process) =>
+        process.startSeconds >= this.signalledAfter &&
+        this.marks.has(markOf(process, null)) &&
+        !this.members.has(keyOf(process)),
+    );
+  }
+
+  private admit(key: string, selected: boolean): Member {
+    let member = this.members.get(key);
+    if (!member) {
+      const [pid = 0, startTicks = 0] = key.split(':').map(Number);
+      const id = formatProcessId({ host: this.node.host.name, bootId: this.bootId, pid, startTicks });
+      member = { id, key, pid, selected, descendant: false, view: null };
+      this.members.set(key, member);
+    }
+    return member;
+  }
+
+  private remember(process: Process, snapshot: NodeSnapshot): void {
+    for (const trait of [null, process.session, process.args]) this.marks.add(markOf(process, trait));
+    const parent = snapshot.processes.get(process.ppid);
+    if (parent?.name === 'systemd') this.adopters.add(parent.pid);
+  }
+
+  /** A process whose parent came and went between two frames. */
+  private isOrphan(process: Process, snapshot: NodeSnapshot): boolean {
+    if (process.startSeconds < this.youngAfter) return false;
+    const member = this.members.get(keyOf(process));
+    if (member && this.node.judgements.get(process)?.verdict === 'rogue') return false;
+    const isNewborn = process.startSeconds >= this.signalledAfter;
+    if (isNewborn && process.args && this.marks.has(markOf(process, process.args))) return true;
+    // Under a leader that lives outside the family, such as a login shell, a session holds unrelated work.
+    const leader = snapshot.processes.get(process.session);
+    const ledByStranger = leader !== undefined && !hasEnded(leader) && !this.members.has(keyOf(leader));
+    return !ledByStranger && leader !== process && this.marks.has(markOf(process, process.session));
+  }
+}

@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ReapReport } from '../../../shared/contract/reap';
+import { abortable } from '../../base/abortable';
+import { tryLock } from '../../base/sqlite/lock';
+import type { ClusterContext } from '../../cluster/context';
+import type { AuditLog, NewAuditEntry, StoredRequest } from '../audit/audit-log';
+import { resultsIn } from './audit-entries';
+import { AuditFailure, AuditWriter } from './audit-writer';
+import { Execution, type ReapOrder } from './execution';
+import { investigate, looseEndsIn } from './recovery';
+
+const LOCK_POLL_MS = 200;
+
+/** Runs each request once, whichever consoles share the data folder and however they end. */
+export class Reaper {
+  private readonly closing = new AbortController();
+  private readonly running = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly context: ClusterContext,
+    private readonly audit: AuditLog,
+  ) {
+    // Every node of a bulk reap waits on it.
+    setMaxListeners(0, this.closing.signal);
+  }
+
+  get closed(): AbortSignal {
+    return this.closing.signal;
+  }
+
+  async run(order: ReapOrder): Promise<ReapReport> {
+    for (;;) {
+      const report = await this.exclusively(order.id, () => this.runOrRepeat(order));
+      if (report) return report;
+      await sleep(LOCK_POLL_MS, undefined, { signal: this.closing.signal });
+    }
+  }
+
+  /** Records what became of the requests that nobody is working on any more. */
+  async recover(): Promise<void> {
+    for (const request of this.audit.unfinishedRequests()) {
+      await this.exclusively(request.id, () => this.tieUp(request));
+    }
+  }
+
+  reportOf({ id, deadline }: StoredRequest, entries: NewAuditEntry[], repeated: boolean): ReapReport {
+    const results = resultsIn(entries);
+    const canDrain = this.context.fleet.schedulers.views().some(({ status }) => status.canDrain);
+    const survivors = canDrain ? results.filter(({ outcome }) => outcome === 'survived') : [];
+    const drainable = [...new Set(survivors.map(({ host }) => host))];
+    return { requestId: id, repeated, results, deadline, drainable };
+  }
+
+  /** Requests under way send nothing more, and record how far they got. */
+  async close(): Promise<void> {
+    this.closing.abort(new Error('Rackwarden was closed'));
+    await Promise.allSettled(this.running);
+  }
+
+  /** Null if someone else holds the request's lock, which is how a live request differs from an abandoned one. */
+  private async exclusively<Value>(id: string, work: () => Promise<Value>): Promise<Value | null> {
+    this.closing.signal.throwIfAborted();
+    const name = createHash('sha256').update(id).digest('hex').slice(0, 32);
+    const file = join(this.context.home, 'locks', `request-${name}.lock`);
+    const lock = beforeAnySignal(() => tryLock(file));
+    if (!lock) return null;
+    const working = work();
+    this.running.add(working);
+    try {
+      return await working;
+    } finally {
+      this.running.delete(working);
+      // Two may then lock different files of one name, but the log's own key lets only one of them begin.
+      rmSync(file, { force: true });
+      lock.release();
+    }
+  }
+
+  private async runOrRepeat(order: ReapOrder): Promise<ReapReport> {
+    const { cluster, clock } = this.context;
+    const earlier = beforeAnySignal(() => this.audit.request(order.id));
+    if (earlier) return this.reportOf(earlier, await this.tieUp(earlier), true);
+
+    const { idsByNode, refused } = order.targets();
+    const request = { ...order, clusterId: cluster.id };
+    beforeAnySignal(() => this.audit.begin(request));
+    const heading = { cluster: cluster.name, requestId: order.id, operator: order.operator };
+    let recorded = true;
+    const record = (outcomes: NewAuditEntry[]): NewAuditEntry[] => {
+      recorded = this.tryToWrite(() => this.audit.append(outcomes)) && recorded;
+      return outcomes;
+    };
+    const auditWriter = new AuditWriter(this.audit, clock, heading, order.action, record);
+    const execution = new Execution(this.context, order, auditWriter, this.closing.signal);
+    const refusals = record(refused.map((finding) => auditWriter.outcomeOf(finding)));
+    const outcomes = await Promise.all([...idsByNode].map(([node, ids]) => execution.on(node, ids)));
+    if (recorded) this.tryToWrite(() => this.audit.finish(order.id));
+    return this.reportOf(request, [...outcomes.flat(), ...refusals], false);
+  }
+
+  /** Gives the request's outcomes, with `unconfirmed` for those that cannot be found out yet. */
+  private async tieUp(request: StoredRequest): Promise<NewAuditEntry[]> {
+    const looseEnds = (): ReturnType<typeof looseEndsIn> =>
+      looseEndsIn(this.audit.entriesOfRequest(request.id));
+    const findings = await abortable(investigate(this.context, request, looseEnds()), this.closing.signal);
+    this.tryToWrite(() => {
+      this.audit.append(findings);
+      if (looseEnds().length === 0) this.audit.finish(request.id);
+    });
+    const detail = 'the request was cut short, and what came of it is not known yet';
+    return [
+      ...this.audit.entriesOfRequest(request.id),
+      ...looseEnds().map((intent) => ({ ...intent, outcome: 'unconfirmed' as const, detail })),
+    ];
+  }
+
+  /** What has happened is still reported. Its request stays unfinished, so that `recover` records it later. */
+  private tryToWrite(write: () => void): boolean {
+    try {
+      write();
+      this.context.notify('audit', null);
+      return true;
+    } catch (error) {
+      this.context.notify('audit', `Nothing can be reaped: ${new AuditFailure(error).message}`);
+      return false;
+    }
+  }
+}
+
+function beforeAnySignal<Value>(write: () => Value): Value {
+  try {
+    return write();
+  } catch (error) {
+    throw new Error(`Nothing was signalled: ${new AuditFailure(error).message}`, { cause: error });
+  }
+}

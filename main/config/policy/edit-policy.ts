@@ -1,0 +1,120 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { PolicyEdit } from '../../../shared/contract/policy';
+import { InputError } from '../../../shared/errors';
+import { printable } from '../../../shared/format';
+import { foldHostList } from '../inventory/hostlist';
+import { isDuccProperties } from './ducc-properties';
+import { PolicyDocument } from './policy-document';
+import { spliceFor, type Change } from './yaml-splice';
+
+interface EditedPolicy {
+  text: string;
+  added: string[];
+  removed: string[];
+}
+
+function changeOf(edit: PolicyEdit): Change {
+  switch (edit.kind) {
+    case 'exempt-user':
+      return { path: ['exempt', 'users'], mode: 'append', value: edit.user };
+    case 'exempt-group':
+      return { path: ['exempt', 'groups'], mode: 'append', value: edit.group };
+    case 'exempt-command': {
+      const { command, children } = edit;
+      const value = children === undefined ? command : { command, children };
+      return { path: ['exempt', 'commands'], mode: 'append', value };
+    }
+    case 'reserve': {
+      const until =
+        edit.until === null ? {} : { until: new Date(edit.until).toISOString().replace(/\.\d+/, '') };
+      return {
+        path: ['reservations'],
+        mode: 'append',
+        value: { user: edit.user, hosts: foldHostList(edit.hosts), ...until },
+      };
+    }
+    case 'login-nodes':
+      return {
+        path: edit.login ? ['loginNodes', 'hosts'] : ['computeNodes'],
+        mode: 'append',
+        value: foldHostList(edit.hosts),
+      };
+    case 'scheduler':
+      return { path: ['scheduler'], mode: 'set', value: edit.scheduler };
+    case 'containers':
+      return { path: ['containers'], mode: 'set', value: edit.verdict };
+  }
+}
+
+/** The document's value with the change made. */
+function changed(value: unknown, change: Change): unknown {
+  const [key, ...path] = change.path;
+  if (key !== undefined) {
+    const map = (value ?? {}) as Record<string, unknown>;
+    return { ...map, [key]: changed(map[key], { ...change, path }) };
+  }
+  if (change.mode === 'set') return change.value;
+  const items = [value ?? []].flat();
+  return items.some((item) => isDeepStrictEqual(item, change.value)) ? value : [...items, change.value];
+}
+
+function holds(text: string, file: string, expected: unknown): boolean {
+  try {
+    return isDeepStrictEqual(new PolicyDocument(text, file).toValue(), expected);
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
+function linesOf(text: string): string[] {
+  return text === '' ? [] : text.replace(/\n$/, '').split('\n');
+}
+
+function difference(before: string, after: string): Omit<EditedPolicy, 'text'> {
+  const [removed, added] = [linesOf(before), linesOf(after)];
+  const same = (side: 1 | -1): number => {
+    const at = (count: number): number => (side === 1 ? count : -1 - count);
+    let count = 0;
+    while (count < Math.min(removed.length, added.length) && removed.at(at(count)) === added.at(at(count)))
+      count++;
+    return count;
+  };
+  const head = same(1);
+  for (const lines of [removed, added]) lines.splice(0, head);
+  const tail = same(-1);
+  for (const lines of [removed, added]) lines.length -= tail;
+  return { added, removed };
+}
+
+/** The file's text with an edit made and all else as it was. `note` becomes a comment above the edit. */
+export function editPolicy(original: string, file: string, edit: PolicyEdit, note = ''): EditedPolicy {
+  if (isDuccProperties(original, file)) {
+    const advice = 'to add to it, use a YAML policy that names it with "ducc: FILE"';
+    throw InputError.inFile(file, null, `is DUCC's own file, which Rackwarden does not edit; ${advice}`);
+  }
+  const document = new PolicyDocument(original, file);
+  const source = document.text;
+  const change = changeOf(edit);
+  const before = document.toValue();
+  const expected = changed(before, change);
+  if (isDeepStrictEqual(before, expected)) return { text: original, added: [], removed: [] };
+
+  const splice = spliceFor(document, change);
+  let text = splice ? source.slice(0, splice.start) + splice.text + source.slice(splice.end) : source;
+  if (splice && note.trim() !== '') {
+    const lineStart =
+      text.slice(0, splice.start + Number(splice.text.startsWith('\n'))).lastIndexOf('\n') + 1;
+    const indent = /^ */.exec(text.slice(lineStart))?.[0];
+    text = `${text.slice(0, lineStart)}${indent}# ${printable(note.trim())}\n${text.slice(lineStart)}`;
+  }
+  // Anchors and unusual layouts could make the same text mean something else.
+  if (!holds(text, file, expected)) {
+    const cause = `${change.path.join('.')} is written in a way that cannot be edited safely; edit it by hand`;
+    throw InputError.inFile(file, document.locate(change.path).line, cause);
+  }
+  return {
+    text: original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text,
+    ...difference(source, text),
+  };
+}

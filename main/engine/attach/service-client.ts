@@ -1,0 +1,38 @@
+import { request, type IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
+import type { Reply } from '../../../shared/contract/route';
+import type { Connection } from '../../node/transport/transport';
+import { OPERATOR_HEADER, PROOF_HEADER, type Announcement } from './announcement';
+
+export interface ServiceClient {
+  cluster: string;
+  /** Rejects unless the announced service itself answered. */
+  send(name: string, input: unknown, signal?: AbortSignal): Promise<Reply<unknown>>;
+}
+
+export function createServiceClient(
+  connection: Connection,
+  { cluster, port, token, proof }: Announcement,
+  operator: string,
+): ServiceClient {
+  const headers = { authorization: `Bearer ${token}`, [OPERATOR_HEADER]: encodeURIComponent(operator) };
+  return {
+    cluster,
+    async send(name, input, signal) {
+      const path = `/api/${encodeURIComponent(name)}`;
+      // A channel for each request: one kept from earlier may be dead, and a reap must not be tried again.
+      const channel = await connection.forward('127.0.0.1', port);
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        request(
+          { createConnection: () => channel, host: '127.0.0.1', port, method: 'POST', path, headers, signal },
+          resolve,
+        )
+          .on('error', reject)
+          .end(JSON.stringify(input));
+      });
+      if (response.headers[PROOF_HEADER] === proof) return (await json(response)) as Reply<unknown>;
+      response.destroy();
+      throw new Error(`what answers on port ${port} is not the service that announced it`);
+    },
+  };
+}

@@ -1,0 +1,236 @@
+import { RE2JS } from 're2js';
+import { InputError } from '../../../shared/errors';
+import { REASONS, VERDICTS, type Judgement } from '../../../shared/verdict';
+import { memoised } from '../../base/memoise';
+import { expandHostList } from '../../config/inventory/hostlist';
+import { nearMiss } from '../../config/policy/near-miss';
+import { parseDuration, parsePercent, parseSize } from '../../config/policy/quantities';
+import { namesOfContainer } from '../../node/model/container-names';
+import type { NodeSnapshot, Process } from '../../node/model/snapshot';
+import { ownersIn, type Owner } from '../../rules/owners';
+import type { FleetNode } from '../fleet';
+import type { Operator, Term } from './terms';
+
+/** Null where the process has no such figure: then neither the term nor its negation matches. */
+export type Test = (process: Process) => boolean | null;
+
+/** A term made ready for one node. A boolean is the answer for all its processes. */
+export type Matcher = (node: FleetNode, snapshot: NodeSnapshot) => Test | boolean;
+
+interface Field {
+  example: string;
+  compile: (term: Term) => Matcher;
+}
+
+const COMPARE: Record<Operator, (figure: number, wanted: number) => boolean> = {
+  ':': (figure, wanted) => figure === wanted,
+  '>': (figure, wanted) => figure > wanted,
+  '>=': (figure, wanted) => figure >= wanted,
+  '<': (figure, wanted) => figure < wanted,
+  '<=': (figure, wanted) => figure <= wanted,
+};
+
+function valuesOf({ field, operator, value }: Term): string[] {
+  if (operator !== ':')
+    throw new InputError(`${field} is not a number, so it takes ":" and not "${operator}"`);
+  const values = value.split(',').map((item) => item.trim());
+  if (values.includes('')) throw new InputError(`${field} has a comma with no value beside it`);
+  return values;
+}
+
+function parseWhole(text: string): number {
+  if (!/^-?\d+$/.test(text)) throw new InputError(`"${text}" is not a whole number`);
+  return Number(text);
+}
+
+function parseSeconds(text: string): number {
+  return parseDuration(text) / 1000;
+}
+
+function figure(
+  example: string,
+  parse: (text: string) => number,
+  read: (process: Process, snapshot: NodeSnapshot) => number | null,
+): Field {
+  return {
+    example,
+    compile: (term) => {
+      const wanted = (term.operator === ':' ? valuesOf(term) : [term.value]).map(parse);
+      const compare = COMPARE[term.operator];
+      return (_, snapshot) => (process) => {
+        const value = read(process, snapshot);
+        if (value === null) return null;
+        for (const bound of wanted) if (compare(value, bound)) return true;
+        return false;
+      };
+    },
+  };
+}
+
+/** Whole names, in any letter case, with `*` for any run of characters. */
+function namesTest(term: Term): (name: string) => boolean {
+  const globs = valuesOf(term).map((glob) =>
+    glob
+      .split('*')
+      .map((part) => RE2JS.quote(part))
+      .join('.*'),
+  );
+  const pattern = RE2JS.compile(globs.join('|'), RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL);
+  return memoised((name: string) => pattern.testExact(name));
+}
+
+function named(
+  example: string,
+  read: (process: Process, node: FleetNode) => (string | null | undefined)[],
+): Field {
+  return {
+    example,
+    compile: (term) => {
+      const isWanted = namesTest(term);
+      return (node) => (process) =>
+        read(process, node).some((name) => typeof name === 'string' && isWanted(name));
+    },
+  };
+}
+
+function judged<Word extends string>(
+  example: string,
+  words: readonly Word[],
+  has: (judgement: Judgement, wanted: readonly string[]) => boolean,
+): Field {
+  return {
+    example,
+    compile: (term) => {
+      const wanted = valuesOf(term).map((value) => value.toLowerCase());
+      const wrong = wanted.find((value) => !words.some((word) => word === value));
+      if (wrong !== undefined) {
+        const meant = nearMiss(wrong, words);
+        const advice = meant === null ? `it is one of ${words.join(', ')}` : `did you mean "${meant}"?`;
+        throw new InputError(`"${wrong}" is not a ${term.field}; ${advice}`);
+      }
+      const isRoguesOnly = wanted.every((value) => value === 'rogue');
+      return (node) =>
+        isRoguesOnly && node.rogues.length === 0
+          ? false
+          : (process) => {
+              const judgement = node.judgements.get(process);
+              return judgement ? has(judgement, wanted) : null;
+            };
+    },
+  };
+}
+
+/** A literal, so it takes time in proportion to the text. */
+export function commandTest(text: string): (process: Process) => boolean {
+  const literal = new RegExp(text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i');
+  // Neighbours in the process table often run the same command.
+  let [lastCommand, lastAnswer] = ['', literal.test('')];
+  return ({ args, name }) => {
+    const command = args || name;
+    if (command !== lastCommand) {
+      lastCommand = command;
+      lastAnswer = literal.test(command);
+    }
+    return lastAnswer;
+  };
+}
+
+const user: Field = {
+  example: 'user:u2001',
+  compile: (term) => {
+    const isWanted = namesTest(term);
+    return (_, snapshot) => {
+      const ownerOf = ownersIn(snapshot);
+      const matches = memoised(({ name, uid, naming }: Owner) =>
+        isWanted(name) || isWanted(String(uid)) ? true : naming === 'pending' ? null : false,
+      );
+      // Neighbours in the process table mostly have one owner, and this runs for every process of the fleet.
+      let last: { process: Process; answer: boolean | null } | undefined;
+      return (process) => {
+        if (last?.process.uid !== process.uid || last.process.container !== process.container) {
+          const owner = ownerOf(process);
+          last = { process, answer: owner && matches(owner) };
+        }
+        return last.answer;
+      };
+    };
+  },
+};
+
+const host: Field = {
+  example: 'host:n[01-16]',
+  compile: (term) => {
+    if (!term.value.includes('[')) {
+      const isWanted = namesTest(term);
+      return (node) => isWanted(node.host.name);
+    }
+    const names = new Set(expandHostList(term.value.toLowerCase()));
+    return (node) => names.has(node.host.name.toLowerCase());
+  },
+};
+
+/** In the order that they are tried, which is the cheapest first. */
+export const FIELDS = new Map<string, Field>(
+  Object.entries({
+    host,
+    group: {
+      example: 'group:gpu',
+      compile: (term) => {
+        const isWanted = namesTest(term);
+        return (node) => node.host.groups.some(isWanted);
+      },
+    },
+    user,
+    pid: figure('pid:4711', parseWhole, ({ pid }) => pid),
+    ppid: figure('ppid:1', parseWhole, ({ ppid }) => ppid),
+    uid: figure('uid>=1000', parseWhole, ({ uid }) => uid),
+    cpu: figure('cpu>50', parsePercent, ({ cpuPercent }) => cpuPercent),
+    mem: figure('mem>2GiB', parseSize, ({ rssBytes }) => rssBytes),
+    swap: figure('swap>0', parseSize, ({ swapBytes }) => swapBytes),
+    time: figure('time>10m', parseSeconds, ({ cpuSeconds }) => cpuSeconds),
+    age: figure(
+      'age>1d',
+      parseSeconds,
+      ({ startSeconds }, { uptimeSeconds }) => uptimeSeconds - startSeconds,
+    ),
+    threads: figure('threads>100', parseWhole, ({ threads }) => threads),
+    nice: figure('nice<0', parseWhole, ({ nice }) => nice),
+    gpus: figure('gpus>0', parseWhole, ({ gpus }) => gpus.length),
+    verdict: judged('verdict:rogue', VERDICTS, ({ verdict }, wanted) => wanted.includes(verdict)),
+    reason: judged('reason:job-ended', REASONS, ({ reason }, wanted) => wanted.includes(reason)),
+    flag: judged('flag:foreign-gpu', ['outside-job-limits', 'foreign-gpu'], ({ flags }, wanted) =>
+      flags.some((flag) => wanted.includes(flag)),
+    ),
+    state: {
+      example: 'state:D',
+      compile: (term) => {
+        const wanted = valuesOf(term).map((state) => state.toUpperCase());
+        if (wanted.some((state) => state.length > 1))
+          throw new InputError('A state is one letter: R, S, D, T, Z or I');
+        return () => (process) => wanted.includes(process.state.toUpperCase());
+      },
+    },
+    name: named('name:java', ({ name }) => [name]),
+    job: named('job:4242', (process, node) => [process.container?.job, node.judgements.get(process)?.job]),
+    container: named('container:docker', ({ container }) => (container ? namesOfContainer(container) : [])),
+    cmd: {
+      example: 'cmd:train.py',
+      compile: ({ value }) => {
+        const test = commandTest(value);
+        return () => test;
+      },
+    },
+  } satisfies Record<string, Field>),
+);
+
+export const FIELD_ALIASES = new Map(
+  Object.entries({
+    node: 'host',
+    memory: 'mem',
+    rss: 'mem',
+    gpu: 'gpus',
+    command: 'cmd',
+    args: 'cmd',
+    owner: 'user',
+  }),
+);

@@ -1,0 +1,60 @@
+import { InputError } from '../../../shared/errors';
+import { nearMiss } from '../../config/policy/near-miss';
+import type { Process } from '../../node/model/snapshot';
+import type { FleetNode } from '../fleet';
+import { commandTest, FIELD_ALIASES, FIELDS, type Matcher, type Test } from './fields';
+import { termsOf, type Term } from './terms';
+
+export type Query = (node: FleetNode) => (process: Process) => boolean;
+
+const FIELD_NAMES = [...FIELDS.keys()];
+const NOTHING = (): boolean => false;
+
+/** Plain text is looked for in the command line, and may also be a whole user name or a PID. */
+function textMatcher(text: string): Matcher {
+  const inCommand = commandTest(text);
+  const pid = /^\d+$/.test(text) ? Number(text) : -1;
+  return (_, { userNames }) => {
+    const [uid = -1] = [...userNames].find(([, name]) => name === text) ?? [];
+    return (process) => process.pid === pid || process.uid === uid || inCommand(process);
+  };
+}
+
+function matcherOf(term: Term): Matcher {
+  if (term.field === null) return textMatcher(term.value);
+  const field = FIELDS.get(term.field);
+  if (!field) {
+    const meant = nearMiss(term.field, [...FIELD_NAMES, ...FIELD_ALIASES.keys()]);
+    const advice = meant === null ? `The fields are ${FIELD_NAMES.join(', ')}.` : `Did you mean "${meant}"?`;
+    throw new InputError(`"${term.field}" is not a field. ${advice} To look for the text, put it in quotes.`);
+  }
+  if (term.value === '') throw new InputError(`${term.field} needs a value, as in ${field.example}`);
+  return field.compile(term);
+}
+
+function costOf({ field }: Term): number {
+  return field === null ? FIELD_NAMES.length : FIELD_NAMES.indexOf(field);
+}
+
+/** Reads a query such as `user:u2001 cpu>50 verdict:rogue python`. Throws an `InputError`. */
+export function compileQuery(text: string): Query {
+  const clauses = termsOf(text, (name) => FIELDS.has(name) || FIELD_ALIASES.has(name))
+    .map((term) => ({ ...term, field: FIELD_ALIASES.get(term.field ?? '') ?? term.field }))
+    .sort((a, b) => costOf(a) - costOf(b))
+    .map((term) => ({ matcher: matcherOf(term), wanted: !term.negated }));
+
+  return (node) => {
+    const { snapshot } = node;
+    if (snapshot === null) return NOTHING;
+    const tests: { test: Test; wanted: boolean }[] = [];
+    for (const { matcher, wanted } of clauses) {
+      const test = matcher(node, snapshot);
+      if (typeof test !== 'boolean') tests.push({ test, wanted });
+      else if (test !== wanted) return NOTHING;
+    }
+    return (process) => {
+      for (const { test, wanted } of tests) if (test(process) !== wanted) return false;
+      return true;
+    };
+  };
+}

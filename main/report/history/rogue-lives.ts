@@ -1,0 +1,55 @@
+import type { RogueLife } from '../../../shared/contract/history';
+import type { FleetNode } from '../../fleet/fleet';
+import { originOf } from '../../fleet/trees/process-origin';
+import type { ProcessTree } from '../../fleet/trees/rogue-trees';
+import type { NodeSnapshot } from '../../node/model/snapshot';
+
+const ARGS_KEPT = 1000;
+
+function lifeOf(
+  node: FleetNode,
+  snapshot: NodeSnapshot,
+  tree: ProcessTree,
+  now: number,
+  before?: RogueLife,
+): RogueLife {
+  const { root, lead, members, user, command, holdings } = tree;
+  return {
+    id: node.idOf(root),
+    host: node.host.name,
+    user,
+    command,
+    args: (lead.args ?? lead.name).slice(0, ARGS_KEPT),
+    explanation: node.judgements.get(root)?.explanation ?? '',
+    origin: before?.origin ?? originOf(lead, snapshot)?.label ?? null,
+    startedAt: before?.startedAt ?? Math.round(now - (snapshot.uptimeSeconds - root.startSeconds) * 1000),
+    firstSeenAt: before?.firstSeenAt ?? now,
+    lastSeenAt: now,
+    ended: false,
+    peakProcesses: Math.max(before?.peakProcesses ?? 0, members.length),
+    peakBytes: Math.max(before?.peakBytes ?? 0, holdings.rssBytes),
+    peakGpus: Math.max(before?.peakGpus ?? 0, holdings.gpus),
+    cpuSeconds: Math.max(before?.cpuSeconds ?? 0, holdings.cpuSeconds),
+  };
+}
+
+/** Follows the rogue trees of one node from frame to frame, and across dropped links. */
+export class RogueLives {
+  private readonly open = new Map<string, RogueLife>();
+
+  /** Gives the lives that this frame changes. `isInDoubt` says that a process is there, but cannot be judged. */
+  follow(
+    node: FleetNode,
+    snapshot: NodeSnapshot,
+    trees: ProcessTree[],
+    now: number,
+    isInDoubt: (id: string) => boolean,
+  ): RogueLife[] {
+    const seen = trees.map((tree) => lifeOf(node, snapshot, tree, now, this.open.get(node.idOf(tree.root))));
+    for (const life of seen) this.open.set(life.id, life);
+    const current = new Set(seen);
+    const ended = [...this.open.values()].filter((life) => !current.has(life) && !isInDoubt(life.id));
+    for (const { id } of ended) this.open.delete(id);
+    return [...seen, ...ended.map((life) => ({ ...life, ended: true }))];
+  }
+}

@@ -1,0 +1,62 @@
+import { SERIES_METRICS } from '../../../../shared/series';
+
+/** The figures of each table of samples. A roll-up takes their means, weighted by the time that each covers. */
+export const SAMPLE_FIGURES = {
+  ...SERIES_METRICS,
+  // The further figures are the share of the time for which each held.
+  node: [...SERIES_METRICS.node, 'stale', 'offline', 'drained', 'uncertain'],
+  // The subject of both is the node. The part is the id of a life, or `PID:START`.
+  rogue: ['usedCores', 'usedBytes', 'gpus'],
+  process: ['usedCores', 'usedBytes'],
+} as const;
+
+export type SampleKind = keyof typeof SAMPLE_FIGURES;
+export const SAMPLE_KINDS = Object.keys(SAMPLE_FIGURES) as SampleKind[];
+
+export function labelsOf(kind: SampleKind): readonly string[] {
+  return kind === 'process' ? ['user', 'args', 'verdict'] : [];
+}
+
+/** Ordered by time, so that writing appends and pruning takes from one end. Times are in milliseconds. */
+function samplesTable(kind: string, figures: string, labels = ''): string {
+  return `CREATE TABLE ${kind}_samples (
+    step INTEGER, at INTEGER, subject TEXT, part TEXT, covered INTEGER NOT NULL,
+    ${figures.replaceAll(/\w+/g, '$& NUMERIC,')} ${labels.replaceAll(/\w+/g, '$& TEXT,')}
+    PRIMARY KEY (step, at, subject, part)
+  ) WITHOUT ROWID;`;
+}
+
+/** Append only: a new figure above needs a new entry here that adds its column. */
+export const HISTORY_MIGRATIONS = [
+  [
+    samplesTable(
+      'cluster',
+      `runningJobs pendingJobs containers totalCores allocatedCores availableCores usedCores
+       totalBytes allocatedBytes availableBytes usedBytes liveNodes
+       rogues rogueCores rogueBytes rogueGpus rogueCoreHours`,
+    ),
+    samplesTable('heap', 'freeBytes totalBytes maxBytes'),
+    samplesTable('operation', 'meanMs'),
+    samplesTable(
+      'queue',
+      `runningJobs pendingJobs allocatedCores demandCores usedCores minCores maxCores fairCores
+       allocatedBytes demandBytes usedBytes minBytes maxBytes fairBytes`,
+    ),
+    samplesTable('job', 'allocatedCores demandCores usedCores allocatedBytes demandBytes usedBytes'),
+    samplesTable('user', 'allocatedCores usedCores rogueCores allocatedBytes usedBytes rogueBytes'),
+    samplesTable(
+      'node',
+      'totalCores usedCores totalBytes usedBytes rogues rogueCores rogueBytes stale offline drained uncertain',
+    ),
+    samplesTable('container', 'usedCores usedBytes swapBytes'),
+    samplesTable('rogue', 'usedCores usedBytes gpus'),
+    samplesTable('process', 'usedCores usedBytes', 'user args verdict'),
+    `CREATE TABLE lives (
+      id TEXT PRIMARY KEY, host TEXT, user TEXT, command TEXT, args TEXT, explanation TEXT, origin TEXT,
+      startedAt INTEGER, firstSeenAt INTEGER, lastSeenAt INTEGER, ended INTEGER,
+      peakProcesses INTEGER, peakBytes INTEGER, peakGpus INTEGER, cpuSeconds REAL
+    );
+    CREATE INDEX lives_by_last_seen ON lives (lastSeenAt);
+    CREATE TABLE limits (id INTEGER PRIMARY KEY CHECK (id = 1), retentionDays NUMERIC, maxBytes INTEGER);`,
+  ].join('\n'),
+];

@@ -1,0 +1,105 @@
+import type { ClusterView, QueueView } from '../../../shared/contract/dashboard';
+import { groupBy } from '../../../shared/group-by';
+import type { NodeReport, SchedulerView } from '../../../shared/scheduler';
+import type { Figures } from '../../../shared/series';
+import type { Fleet } from '../../fleet/fleet';
+import { holdingsOf } from '../../fleet/node-views';
+import { sumHoldings } from '../../fleet/trees/holdings';
+import type { NodeSnapshot } from '../../node/model/snapshot';
+import { rackOf } from './dashboard-map';
+import { coresOf, sumKnown } from './dashboard-sums';
+import { answeringSchedulers, measureJobs, type MeasuredJob } from './job-usage';
+
+/** The schedulers' words for a node that takes no work. */
+const OUT_OF_SERVICE = /down|fail|not_responding|offline|lost|unhealthy|decommission|shutdown|\*$/i;
+
+function available(reports: NodeReport[], resource: 'cores' | 'memoryBytes'): number | null {
+  return sumKnown(reports, ({ total, allocated, drained, state }) => {
+    const [all, taken] = [total[resource], allocated[resource]];
+    if (all === null || taken === null) return null;
+    return drained || OUT_OF_SERVICE.test(state) ? 0 : Math.max(0, all - taken);
+  });
+}
+
+/**
+ * Jobs' and runtimes' containers; a service or a user's slice is not what a scheduler would count. YARN counts its
+ * own, which takes in nodes out of sight and leaves out what finished applications left behind.
+ */
+function countContainers(snapshots: NodeSnapshot[], schedulers: SchedulerView[]): number | null {
+  const reports = schedulers.flatMap(({ status, nodes }) => (status.kind === 'yarn' ? nodes : []));
+  const byYarn = sumKnown(reports, ({ containers }) => containers);
+  const skipped = new Set(['service', 'user', ...(byYarn === null ? [] : ['yarn'])]);
+  const seen = sumKnown(
+    snapshots,
+    ({ containers }) => sumKnown(containers.values(), ({ kind }) => (skipped.has(kind) ? 0 : 1)) ?? 0,
+  );
+  return sumKnown([byYarn, seen], (count) => count);
+}
+
+export function clusterFigures(fleet: Fleet, schedulers: SchedulerView[]): Figures<'cluster'> {
+  const live = [...fleet.nodes.values()].filter(({ state }) => state === 'live');
+  const snapshots = live.flatMap(({ snapshot }) => snapshot ?? []);
+  const reports = schedulers.flatMap(({ nodes }) => nodes);
+  const countJobs = (phase: string): number | null =>
+    sumKnown(schedulers, ({ jobs }) => jobs.filter((job) => job.phase === phase).length);
+  const withRogues = live.filter(({ rogues }) => rogues.length > 0);
+  const held = live.length === 0 ? null : sumHoldings(withRogues.map(({ rogues }) => holdingsOf(rogues)));
+  return {
+    runningJobs: countJobs('live'),
+    pendingJobs: countJobs('pending'),
+    containers: countContainers(snapshots, schedulers),
+    totalCores:
+      sumKnown(reports, ({ total }) => total.cores) ?? sumKnown(snapshots, ({ usage }) => usage.cores),
+    allocatedCores: sumKnown(reports, ({ allocated }) => allocated.cores),
+    availableCores: available(reports, 'cores'),
+    usedCores: coresOf(sumKnown(snapshots, ({ usage }) => usage.cpuPercent)),
+    totalBytes:
+      sumKnown(reports, ({ total }) => total.memoryBytes) ??
+      sumKnown(snapshots, ({ usage }) => usage.memoryTotalBytes),
+    allocatedBytes: sumKnown(reports, ({ allocated }) => allocated.memoryBytes),
+    availableBytes: available(reports, 'memoryBytes'),
+    usedBytes: sumKnown(snapshots, ({ usage }) => usage.memoryUsedBytes),
+    liveNodes: live.length,
+    rogues: sumKnown(live, ({ rogues }) => rogues.length),
+    rogueCores: coresOf(held?.cpuPercent),
+    rogueBytes: held && held.rssBytes,
+    rogueGpus: held && held.gpus,
+    rogueCoreHours: held && held.cpuSeconds / 3600,
+  };
+}
+
+export function measureLiveJobs(fleet: Fleet, schedulers: SchedulerView[]): MeasuredJob[] {
+  return measureJobs(
+    fleet,
+    schedulers.flatMap(({ jobs }) => jobs.filter(({ phase }) => phase === 'live')),
+  );
+}
+
+export function queueViews(schedulers: SchedulerView[], liveJobs: MeasuredJob[]): QueueView[] {
+  const byQueue = groupBy(liveJobs, ({ job }) => job.queue);
+  return schedulers
+    .flatMap(({ queues }) => queues)
+    .map((queue) => {
+      const jobs = byQueue.get(queue.name) ?? [];
+      const used = (figure: 'usedCores' | 'usedBytes'): number | null =>
+        queue.runningJobs === 0 ? 0 : sumKnown(jobs, (job) => job[figure]);
+      return { ...queue, usedCores: used('usedCores'), usedBytes: used('usedBytes') };
+    });
+}
+
+export function clusterView(fleet: Fleet): ClusterView {
+  const schedulers = answeringSchedulers(fleet);
+  const hosts = [...fleet.nodes.values()].map(({ host }) => ({
+    host,
+    report: fleet.schedulers.reportFor(host.name),
+  }));
+  return {
+    figures: clusterFigures(fleet, schedulers),
+    nodeCount: hosts.length,
+    drainedNodes: hosts.filter(({ report }) => report?.drained).length,
+    racks: new Set(hosts.flatMap(({ host, report }) => rackOf(report?.rack ?? null, host.groups) ?? [])).size,
+    queues: queueViews(schedulers, measureLiveJobs(fleet, schedulers)),
+    schedulerMode: fleet.schedulers.mode(),
+    schedulers: fleet.schedulers.views().map(({ status, vitals }) => ({ ...status, vitals })),
+  };
+}

@@ -1,0 +1,28 @@
+import type { ProcessDetail } from '../../../shared/contract/processes';
+import type { FleetNode } from '../../fleet/fleet';
+import { tracedOriginOf } from '../../fleet/watch/login-lookup';
+import { ancestorsOf } from '../../node/model/ancestry';
+import type { Process } from '../../node/model/snapshot';
+import { subtreeOf } from './process-rows';
+
+const MAX_ANCESTORS = 100;
+
+export function processDetailOf(node: FleetNode, process: Process): ProcessDetail | null {
+  const { snapshot } = node;
+  const subtree = snapshot && subtreeOf(node, snapshot, process);
+  if (!snapshot || !subtree) return null;
+  return {
+    process: node.view(process),
+    executable: process.executable,
+    cgroup: process.cgroup,
+    container: (process.container && snapshot.containers.get(process.container.id)) ?? null,
+    origin: tracedOriginOf(node, process),
+    groups: [...new Set(process.gids)].map((gid) => snapshot.groupNames.get(gid) ?? String(gid)),
+    majorFaults: process.majorFaults,
+    ancestors: ancestorsOf(snapshot.processes, process)
+      .slice(0, MAX_ANCESTORS)
+      .map((ancestor) => node.view(ancestor)),
+    subtree,
+    stale: node.state !== 'live',
+  };
+}
