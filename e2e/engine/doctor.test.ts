@@ -47,8 +47,9 @@ describeLab('doctor', () => {
       });
       for (const node of [lab.node('good'), lab.node('odd')]) {
         const cgroup = node.createCgroup('/system.slice/work.service');
-        await node.daemon('sleep 600', { user: node.name === 'odd' ? namelessUid : 'u2001', cgroup });
+        await node.daemon('sleep 600', { user: 'u2001', cgroup });
       }
+      await lab.node('odd').daemon('sleep 600', { user: namelessUid });
       const sshConfig = configWith(
         lab,
         `Host down\nHostName 127.0.0.1\nPort ${await reservePort()}`,

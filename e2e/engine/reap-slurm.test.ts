@@ -80,9 +80,11 @@ describeLab('reaping under Slurm', () => {
 
   test('a process in uninterruptible sleep survives, and its node can be drained and resumed', async () => {
     const node = lab.node('n02');
-    const cgroup = node.createCgroup('/stuck');
+    const cgroup = node.createCgroup('/user.slice/user-2003.slice/session-9.scope');
     const pid = await node.daemon('exec sleep 1000', { user: 'u2003', cgroup });
-    const id = await operator.awaitVerdict(node, pid, 'unknown');
+    await operator.awaitVerdict(node, pid, 'unknown');
+    await operator.fleet.schedulers.askNow();
+    const id = await operator.awaitVerdict(node, pid);
     cgroup.write('freezer.state', 'FROZEN');
     const reaping = operator.reap([id], { action: { kind: 'kill' } });
     expect(await reaping.finally(() => cgroup.write('freezer.state', 'THAWED'))).toMatchObject({
