@@ -16,15 +16,18 @@ function nodeBundle(outDir: string, input: Record<string, string>): InlineConfig
   };
 }
 
+const worker = 'main/engine/threads/worker.ts';
+
 const bundles: Record<string, InlineConfig> = {
   cli: {
-    ...nodeBundle('dist/cli', { rackwarden: 'app/cli/main.ts' }),
+    ...nodeBundle('dist/cli', { rackwarden: 'app/cli/main.ts', worker }),
     // Hundreds of small library files would slow every command's start. These two have native parts.
     ssr: { noExternal: true, external: ['ssh2', 'libsql'] },
   },
   desktop: nodeBundle('dist/desktop', {
     main: 'app/desktop/main.ts',
     engine: 'app/desktop/engine-process.ts',
+    worker,
   }),
   // A sandboxed preload must be one CommonJS file.
   preload: {

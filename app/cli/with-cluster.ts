@@ -1,8 +1,8 @@
 import type { Fleet } from '../../main/fleet/fleet';
+import { gapsOf } from '../../main/report/views/gaps';
 import type { Input, Output, RouteName } from '../../shared/contract';
 import { InputError } from '../../shared/errors';
 import { plural } from '../../shared/format';
-import { gapsOf } from './gaps';
 import { warn } from './output';
 import { clusterRequestOf, type TargetOptions } from './targets';
 import { askOnTerminal } from './terminal';

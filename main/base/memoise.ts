@@ -20,3 +20,13 @@ export function cached<Value>(basis: () => readonly unknown[], compute: () => Va
     return last.value;
   };
 }
+
+/** As `memoised`, but the value goes when its key does. */
+export function oncePerObject<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    const value = known.get(key) ?? compute(key);
+    known.set(key, value);
+    return value;
+  };
+}

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
 const POLL_MS = 10;
 
@@ -56,4 +56,19 @@ export class Pause {
     this.woken = true;
     this.end?.();
   }
+}
+
+const TURN_MS = 20;
+
+/** For a pass over a large fleet, during which frames and replies must go on. */
+export async function mapInTurns<Item, Value>(items: readonly Item[], work: (item: Item) => Value): Promise<Value[]> {
+  const values: Value[] = [];
+  let turnEnds = performance.now() + TURN_MS;
+  for (const item of items) {
+    values.push(work(item));
+    if (performance.now() < turnEnds) continue;
+    await nextTurn();
+    turnEnds = performance.now() + TURN_MS;
+  }
+  return values;
 }

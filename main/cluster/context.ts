@@ -1,5 +1,6 @@
 import type { Caller, HandlersOf, Route } from '../../shared/contract/route';
 import type { Clock } from '../base/clock';
+import type { Thread } from '../base/threads';
 import type { Policy } from '../config/policy/policy';
 import type { Fleet, FleetNode } from '../fleet/fleet';
 import type { Machines } from './machines/machines';
@@ -51,6 +52,8 @@ export interface ClusterContext {
   services: Services;
   policies: Policies;
   clock: Clock;
+  /** In a worker, unless the engine serves one command or has been given no way to start one. */
+  startThread(role: 'history'): Thread;
   /** The data folder, which other consoles may be using at the same time. */
   home: string;
   /** A `once` engine serves one command: it records no history and enforces nothing. */

@@ -7,8 +7,8 @@ import type { ClusterContext, FurtherPolicy, Policies } from '../cluster/context
 import { type Inventory, parseHosts, readInventory } from '../config/inventory/inventory';
 import { loadPolicy } from '../config/policy/load-policy';
 import type { Policy } from '../config/policy/policy';
+import type { ShardedFleet } from '../fleet/coordinator/sharded-fleet';
 import type { FleetNode } from '../fleet/fleet';
-import type { LiveFleet } from '../fleet/live-fleet';
 import type { PolicyChoice } from './policy-choice';
 
 type Hosts = Pick<Inventory, 'hosts' | 'files' | 'notes'>;
@@ -29,7 +29,7 @@ export class ClusterFiles implements Policies {
 
   constructor(
     private spec: ClusterSpec,
-    private readonly fleet: LiveFleet,
+    private readonly fleet: ShardedFleet,
     private readonly choice: PolicyChoice,
     first: { hosts: Hosts; readAt: number; policyStamp: string },
     private readonly notify: ClusterContext['notify'],

@@ -6,8 +6,9 @@ import type { Ask } from '../../shared/prompt';
 import type { Clock } from '../base/clock';
 import type { ClusterContext } from '../cluster/context';
 import type { Transport } from '../node/transport/transport';
+import type { ThreadOptions } from './threads/engine-threads';
 
-export interface EngineOptions {
+export interface EngineOptions extends ThreadOptions {
   home: string;
   lifetime: 'once' | 'standing';
   readOnly?: boolean;

@@ -3,13 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import pLimit from 'p-limit';
 import type { Call } from '../../shared/contract';
 import type { Caller, HandlersOf, Reply } from '../../shared/contract/route';
-import type {
-  ClusterRequest,
-  Notice,
-  SavedCluster,
-  Session,
-  sessionRoutes,
-} from '../../shared/contract/session';
+import type { ClusterRequest, Notice, SavedCluster, Session, sessionRoutes } from '../../shared/contract/session';
 import { InputError, messageOf } from '../../shared/errors';
 import { systemClock } from '../base/clock';
 import type { ClusterContext } from '../cluster/context';
@@ -53,7 +47,7 @@ class ClusterEngine implements Engine {
 
   open(request: ClusterRequest): Promise<ClusterContext> {
     return this.inTurn(async () => {
-      const { home, lifetime, clock = systemClock, ask = this.prompts.ask, transportFor } = this.options;
+      const { home, lifetime, clock = systemClock, ask = this.prompts.ask, transportFor, workerFile, shardThreads } = this.options;
       const { store, readOnly, site } = this;
       await site.read();
       // It may name a policy for these very nodes.
@@ -62,6 +56,7 @@ class ClusterEngine implements Engine {
       const start = await prepareCluster(request, {
         clusters: () => site.clusters(),
         transportFor,
+ workerFile, shardThreads,
         home,
         lifetime,
         clock,

@@ -2,12 +2,13 @@ import type { ClusterRequest, SavedCluster } from '../../shared/contract/session
 import { messageOf } from '../../shared/errors';
 import type { Ask } from '../../shared/prompt';
 import { stampOf } from '../base/files/file-stamp';
+import type { Thread } from '../base/threads';
 import type { ClusterContext, OpenCluster } from '../cluster/context';
 import { Machines } from '../cluster/machines/machines';
 import { serviceElsewhere, Services } from '../cluster/machines/services';
 import type { ClusterStore } from '../config/site/cluster-store';
-import { LiveFleet } from '../fleet/live-fleet';
-import { LoginOverruns } from '../fleet/login-overruns';
+import { LoginOverruns } from '../fleet/coordinator/login-overruns';
+import { ShardedFleet } from '../fleet/coordinator/sharded-fleet';
 import { ClusterFiles, readChosenPolicy } from './cluster-files';
 import type { ClusterList } from './cluster-list';
 import type { EngineOptions } from './engine-api';
@@ -16,6 +17,7 @@ import { PolicyChoice } from './policy-choice';
 import { followSchedulerHosts } from './scheduler-hosts';
 import { StandingPolicies } from './standing-policies';
 import { openTargets } from './targets';
+import { shardThreadsFor, startHistoryThread } from './threads/engine-threads';
 
 export interface RunningCluster extends Features {
   saved: SavedCluster;
@@ -26,7 +28,7 @@ export interface RunningCluster extends Features {
 export interface ClusterDependencies
   extends
     Pick<ClusterContext, 'home' | 'lifetime' | 'clock' | 'readOnly' | 'notify'>,
-    Pick<EngineOptions, 'transportFor'> {
+    Pick<EngineOptions, 'transportFor' | 'workerFile' | 'shardThreads'> {
   store: ClusterStore;
   clusters: () => ClusterList;
   ask: Ask;
@@ -37,7 +39,7 @@ const DEFAULT_INTERVAL_SECONDS = 2;
 /** Reads the cluster's files, so that a bad one fails before anything starts. The result starts it. */
 export async function prepareCluster(
   request: ClusterRequest,
-  { store, ask, clusters, transportFor, ...dependencies }: ClusterDependencies,
+  { store, ask, clusters, transportFor, workerFile, shardThreads, ...dependencies }: ClusterDependencies,
 ): Promise<() => Promise<RunningCluster>> {
   const { home, lifetime, clock, notify } = dependencies;
   const list = clusters();
@@ -58,8 +60,11 @@ export async function prepareCluster(
   machines.close();
   const [readAt, policyStamp] = [Date.now(), stampOf(choice.file)];
   const policy = await readChosenPolicy(choice);
+  const threadsFor = shardThreadsFor({ workerFile, shardThreads });
   const remembered = store.rememberedSchedulers(id);
-  const targets = await openTargets(spec, { ask, home, given: transportFor?.(spec) });
+  const targets = await openTargets(spec, home);
+  const isOverSsh = spec.targets.kind !== 'demo' && spec.targets.kind !== 'local';
+  const transport = isOverSsh ? transportFor?.(spec) : undefined;
   const remember = (what: string, write: () => void): void => {
     try {
       write();
@@ -79,18 +84,23 @@ export async function prepareCluster(
     if (!simulated) notify('data-folder', serviceElsewhere(home));
     if (inheritsPolicy)
       notify('named-cluster', `These targets are the cluster ${name}; using its policy, ${spec.policyFile}`);
-    const fleet = new LiveFleet({
+    const fleet = new ShardedFleet({
       policy,
       remembered,
-      transport: targets.transport,
       clock,
-      lifetime,
+      ask,
+      notify,
+      machines,
+      threads: threadsFor(targets.transport, { clock, transport }),
       overruns: new LoginOverruns(home, id, clock),
-      intervalMs: 1000 * (spec.intervalSeconds ?? DEFAULT_INTERVAL_SECONDS),
-      probesSudo: lifetime === 'standing' && !dependencies.readOnly,
+      settings: {
+        transport: targets.transport,
+        lifetime,
+        intervalMs: 1000 * (spec.intervalSeconds ?? DEFAULT_INTERVAL_SECONDS),
+        probesSudo: lifetime === 'standing' && !dependencies.readOnly,
+      },
       remember: (kinds) =>
         remember('The scheduler that was found', () => store.rememberSchedulers(id, kinds)),
-      namesElsewhere: (snapshot) => machines.namesElsewhere(snapshot),
       onConnected: () => files.review().then(() => notify('machines', null), othersUnread),
     });
     const files: ClusterFiles = new ClusterFiles(
@@ -104,7 +114,7 @@ export async function prepareCluster(
     if (spec.targets.kind === 'scheduler' && head) followSchedulerHosts(fleet, head);
     const stopWatching = async (): Promise<void> => {
       await files.stop();
-      fleet.close();
+      await fleet.close();
       services.close();
       machines.close();
       await targets.close();
@@ -140,7 +150,8 @@ export async function prepareCluster(
       },
       reloadPolicy: () => files.reloadPolicy(),
     };
-    const context = { ...dependencies, cluster, fleet, machines, services, policies: files };
+    const startThread = (): Thread => startHistoryThread({ workerFile }, lifetime);
+    const context = { ...dependencies, startThread, cluster, fleet, machines, services, policies: files };
     try {
       fleet.setHosts(targets.hosts);
       const features = startFeatures(context);

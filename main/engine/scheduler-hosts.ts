@@ -1,6 +1,6 @@
 import type { Host } from '../../shared/host';
 import { parseHosts } from '../config/inventory/inventory';
-import type { LiveFleet } from '../fleet/live-fleet';
+import type { ShardedFleet } from '../fleet/coordinator/sharded-fleet';
 
 /** A name that the inventory reader refuses is no host that could be reached. */
 function hostsNamed(name: string): Host[] {
@@ -12,7 +12,7 @@ function hostsNamed(name: string): Host[] {
 }
 
 /** Keeps a fleet that starts with a head node at the list of nodes that its scheduler reports. */
-export function followSchedulerHosts(fleet: LiveFleet, head: Host): void {
+export function followSchedulerHosts(fleet: ShardedFleet, head: Host): void {
   let listed = '';
   fleet.events.on('schedulerAnswer', () => {
     const reports = fleet.schedulers.views().flatMap(({ nodes }) => nodes);

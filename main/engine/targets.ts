@@ -2,54 +2,47 @@ import { hostname } from 'node:os';
 import type { ClusterSpec } from '../../shared/contract/session';
 import { InputError } from '../../shared/errors';
 import { type Host, hostNamed } from '../../shared/host';
-import type { Ask } from '../../shared/prompt';
 import { type Inventory, parseHosts, readInventory } from '../config/inventory/inventory';
-import { createTransport } from '../node/transport/create-transport';
-import type { Transport } from '../node/transport/transport';
+import { checkTransportFiles, type TransportSettings } from '../node/transport/create-transport';
 
 /** A cluster's hosts and the way to them. */
 export interface Targets extends Pick<Inventory, 'hosts' | 'files' | 'notes'> {
-  transport: Transport;
+  transport: TransportSettings;
   close(): Promise<void>;
 }
 
-function reachedBy(transport: Transport, hosts: Host[]): Targets {
-  return { hosts, files: [], notes: [], transport, close: () => transport.close() };
+function reachedBy(transport: TransportSettings, hosts: Host[]): Targets {
+  checkTransportFiles(transport);
+  return { hosts, files: [], notes: [], transport, close: () => Promise.resolve() };
 }
 
-async function demoTargets(nodes: number | undefined, ask: Ask): Promise<Targets> {
+async function demoTargets(nodes: number | undefined): Promise<Targets> {
   const { startSimulator } = await import('../simulator/simulator');
   const simulator = await startSimulator({ nodes });
-  const transport = createTransport({ kind: 'ssh2', sshConfig: simulator.sshConfig, ask });
-  const close = async (): Promise<void> => {
-    await transport.close();
-    await simulator.close();
-  };
-  return { ...reachedBy(transport, simulator.hosts), close };
+  const targets = reachedBy({ kind: 'ssh2', sshConfig: simulator.sshConfig }, simulator.hosts);
+  return { ...targets, close: () => simulator.close() };
 }
 
 export async function openTargets(
   { targets, transport: kind = 'auto', sshConfig, topologyFile }: ClusterSpec,
-  { ask, home, given }: { ask: Ask; home: string; given?: Transport },
+  home: string,
 ): Promise<Targets> {
-  const overSsh = (): Transport => given ?? createTransport({ kind, sshConfig, topologyFile, home, ask });
+  const overSsh = { kind, sshConfig, topologyFile, home };
   switch (targets.kind) {
     case 'inventory': {
       const { hosts, files, notes } = await readInventory(targets.file);
-      return { ...reachedBy(overSsh(), hosts), files, notes };
+      return { ...reachedBy(overSsh, hosts), files, notes };
     }
-    case 'hosts': {
-      const hosts = parseHosts(targets.list);
-      return reachedBy(overSsh(), hosts);
-    }
+    case 'hosts':
+      return reachedBy(overSsh, parseHosts(targets.list));
     case 'scheduler': {
       const [head, ...others] = parseHosts(targets.head);
       if (!head || others.length > 0) throw new InputError('name one head node to take the node list from');
-      return reachedBy(overSsh(), [head]);
+      return reachedBy(overSsh, [head]);
     }
     case 'local':
-      return reachedBy(createTransport({ kind: 'local', ask }), [hostNamed(hostname())]);
+      return reachedBy({ kind: 'local' }, [hostNamed(hostname())]);
     case 'demo':
-      return demoTargets(targets.nodes, ask);
+      return demoTargets(targets.nodes);
   }
 }

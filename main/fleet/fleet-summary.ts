@@ -5,9 +5,9 @@ import type { Fleet } from './fleet';
 /** The accounts that are exempt because the console logs in with them. */
 export function exemptLoginsOf({ policy, nodes }: Fleet): string[] {
   const logins = new Set<string>();
-  for (const { snapshot } of policy.exempt.self ? nodes.values() : []) {
+  for (const { snapshot, loginName } of policy.exempt.self ? nodes.values() : []) {
     const uid = snapshot?.facts.loginUid;
-    if (uid) logins.add(snapshot.userNames.get(uid) ?? String(uid));
+    if (uid) logins.add(loginName ?? String(uid));
   }
   return [...logins].sort();
 }

@@ -94,7 +94,7 @@ export class Gateways {
     });
   }
 
-  private open(host: Host, transport: Transport): Promise<Connection> {
+  private open(host: Host, transport: Pick<Transport, 'connect'>): Promise<Connection> {
     let opening = this.opened.get(host.name);
     if (opening === undefined) {
       opening = transport.connect(host, this.closing.signal);

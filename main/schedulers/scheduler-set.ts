@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SchedulerKind, SchedulerMode } from '../../shared/scheduler';
 import type { AdapterSettings } from '../config/policy/scheduler-settings';
 import { createAdapter } from './create-adapter';
-import { readSigns, type Signs } from './detect';
+import type { Signs } from './detect';
 import { SchedulerWatch } from './scheduler-watch';
 import type { ReachableNode, SchedulersOptions } from './schedulers';
 
@@ -67,7 +67,7 @@ export class SchedulerSet {
   }
 
   private inspect(node: ReachableNode, rereads: number): void {
-    const signs = readSigns(node.snapshot);
+    const signs = node.signs();
     this.signs.set(node.host.name, signs);
     if (!this.isAuto) return;
     this.follow(signs);

@@ -2,20 +2,21 @@ import type { Host } from '../../shared/host';
 import type { Job, NodeReport, SchedulerKind, SchedulerMode, SchedulerView } from '../../shared/scheduler';
 import type { Clock } from '../base/clock';
 import type { Policy } from '../config/policy/policy';
-import type { NodeSnapshot } from '../node/model/snapshot';
 import type { Connection, Transport } from '../node/transport/transport';
+import type { Signs } from './detect';
 import type { SchedulerEvidence } from './evidence';
 
 export interface ReachableNode {
   host: Host;
   connection: Connection;
-  snapshot: NodeSnapshot;
+  /** As they stand at each call. */
+  signs(): Signs;
 }
 
 export interface SchedulersOptions {
   clock: Clock;
   /** For a head node that is not in the inventory. */
-  transport: Transport;
+  transport: Pick<Transport, 'connect'>;
   policy: () => Policy;
   hosts: () => readonly Host[];
   liveNodes: () => ReachableNode[];

@@ -41,5 +41,11 @@ export const fleetRoutes = {
   'fleet.nodes': route('query', z.object({})).returns<NodeSummary[]>(),
   // Asking for a node also keeps it sampled at the full rate.
   'fleet.node': route('query', z.object({ name: z.string() })).returns<NodeDetail | null>(),
+  // Until no node is connecting, or until each has verdicts that rest on a fresh scheduler answer. `gaps` says which
+  // nodes and schedulers could not be read in full, and why.
+  'fleet.wait': route(
+    'query',
+    z.object({ until: z.enum(['connected', 'judged']).default('judged'), seconds: z.number().positive().max(86_400).optional() }),
+  ).returns<{ timedOut: boolean; gaps: string[] }>(),
   'fleet.reconnect': route('setting', z.object({})).returns<null>(),
 };

@@ -60,6 +60,13 @@ export interface UserSummary {
   rogueHoldings: Holdings;
 }
 
+export interface NodeProcesses {
+  host: string;
+  /** By PID. */
+  processes: ProcessView[];
+  containers: ContainerView[];
+}
+
 const query = z.string().max(1000).default('');
 
 export const processesRoutes = {
@@ -78,6 +85,15 @@ export const processesRoutes = {
       ...pageInput,
     }),
   ).returns<ProcessRows | null>(),
+  // The rogue and unknown processes of these nodes; or all of them; or those that match a query, of any verdict.
+  'processes.list': route(
+    'query',
+    z.object({
+      hosts: z.array(z.string().max(300)).max(1000),
+      all: z.boolean().default(false),
+      query: z.string().max(1000).optional(),
+    }),
+  ).returns<NodeProcesses[]>(),
   'processes.detail': route('query', z.object({ id: z.string() })).returns<ProcessDetail | null>(),
   // For one node, or the fleet without `host`. Users with rogues come first; those with only system processes are left out.
   'processes.users': route('query', z.object({ host: z.string().optional() })).returns<UserSummary[]>(),

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
 import pTimeout from 'p-timeout';
+import { gapsOf } from '../../../main/report/views/gaps';
 import { messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
-import { gapsOf } from '../gaps';
 import { examples } from '../help';
 import { assess, parseRange, STATUS_CODES, statusLine, withoutBars, type Range } from '../nagios';
 import { secondsBetween } from '../option-parsers';

@@ -18,6 +18,7 @@ import { targetsOfIds } from '../reap/selection';
 import type { Actions } from './actions';
 import type { Breaker } from './breaker';
 import { mention } from './events';
+import { ProcessNotes } from './process-notes';
 import { warningKeyOf } from './protections';
 import type { Candidate, Respawns } from './respawns';
 import type { RogueTracker } from './rogue-tracker';
@@ -56,7 +57,7 @@ export interface AutomationParts {
 
 /** Applies the policy's rules to the rogues in hand. Shadow and live mode differ only in what they do with a match. */
 export class Automation {
-  private readonly handled = new WeakMap<Process, Handling>();
+  private readonly handled = new ProcessNotes<Handling>();
   private readonly busy = new Set<FleetNode>();
   private readonly lastFrames = new WeakMap<FleetNode, number>();
 
@@ -103,18 +104,18 @@ export class Automation {
       const protections = tree.members.map(gateFor(rule.action === 'notify' ? A_NOTICE : A_RULE));
       const open = tree.members.filter((_, index) => protections[index] === null);
       if (open.length === 0 && protections.every((protection) => protection?.kind !== 'respawn')) return [];
-      const handling = this.handlingOf(tree.root, rule, tree.members.length - open.length);
+      const handling = this.handlingOf(node, tree.root, rule, tree.members.length - open.length);
       return handling.retryAt <= clock.monotonic()
         ? [{ node, snapshot, tree, root, rule, open, handling }]
         : [];
     });
   }
 
-  private handlingOf(root: Process, rule: Rule, held: number): Handling {
+  private handlingOf(node: FleetNode, root: Process, rule: Rule, held: number): Handling {
     const terms = `${this.parts.actions.mode} ${rule.action} ${rule.name}`;
-    let handling = this.handled.get(root);
+    let handling = this.handled.get(node, root);
     if (handling?.terms !== terms)
-      this.handled.set(root, (handling = { terms, attempts: 0, retryAt: 0, held }));
+      this.handled.set(node, root, (handling = { terms, attempts: 0, retryAt: 0, held }));
     if (held < handling.held) handling.retryAt = 0;
     handling.held = held;
     return handling;

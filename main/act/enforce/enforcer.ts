@@ -123,7 +123,9 @@ export class Enforcer {
     const { policies, readOnly } = this.context;
     if (!readOnly) {
       void this.guarded('recovery', () => this.actions.reaper.recover());
-      void this.guarded('following', () => {
+      void this.guarded('following', async () => {
+        await this.protections.wanted.update();
+        if (this.closing) return;
         this.protections.follow();
         this.pauses.dropEnded();
       });
@@ -132,6 +134,7 @@ export class Enforcer {
       const waitingFor = this.startUp?.waitingFor() ?? null;
       this.enforcerLock.review(waitingFor);
       await policies.review();
+      await this.protections.wanted.update();
       if (!this.enforcerLock.isEnforcer || this.closing) return;
       this.breaker.review(this.actions.mode);
       if (waitingFor !== null) return;

@@ -3,14 +3,13 @@ import { groupBy } from '../../../shared/group-by';
 import { cached } from '../../base/memoise';
 import type { FleetNode } from '../../fleet/fleet';
 import { rogueTreesOf } from '../../fleet/trees/rogue-trees';
+import { keyOf, sessionKeyOf } from '../../node/model/process-keys';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
-import { keyOf } from '../reap/protocol';
 import type { EnforcementState, FollowedTree, Stored } from './state';
 
 /** Whatever cluster a console has open, it finds these by the node's boot. */
 const ANY_CLUSTER = '';
 
-const sessionOf = ({ uid, session }: Process): string => `${uid}:${session}`;
 
 /** The processes, all below them, and the rest of their rogue trees. */
 function withRelatives(node: FleetNode, snapshot: NodeSnapshot, seeds: readonly Process[]): Set<Process> {
@@ -57,14 +56,20 @@ export class FollowedTrees {
     const keys = new Set(stored.flatMap((tree) => tree.keys));
     const sessions = new Set(stored.flatMap((tree) => tree.sessions));
     const isMember = (process: Process): boolean =>
-      keys.has(keyOf(process)) || sessions.has(sessionOf(process));
+      keys.has(keyOf(process)) || sessions.has(sessionKeyOf(process));
     const known = stored.length === 0 ? [] : [...snapshot.processes.values()].filter(isMember);
     return withRelatives(node, snapshot, [...seeds, ...known]);
   }
 
+  /** Whether the node shows every stored member that lives, so that those it lacks have ended. */
+  isShown(protection: string, node: FleetNode): boolean {
+    return node.snapshot !== null && this.storedFor(protection, node.snapshot).every(({ value }) => node.shows(value));
+  }
+
   remember(found: readonly { protection: string; node: FleetNode; members: ReadonlySet<Process> }[]): void {
-    const changed = found.flatMap(({ protection, node: { snapshot }, members }) => {
-      if (!snapshot || members.size === 0) return [];
+    const changed = found.flatMap(({ protection, node, members }) => {
+      const { snapshot } = node;
+      if (!snapshot || members.size === 0 || !this.isShown(protection, node)) return [];
       const { bootId, hostname } = snapshot.facts;
       const key = `${protection} ${bootId} ${hostname}`;
       const before = this.storedFor(protection, snapshot).find((record) => record.key === key)?.value;
@@ -75,7 +80,7 @@ export class FollowedTrees {
         protection,
         bootId,
         keys: [...new Set([...[...members].map(keyOf), ...unseen])].sort(),
-        sessions: [...new Set([...members].filter(({ session }) => session > 1).map(sessionOf))].sort(),
+        sessions: [...new Set([...members].filter(({ session }) => session > 1).map(sessionKeyOf))].sort(),
       };
       return isDeepStrictEqual(value, before) ? [] : [{ cluster: ANY_CLUSTER, key, value }];
     });

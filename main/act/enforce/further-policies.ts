@@ -42,11 +42,13 @@ export function furtherPoliciesOn(
         ? `cannot be read: ${policy}`
         : policy !== null && asksAnotherScheduler(policy, fleet) && 'asks a scheduler that this one does not';
     return (process: Process, own: Judgement): Protection[] => {
-      const theirs = under(own.reason === 'too-young')?.get(process);
+      const verdicts = under(own.reason === 'too-young');
+      const theirs = verdicts?.get(process);
+      const unjudged = !verdicts && policy !== null ? 'has not been applied to this node yet' : null;
       const user = logins.length > 0 ? node.view(process).user : '';
       const objection = logins.includes(user)
         ? `would spare it: ${user} is the account that the service logs in with`
-        : ((theirs && objectionOf(theirs, own)) ?? doubt);
+        : ((theirs && objectionOf(theirs, own)) ?? (doubt || unjudged));
       const key = `policy ${file} ${processKeyOf(node.idOf(process))}`;
       return objection ? [{ kind: 'policy', key, why: `${label} ${objection}` }] : [];
     };

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { hostNamed } from '../../../shared/host';
 import { enforcing, type FakeSite, startFakeSite, startSleeper } from '../../engine/testing/fake-site';
 import { pass } from '../../engine/testing/fake-time';
-import type { LiveFleet } from '../../fleet/live-fleet';
+import type { ShardedFleet } from '../../fleet/coordinator/sharded-fleet';
 
 const linkOf = (site: FakeSite) => {
   symlinkSync(site.inventory, join(site.home, 'link'));
@@ -203,7 +203,7 @@ describe('enforcement starts', () => {
     site.writePolicy(enforcing());
     const service = await site.serve(site.targets, { settles: false });
     await pass(5);
-    (service.fleet as LiveFleet).setHosts([hostNamed('n01')]);
+    (service.fleet as ShardedFleet).setHosts([hostNamed('n01')]);
     await pass(6);
     expect(site.n01.isAlive(rogue)).toBe(false);
   });

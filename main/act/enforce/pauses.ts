@@ -2,7 +2,8 @@ import type { PausedProcess } from '../../../shared/contract/enforcement';
 import type { ReapReport } from '../../../shared/contract/reap';
 import { messageOf } from '../../../shared/errors';
 import { parseProcessId } from '../../../shared/process';
-import type { FleetNode } from '../../fleet/fleet';
+import { type FleetNode, wouldShow } from '../../fleet/fleet';
+import { shardQuery } from '../../fleet/shard-query';
 import type { Process } from '../../node/model/snapshot';
 import type { ReapOrder } from '../reap/execution';
 import { processKeyOf } from '../reap/process-key';
@@ -12,6 +13,12 @@ import { isOnOwnNodes } from './stored-processes';
 
 /** A frame that arrives this soon after a pause may have been read before it. */
 const FRAME_DELAY_MS = 10_000;
+
+export const stoppedQuery = shardQuery('stopped', ({ nodes }, _: null) =>
+  [...nodes.values()].flatMap((node) =>
+    [...(node.snapshot?.processes.values() ?? [])].flatMap((process) => (process.state === 'T' ? [node.idOf(process)] : [])),
+  ),
+);
 
 /** Keeps paused processes in sight, as one that stops being rogue leaves the inbox but stays stopped. */
 export class Pauses {
@@ -53,6 +60,11 @@ export class Pauses {
     return last?.action === 'pause' && (last.outcome === 'applied' || last.outcome === 'unconfirmed');
   }
 
+  /** The ids of those that are stopped now, on all nodes. */
+  async stopped(): Promise<string[]> {
+    return (await this.actions.context.fleet.ask(stoppedQuery, null)).flat().filter((id) => this.wasPaused(id));
+  }
+
   on(node: FleetNode): Process[] {
     const stopped = [...(node.snapshot?.processes.values() ?? [])].filter(({ state }) => state === 'T');
     return stopped.filter((process) => this.wasPaused(node.idOf(process)));
@@ -71,7 +83,8 @@ export class Pauses {
     const node = identity && fleet.nodeOf(identity);
     if (node?.state !== 'live' || !node.snapshot || node.snapshot.facts.partlyVisible) return false;
     if (node.snapshot.facts.bootId !== identity?.bootId) return cluster === this.actions.context.cluster.id;
-    return node.snapshot.sampledAt > at + FRAME_DELAY_MS && fleet.find(processId)?.process.state !== 'T';
+    const isTelling = node.snapshot.sampledAt > at + FRAME_DELAY_MS && wouldShow(node, processId);
+    return isTelling && fleet.find(processId)?.process.state !== 'T';
   }
 
   private note({ action, operator }: ReapOrder, { requestId, results }: ReapReport): void {

@@ -12,9 +12,11 @@ import type { Actions } from './actions';
 import { FollowedTrees } from './followed-trees';
 import { furtherPoliciesOn } from './further-policies';
 import { Maintenance } from './maintenance';
+import { ProcessNotes } from './process-notes';
 import { howLong, Reprieves } from './reprieves';
 import type { Respawns } from './respawns';
 import { Snoozes } from './snoozes';
+import { WantedProcesses } from './wanted-processes';
 
 export const MAY_BE_LOGIN_NODE = 'it may be on a login node; list the node under loginNodes or computeNodes';
 
@@ -27,8 +29,9 @@ export class Protections {
   readonly maintenance: Maintenance;
   readonly snoozes: Snoozes;
   readonly reprieves: Reprieves;
+  readonly wanted: WantedProcesses;
   private readonly followed: FollowedTrees;
-  private readonly survivors = new WeakMap<Process, boolean>();
+  private readonly survivors = new ProcessNotes<boolean>();
   private readonly warningsByProcess = cached(
     () => [this.actions.state.everywhere('warning')],
     () =>
@@ -47,13 +50,14 @@ export class Protections {
     private readonly respawns: Respawns,
   ) {
     this.followed = new FollowedTrees(actions.state);
+    this.wanted = new WantedProcesses(actions);
     this.maintenance = new Maintenance(actions);
     this.snoozes = new Snoozes(actions, this.followed);
     this.reprieves = new Reprieves(actions, this.followed);
     actions.events.on('done', (_order, { results }) => {
       for (const { id, outcome } of results) {
-        const process = outcome === 'survived' && actions.context.fleet.find(id)?.process;
-        if (process) this.survivors.set(process, true);
+        const found = outcome === 'survived' && actions.context.fleet.find(id);
+        if (found) this.survivors.set(found.node, found.process, true);
       }
     });
   }
@@ -65,7 +69,7 @@ export class Protections {
       key: `login-node ${node.host.name}`,
       why: MAY_BE_LOGIN_NODE,
     };
-    return [...this.maintenance.on(node), ...(node.summary().suggestedLoginNode ? [mayBeLoginNode] : [])];
+    return [...this.maintenance.on(node), ...(node.suggestedLoginNode ? [mayBeLoginNode] : [])];
   }
 
   /** For the node's current frame, and what is stored at this moment. Throws if any of that cannot be read. */
@@ -179,12 +183,12 @@ export class Protections {
       found.push({ kind: 'caution', key: `caution ${processKeyOf(id)}`, why: caution });
     if (reason === 'predates-allocation')
       found.push({ kind: reason, key: reason, why: 'its owner has an allocation here' });
-    if (verdict === 'rogue' && !this.survivors.has(process))
+    if (verdict === 'rogue' && this.survivors.get(node, process) === undefined)
       this.survivors.set(
-        process,
+ node, process,
         this.actions.pastOf(id).some(({ outcome }) => outcome === 'survived'),
       );
-    if (this.survivors.get(process))
+    if (this.survivors.get(node, process))
       found.push({ kind: 'survived', key: 'survived', why: 'it has survived KILL' });
     return found;
   }

@@ -5,7 +5,7 @@ import { formatDateTime } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
 import { parseProcessId } from '../../../shared/process';
 import { cached } from '../../base/memoise';
-import type { FleetNode } from '../../fleet/fleet';
+import { type FleetNode, wouldShow } from '../../fleet/fleet';
 import type { Process } from '../../node/model/snapshot';
 import { subjectOf } from '../reap/audit-entries';
 import { processKeyOf } from '../reap/process-key';
@@ -122,10 +122,9 @@ export class Reprieves {
     if (node?.state !== 'live' || !node.snapshot || node.snapshot.facts.partlyVisible) return false;
     if (node.snapshot.facts.bootId !== identity.bootId) return record.cluster === cluster.id;
     // A frame from before the process began says nothing of its end.
-    const isLater = [...node.snapshot.processes.values()].some(
-      ({ startTicks }) => startTicks > identity.startTicks,
-    );
-    return isLater && this.membersOf(record.value, node).size === 0;
+    const isLater = node.snapshot.newestStartTicks > identity.startTicks;
+    const isShown = wouldShow(node, record.value.processId) && this.followed.isShown(record.value.id, node);
+    return isLater && isShown && this.membersOf(record.value, node).size === 0;
   }
 
   private stored(): readonly StoredReprieve[] {

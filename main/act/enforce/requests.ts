@@ -1,13 +1,8 @@
-import type {
-  NodeActionResult,
-  PlanRequest,
-  ReapPlan,
-  ReapReport,
-  ReapRequest,
-} from '../../../shared/contract/reap';
+import pLimit from 'p-limit';
+import type { NodeActionResult, PlanRequest, ReapPlan, ReapReport, ReapRequest } from '../../../shared/contract/reap';
 import { messageOf } from '../../../shared/errors';
 import { groupBy } from '../../../shared/group-by';
-import type { FleetNode } from '../../fleet/fleet';
+import { type FleetNode, withProcesses } from '../../fleet/fleet';
 import { nodesNamed } from '../../fleet/nodes-named';
 import type { Process } from '../../node/model/snapshot';
 import { gate, overruledBy } from '../../rules/gate';
@@ -22,6 +17,14 @@ import type { Pauses } from './pauses';
 import { type Protections, warningKeyOf } from './protections';
 import type { Warnings } from './warnings';
 
+/** Each holds a copy of all of a node's processes. */
+const PLANS_AT_ONCE = 16;
+
+function unseen({ host }: FleetNode, ids: readonly string[]): Targets {
+  const detail = `${host.name} has stopped answering, so its verdicts cannot be checked`;
+  return { idsByNode: new Map(), refused: ids.map((id) => ({ id, view: null, outcome: 'denied', detail })) };
+}
+
 /** What an operator asks for by hand. */
 export class Requests {
   constructor(
@@ -35,12 +38,14 @@ export class Requests {
     const overruled = new Set<string>();
     const scope = this.scopeFor(request, overruled);
     await scope.prepare();
-    return planOf(
-      this.actions.context.fleet,
-      this.targets(request, overruled),
-      scope,
-      takesDescendants(request.action),
+    const { fleet } = this.actions.context;
+    const { idsByNode, refused } = await this.withCandidates(request, () => this.targets(request, overruled));
+    const planFor = (targets: Targets): ReapPlan => planOf(fleet, targets, scope, takesDescendants(request.action));
+    const plans = await pLimit(PLANS_AT_ONCE).map(idsByNode, ([node, ids]) =>
+      node.withAllProcesses(() => planFor(node.shows({ all: true }) ? { idsByNode: new Map([[node, ids]]), refused: [] } : unseen(node, ids))),
     );
+    plans.unshift(planFor({ idsByNode: new Map(), refused }));
+    return { targets: plans.flatMap(({ targets }) => targets), skipped: plans.flatMap(({ skipped }) => skipped) };
   }
 
   async run(request: ReapRequest, operator: string): Promise<ReapReport> {
@@ -57,9 +62,12 @@ export class Requests {
       procedure: procedureFor(action),
     };
     await order.scope.prepare();
-    if (warnSeconds === undefined) return this.actions.run(order);
-    return this.actions.run(
-      this.warnings.graceful(order, action, warnSeconds, { by: 'operator', overruled }),
+    return this.withCandidates(request, () =>
+      this.actions.run(
+        warnSeconds === undefined
+          ? order
+          : this.warnings.graceful(order, action, warnSeconds, { by: 'operator', overruled }),
+      ),
     );
   }
 
@@ -78,6 +86,17 @@ export class Requests {
       results.push({ host, error });
     }
     return results;
+  }
+
+  /** While the work lasts, the nodes show all that the request may pick, and what protects it. */
+  private async withCandidates<Value>(
+    { selection, action, despitePolicy }: PlanRequest,
+    work: () => Value | Promise<Value>,
+  ): Promise<Value> {
+    const paused = selection.kind === 'rogues' && action.kind === 'resume' ? await this.pauses.stopped() : [];
+    await this.protections.wanted.update();
+    const ids = [...(selection.kind === 'ids' ? selection.ids : paused), ...despitePolicy];
+    return withProcesses(this.actions.context.fleet, ids, work);
   }
 
   /** Adds to `overruled` the protections that stand now and that this way of picking passes. */

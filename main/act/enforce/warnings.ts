@@ -5,7 +5,7 @@ import { InputError } from '../../../shared/errors';
 import { groupBy } from '../../../shared/group-by';
 import { parseProcessId } from '../../../shared/process';
 import { memoised } from '../../base/memoise';
-import type { FleetNode } from '../../fleet/fleet';
+import { type FleetNode, wouldShow } from '../../fleet/fleet';
 import { gate, type GateRequest, type Protection } from '../../rules/gate';
 import { resultsIn, subjectOf } from '../reap/audit-entries';
 import type { ReapOrder } from '../reap/execution';
@@ -93,7 +93,8 @@ export class Warnings {
         if (node && snapshot && (overdue < 0 || !sameBoot)) {
           if (sameBoot && snapshot.uptimeSeconds < (first.toldUptime ?? 0)) return;
           const request = requestOf(group);
-          for (const warning of group) this.reviewEarly(warning, request, protectionsOn(node));
+          for (const warning of group.filter(({ value }) => wouldShow(node, value.processId)))
+ this.reviewEarly(warning, request, protectionsOn(node));
         } else if (overdue > LAPSE_SECONDS) {
           this.withdraw(
             group,
@@ -115,6 +116,7 @@ export class Warnings {
     if (request?.action !== 'warn') throw new InputError(`${requestId} is not a graceful request`);
     while (this.pending().some((warning) => warning.requestId === requestId)) {
       context.machines.refresh();
+      await this.protections.wanted.update();
       await this.sweep((warning) => warning.requestId === requestId && !warning.automatic);
       await sleep(AWAIT_POLL_MS, undefined, { signal: reaper.closed });
     }

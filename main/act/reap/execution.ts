@@ -13,7 +13,7 @@ import type { Targets } from './selection';
 
 const SHARED_ANSWER_MS = 2000;
 /** sshd allows ten sessions on a connection, and the collector and the schedulers need theirs. */
-const VISITS_PER_NODE = 5;
+const REAPS_PER_NODE = 5;
 const turns = new WeakMap<FleetNode, LimitFunction>();
 
 export interface ReapOrder extends Omit<StoredRequest, 'clusterId'> {
@@ -37,18 +37,18 @@ export class Execution {
 
   /** Records and gives an outcome for every id, and for each descendant that was met. Never rejects. */
   on(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
-    const inTurn = turns.get(node) ?? pLimit(VISITS_PER_NODE);
+    const inTurn = turns.get(node) ?? pLimit(REAPS_PER_NODE);
     turns.set(node, inTurn);
-    return inTurn(() => this.visit(node, ids));
+    return inTurn(() => node.withAllProcesses(() => this.reapOn(node, ids)));
   }
 
-  private async visit(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
+  private async reapOn(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
     const { order, closing } = this;
     const { fleet, clock } = this.context;
     const { snapshot, connection } = node;
     // The wait for a turn may have been long.
     const isSameBoot = parseProcessId(ids[0] ?? '')?.bootId === snapshot?.facts.bootId;
-    if (!snapshot || !connection || !isSameBoot) {
+    if (!snapshot || !connection || !isSameBoot || !node.shows({ all: true })) {
       const detail = 'nothing was sent: the link dropped';
       return this.auditWriter.record(
         ids.map((id) => this.auditWriter.outcomeOf({ id, view: null, outcome: 'denied', detail })),

@@ -133,7 +133,8 @@ export class NodeReap {
 
   /** Call only on a frame that was requested after the last command. */
   private openTargets(): SeenTarget[] {
-    const { family, auditWriter } = this.parts;
+    const { node, family, auditWriter } = this.parts;
+    if (!node.shows({ all: true })) throw new Error('the link dropped');
     const seenTargets = family.look();
     const seen = new Set(seenTargets.map(({ member }) => member));
     for (const member of family.members.values()) if (!seen.has(member)) auditWriter.settleEnded(member);

@@ -36,6 +36,3 @@ export function parseAnswer(text: string): Answer | null {
   return status ? { status, key: `${first}:${second}`, state } : null;
 }
 
-export function keyOf({ pid, startTicks }: { pid: number; startTicks: number }): string {
-  return `${pid}:${startTicks}`;
-}

@@ -1,8 +1,8 @@
 import { groupBy } from '../../../shared/group-by';
 import { formatProcessId, parseProcessId, type ProcessView } from '../../../shared/process';
 import type { Fleet, FleetNode } from '../../fleet/fleet';
+import { keyOf } from '../../node/model/process-keys';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
-import { keyOf } from './protocol';
 import { hasEnded, decisionsOn, type ReapScope, type Decision } from './reap-scope';
 
 export interface Member {
@@ -74,7 +74,7 @@ export class ReapTargets {
     const { snapshot } = node;
     if (!snapshot) throw new Error('the link dropped');
     if (snapshot.facts.bootId !== this.bootId) return [];
-    const rule = decisionsOn(node, this.scope, () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }));
+    const rule = decisionsOn(node, this.scope, () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }) ?? node.judgements);
     const living = [...snapshot.processes.values()].filter((process) => !hasEnded(process));
     const childrenOf = groupBy(living, ({ ppid }) => ppid);
 

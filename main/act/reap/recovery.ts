@@ -1,7 +1,7 @@
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { parseProcessId } from '../../../shared/process';
 import type { ClusterContext } from '../../cluster/context';
-import type { FleetNode } from '../../fleet/fleet';
+import { type FleetNode, withAllProcesses } from '../../fleet/fleet';
 import type { NewAuditEntry, StoredRequest } from '../audit/audit-log';
 import { hasEnded } from './reap-scope';
 
@@ -28,9 +28,8 @@ export async function investigate(
   };
   const refreshed = new Set<FleetNode | undefined>();
   const nodes = [...new Set(looseEnds.map(nodeOf))].filter((node) => node !== undefined);
-  await Promise.allSettled(nodes.map((node) => node.refresh().then(() => refreshed.add(node))));
-  return looseEnds.flatMap((intent): NewAuditEntry[] => {
-    if (!refreshed.has(nodeOf(intent))) return [];
+  const findingOf = (intent: AuditEntry): NewAuditEntry[] => {
+    if (!refreshed.has(nodeOf(intent)) || !nodeOf(intent)?.shows({ all: true })) return [];
     const process = fleet.find(intent.processId ?? '')?.process;
     const runs = process !== undefined && !hasEnded(process);
     const found = runs ? `still there, in state ${process.state}; nothing was sent again` : 'gone';
@@ -44,5 +43,9 @@ export async function investigate(
         detail: `the request was cut short at ${intent.action}; the process was later found ${found}`,
       },
     ];
+  };
+  return withAllProcesses(nodes, async () => {
+    await Promise.allSettled(nodes.map((node) => node.refresh().then(() => refreshed.add(node))));
+    return looseEnds.flatMap(findingOf);
   });
 }

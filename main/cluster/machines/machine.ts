@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import type { Host } from '../../../shared/host';
 import { listsNode, shortHostName } from '../../config/inventory/host-match';
-import type { NodeSnapshot } from '../../node/model/snapshot';
+import type { BootTimes } from '../../node/model/snapshot';
 
 /** Wall-clock milliseconds between which one boot of a machine is known to have run. */
 interface Boot {
@@ -33,10 +33,10 @@ const CLOCK_SLACK_MS = 1000;
 const isLoopback = (name: string): boolean =>
   shortHostName(name) === 'localhost' || name === '::1' || (isIP(name) === 4 && name.startsWith('127.'));
 
-export function bootOf({ facts, processes, uptimeSeconds, sampledAt }: NodeSnapshot): Boot | null {
+export function bootOf({ facts, initStartSeconds, uptimeSeconds, sampledAt }: BootTimes): Boot | null {
   if (facts.bootId === 'unknown') return null;
   // A container is as old as its first process, and not as its kernel.
-  const ageSeconds = uptimeSeconds - (processes.get(1)?.startSeconds ?? 0);
+  const ageSeconds = uptimeSeconds - initStartSeconds;
   const [startedAt, seenAt] = [Math.round(sampledAt - ageSeconds * 1000), Math.round(sampledAt)];
   return { id: facts.bootId, hostname: facts.hostname, startedAt, seenAt };
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Host } from '../../../shared/host';
 import type { Access } from '../../config/site/cluster-identity';
 import type { Fleet, FleetNode } from '../../fleet/fleet';
-import type { NodeSnapshot } from '../../node/model/snapshot';
+import type { BootTimes } from '../../node/model/snapshot';
 import {
   bootOf,
   type Likeness,
@@ -91,7 +91,7 @@ export class Machines {
     return { ...machine, names: [...machine.names, ...aliases] };
   }
 
-  namesElsewhere(snapshot: NodeSnapshot): string[] {
+  namesElsewhere(snapshot: BootTimes): string[] {
     const { hostname } = snapshot.facts;
     if (this.stored.size === 0) return [];
     return this.index

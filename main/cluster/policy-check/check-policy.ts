@@ -2,14 +2,11 @@ import type { PolicyCheck, PolicyFinding } from '../../../shared/contract/policy
 import { plural } from '../../../shared/format';
 import { foldHostList } from '../../config/inventory/hostlist';
 import { quoted } from '../../config/inventory/limits';
-import { accountFindings, accountSlipsOn, NO_ANSWERS, type Slip } from '../../config/policy/account-slips';
-import { commandSlips } from '../../config/policy/command-slips';
 import type { PolicyEntry } from '../../config/policy/entries';
 import { questionFor } from '../../config/policy/listed-names';
 import type { Policy } from '../../config/policy/policy';
-import type { FleetNode } from '../../fleet/fleet';
-import { isKnownHost } from '../../fleet/known-hosts';
-import { holdsAutomation, hostSlipsOn, type PolicyFleet } from './hold-automation';
+import { holdsAutomation, type PolicyFleet } from './hold-automation';
+import { sumTallies, type Tallies, type Tally } from './tally-entries';
 
 interface Circumstances {
   /** The targets may be only some of the nodes that the policy is for. */
@@ -18,74 +15,7 @@ interface Circumstances {
   now: number;
 }
 
-/** What the nodes have shown about one entry. */
-interface Tally {
-  /** How many nodes have said that they have no such account or program. */
-  denied: number;
-  pending: number;
-  slips: Slip[];
-  /** The nodes of `slips`. */
-  hosts: Set<string>;
-}
-
 const MAX_MEANT = 3;
-
-function slipsOn(fleet: PolicyFleet, node: FleetNode): Slip[] {
-  const { policy } = fleet;
-  const { snapshot, host, judgements } = node;
-  const slips: Slip[] = hostSlipsOn(fleet, node).map((slip) => ({ ...slip, meant: host.name }));
-  if (snapshot === null) return slips;
-  const doubted =
-    policy.exempt.commands.length === 0
-      ? []
-      : [...judgements].filter(([, { reason }]) => reason === 'policy-mistake');
-  // Rules compare their users letter for letter, whatever the directory says.
-  const unapplied = accountFindings(policy, snapshot.listedNames).certain.filter(
-    ({ entry }) => entry.key === 'enforcement.rules.users',
-  );
-  return [
-    ...slips,
-    ...accountSlipsOn(policy, snapshot),
-    ...unapplied.map((reading) => ({ ...reading, typed: reading.entry.text })),
-    ...commandSlips(
-      policy,
-      snapshot.listedNames ?? NO_ANSWERS,
-      doubted.map(([process]) => process),
-    ),
-  ].filter(({ isPending }: Slip) => !isPending);
-}
-
-function tallies(fleet: PolicyFleet): Map<PolicyEntry, Tally> {
-  const { policy } = fleet;
-  const all = new Map<PolicyEntry, Tally>(
-    policy.entries.map((entry) => [entry, { denied: 0, pending: 0, slips: [], hosts: new Set() }]),
-  );
-  // A bare name need not be in a system folder.
-  const programs = policy.entries.flatMap((entry) => {
-    const question = entry.kind === 'command' && entry.text.startsWith('/') ? questionFor(entry) : null;
-    return question === null ? [] : [{ entry, question }];
-  });
-  for (const node of fleet.nodes.values()) {
-    for (const slip of slipsOn(fleet, node)) {
-      all.get(slip.entry)?.slips.push(slip);
-      all.get(slip.entry)?.hosts.add(node.host.name);
-    }
-    if (node.snapshot === null) continue;
-    const { listedNames } = node.snapshot;
-    const missing = [
-      ...accountFindings(policy, listedNames).unconfirmed.filter(({ entry, typed }) => typed === entry.text),
-      ...programs.flatMap(({ entry, question }) => {
-        const answer = listedNames?.get(question);
-        return answer ? [] : [{ entry, isPending: answer === undefined }];
-      }),
-    ];
-    for (const { entry, isPending } of missing) {
-      const tally = all.get(entry);
-      if (tally) tally[isPending ? 'pending' : 'denied']++;
-    }
-  }
-  return all;
-}
 
 function some(names: Iterable<string>): string {
   const distinct = [...new Set(names)].sort();
@@ -99,9 +29,8 @@ function meanwhile(policy: Policy, entry: PolicyEntry): string {
   return spares ? ' Until it is mended, what it would spare is unknown.' : '';
 }
 
-function describeSlips(policy: Policy, entry: PolicyEntry, { slips, hosts }: Tally): string {
+function describeSlips(policy: Policy, entry: PolicyEntry, { meant, hosts, isGroup }: Tally): string {
   const text = quoted(entry.text);
-  const meant = slips.map((slip) => slip.meant);
   const after = meanwhile(policy, entry);
   if (entry.kind === 'host') {
     const folded = foldHostList(hosts);
@@ -113,10 +42,10 @@ function describeSlips(policy: Policy, entry: PolicyEntry, { slips, hosts }: Tal
     const advice = entry.parts?.length
       ? 'Write several commands as a list, and one command line in quotes.'
       : 'List the command as it is started, or write a /pattern/.';
-    return `${text} does not match ${quoted(meant.sort()[0] ?? '')}, which it looks meant for. ${advice}${after}`;
+    return `${text} does not match ${quoted([...meant].sort()[0] ?? '')}, which it looks meant for. ${advice}${after}`;
   }
   if (entry.parts) return `${text} is read as one name; put commas between names, and check each.${after}`;
-  if (slips.some(({ isGroup }) => isGroup))
+  if (isGroup)
     return `${text} is a group, and no user.${entry.key === 'exempt.users' ? ` List it under exempt.groups.${after}` : ''}`;
   return `there is no ${entry.kind} ${text}; did you mean ${some(meant)}?${after}`;
 }
@@ -124,10 +53,11 @@ function describeSlips(policy: Policy, entry: PolicyEntry, { slips, hosts }: Tal
 /** Which entries of the policy match nothing, or look mistyped, by what the nodes have said so far. */
 export function checkPolicy(
   fleet: PolicyFleet,
+  tallies: readonly Tallies[],
   { isPartial, now }: Circumstances,
-): Omit<PolicyCheck, 'file'> {
-  const { policy, nodes } = fleet;
-  const read = [...nodes.values()].filter(({ snapshot }) => snapshot !== null).length;
+): Omit<PolicyCheck, 'file' | 'nodeCount'> {
+  const { policy } = fleet;
+  const read = tallies.reduce((sum, part) => sum + part.read, 0);
   const ended = new Set(
     policy.reservations
       .filter(({ until }) => until !== null && until + policy.jobEndGraceMs < now)
@@ -135,7 +65,8 @@ export function checkPolicy(
   );
   const problems: PolicyFinding[] = [];
   const unchecked: PolicyFinding[] = [];
-  for (const [entry, tally] of tallies(fleet)) {
+  for (const [index, entry] of policy.entries.entries()) {
+    const tally = sumTallies(tallies.flatMap(({ byEntry }) => byEntry[index] ?? []));
     const { file, line, key, kind, text, hosts = [] } = entry;
     if (key.startsWith('reservations.') && ended.has(entry.item)) continue;
     const finding = (message: string): PolicyFinding => ({
@@ -147,10 +78,10 @@ export function checkPolicy(
       hosts: foldHostList(tally.hosts),
     });
     const name = quoted(text);
-    if (tally.slips.length > 0) {
+    if (tally.meant.size > 0) {
       problems.push(finding(describeSlips(policy, entry, tally)));
     } else if (kind === 'host') {
-      if (entry.excludes || hosts.some((host) => isKnownHost(fleet, host))) continue;
+      if (entry.excludes || hosts.some((host) => fleet.isKnownHost(host))) continue;
       if (isPartial)
         unchecked.push(finding(`${name} is not among the targets; check it with the whole cluster.`));
       else problems.push(finding(`${name} matches no node of the inventory or the scheduler.`));
@@ -166,5 +97,5 @@ export function checkPolicy(
       unchecked.push(finding(`no node has said whether it knows ${name}.`));
     }
   }
-  return { entryCount: policy.entries.length, nodeCount: nodes.size, problems, unchecked };
+  return { entryCount: policy.entries.length, problems, unchecked };
 }

@@ -2,16 +2,16 @@ import { accountFindings, accountSlipsOn } from '../../config/policy/account-sli
 import { mayBeMeantFor, type PolicyEntry } from '../../config/policy/entries';
 import { hostSlipsFor, type HostSlip } from '../../config/policy/host-slips';
 import type { Policy } from '../../config/policy/policy';
-import type { Fleet, FleetNode } from '../../fleet/fleet';
-import { isKnownHost } from '../../fleet/known-hosts';
+import type { Fleet } from '../../fleet/fleet';
+import type { JudgedNode } from '../../fleet/judged-node';
 
-export type PolicyFleet = Pick<Fleet, 'events' | 'nodes' | 'schedulers' | 'policy'>;
+export type PolicyFleet = Pick<Fleet, 'policy' | 'isKnownHost'>;
 
-export function hostSlipsOn(fleet: PolicyFleet, { names, host }: FleetNode): HostSlip[] {
+export function hostSlipsOn(fleet: PolicyFleet, { names, host }: JudgedNode): HostSlip[] {
   return hostSlipsFor(fleet.policy, {
     names,
     groups: host.groups,
-    isKnownHost: (name) => isKnownHost(fleet, name),
+    isKnownHost: (name) => fleet.isKnownHost(name),
   });
 }
 
@@ -26,7 +26,7 @@ export function holdsAutomation(
 }
 
 /** Why a mistake in the policy rules out automatic action on a node or, given one, on a user there. Else null. */
-export function policyHoldOn(fleet: PolicyFleet, node: FleetNode, user?: string): string | null {
+export function policyHoldOn(fleet: PolicyFleet, node: JudgedNode, user?: string): string | null {
   const { policy } = fleet;
   const { snapshot, host } = node;
   const slip = hostSlipsOn(fleet, node).find(({ entry }) => holdsAutomation(policy, entry));

@@ -1,22 +1,23 @@
 import { describeFinding, POLICY_PROBLEM_KEY, type PolicyCheck } from '../../../shared/contract/policy';
+import { messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import type { Fleet } from '../../fleet/fleet';
 import type { ClusterContext } from '../context';
 import { checkPolicy } from './check-policy';
+import { talliesQuery } from './tally-entries';
 
 const MAX_NOTICES = 20;
 const LEAST_INTERVAL_MS = 1000;
 /** A node that never finishes connecting must not keep a problem quiet. */
 const START_PATIENCE_MS = 30_000;
 
-export function checkOpenPolicy({ cluster, fleet, clock }: ClusterContext): PolicyCheck {
-  return {
-    file: cluster.policyFile,
-    ...checkPolicy(fleet, {
-      isPartial: cluster.isPartial,
-      now: clock.now(),
-    }),
-  };
+export async function checkOpenPolicy(context: ClusterContext): Promise<PolicyCheck> {
+  const { cluster, fleet, clock } = context;
+  const { policy } = fleet;
+  const tallies = policy.entries.length === 0 ? [] : await fleet.ask(talliesQuery, null);
+  if (fleet.policy !== policy) return checkOpenPolicy(context);
+  const { entryCount, ...findings } = checkPolicy(fleet, tallies, { isPartial: cluster.isPartial, now: clock.now() });
+  return { file: cluster.policyFile, entryCount, nodeCount: fleet.nodes.size, ...findings };
 }
 
 /** Until then, a name that matches nothing may be a node's own, or one that the scheduler will list. */
@@ -51,18 +52,23 @@ export function reportPolicyProblems(context: ClusterContext): () => void {
   const { fleet, clock } = context;
   const startsBy = clock.monotonic() + START_PATIENCE_MS;
   let last = new Map<string, string>();
-  let timer: NodeJS.Timeout;
-
-  function review(): void {
-    timer = setTimeout(review, Math.max(LEAST_INTERVAL_MS, fleet.backgroundIntervalMs)).unref();
+  const stopping = new AbortController();
+  async function review(): Promise<void> {
     if (clock.monotonic() < startsBy && !hasStarted(fleet)) return;
-    const notices = noticesOf(checkOpenPolicy(context));
+    const notices = noticesOf(await checkOpenPolicy(context));
+    if (stopping.signal.aborted) return;
     for (const key of last.keys()) if (!notices.has(key)) context.notify(key, null);
     // Nodes answer one by one, so a finding is told once it has stood for two looks.
     for (const [key, message] of notices) if (last.has(key)) context.notify(key, message);
     last = notices;
   }
-
-  timer = setTimeout(review, LEAST_INTERVAL_MS).unref();
-  return () => clearTimeout(timer);
+  const tick = (): void => {
+    timer = setTimeout(tick, Math.max(LEAST_INTERVAL_MS, fleet.backgroundIntervalMs)).unref();
+    review().catch((error: unknown) => context.notify(`${POLICY_PROBLEM_KEY}check`, messageOf(error)));
+  };
+  let timer = setTimeout(tick, LEAST_INTERVAL_MS).unref();
+  return () => {
+    stopping.abort();
+    clearTimeout(timer);
+  };
 }

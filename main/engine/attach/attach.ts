@@ -2,7 +2,7 @@ import type { Reply } from '../../../shared/contract/route';
 import { InputError, messageOf } from '../../../shared/errors';
 import type { Ask } from '../../../shared/prompt';
 import { parseHosts } from '../../config/inventory/inventory';
-import { createTransport } from '../../node/transport/create-transport';
+import { checkTransportFiles, createTransport } from '../../node/transport/create-transport';
 import type { Connection } from '../../node/transport/transport';
 import { chooseService, type ServiceChoice } from './choose-service';
 import type { ServiceClient } from './service-client';
@@ -32,6 +32,7 @@ export async function attach({
   const [host, ...others] = parseHosts(address);
   if (!host || others.length > 0) throw new InputError('Give the one host on which `rackwarden serve` runs.');
 
+  checkTransportFiles({ kind: 'auto', sshConfig });
   const transport = createTransport({ kind: 'auto', sshConfig, ask });
   const closing = new AbortController();
   let connection: Connection | null = null;

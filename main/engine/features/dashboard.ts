@@ -1,5 +1,6 @@
 import type { dashboardRoutes } from '../../../shared/contract/dashboard';
 import type { Feature, ClusterContext } from '../../cluster/context';
+import { fleetUsage } from '../../report/views/container-usage';
 import { clusterFigures, clusterView } from '../../report/views/dashboard-cluster';
 import { mapNodes } from '../../report/views/dashboard-map';
 import { jobDetail, jobPage } from '../../report/views/job-rows';
@@ -10,9 +11,9 @@ export function dashboardFeature({ fleet, clock }: ClusterContext): Feature<type
   return {
     handlers: {
       'dashboard.map': () => mapNodes(fleet),
-      'dashboard.figures': () => clusterFigures(fleet, answeringSchedulers(fleet)),
+      'dashboard.figures': async () => clusterFigures(fleet, await fleetUsage(fleet), answeringSchedulers(fleet)),
       'dashboard.cluster': () => clusterView(fleet),
-      'dashboard.queue': ({ name }) => clusterView(fleet).queues.find((queue) => queue.name === name) ?? null,
+      'dashboard.queue': async ({ name }) => (await clusterView(fleet)).queues.find((queue) => queue.name === name) ?? null,
       'dashboard.jobs': (query) => jobPage(fleet, query, clock.now()),
       'dashboard.job': ({ id }) => jobDetail(fleet, id, clock.now()),
       'dashboard.users': () => userRows(fleet),

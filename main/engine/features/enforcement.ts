@@ -1,6 +1,7 @@
 import type { enforcementRoutes } from '../../../shared/contract/enforcement';
 import { enforcerOf } from '../../act/enforce/enforcer';
 import type { Feature, ClusterContext } from '../../cluster/context';
+import { withProcesses } from '../../fleet/fleet';
 
 export function enforcementFeature(context: ClusterContext): Feature<typeof enforcementRoutes> {
   const enforcer = enforcerOf(context);
@@ -13,14 +14,15 @@ export function enforcementFeature(context: ClusterContext): Feature<typeof enfo
   };
   return {
     handlers: {
-      'enforcement.status': () => {
+      'enforcement.status': async () => {
+        await protections.wanted.update();
         context.machines.refresh();
         return enforcer.status();
       },
       'enforcement.resetBreaker': (_input, { operator }) => act(() => breaker.reset(operator)),
       'enforcement.cancelWarning': (which, { operator }) => act(() => warnings.cancel(which, operator)),
       'enforcement.endReprieve': ({ ids }, { operator }) =>
-        act(() => protections.reprieves.end(ids, operator)),
+        withProcesses(context.fleet, ids, () => act(() => protections.reprieves.end(ids, operator))),
       'enforcement.startMaintenance': ({ hosts, reason }, { operator }) => {
         protections.maintenance.start(hosts, reason, operator);
         return null;

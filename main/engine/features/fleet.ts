@@ -1,29 +1,30 @@
+import pTimeout from 'p-timeout';
 import type { fleetRoutes } from '../../../shared/contract/fleet';
-import type { Feature, ClusterContext } from '../../cluster/context';
+import type { ClusterContext, Feature } from '../../cluster/context';
 import { fleetSummary } from '../../fleet/fleet-summary';
-import { RecentPoints } from '../../fleet/recent-points';
+import { gapsOf } from '../../report/views/gaps';
+import { containersQuery } from '../../report/views/recent-points';
 
-export function fleetFeature({ fleet }: ClusterContext): Feature<typeof fleetRoutes> {
-  const recent = new RecentPoints();
-  fleet.events.on('judged', (node) => recent.record(node));
+export function fleetFeature({ fleet, cluster }: ClusterContext): Feature<typeof fleetRoutes> {
   return {
     handlers: {
       'fleet.summary': () => fleetSummary(fleet),
       'fleet.nodes': () => [...fleet.nodes.values()].map((node) => node.summary()),
-      'fleet.node': ({ name }) => {
+      'fleet.node': async ({ name }) => {
         const node = fleet.nodes.get(name);
         if (!node) return null;
-        node.attend();
-        const points = recent.of(node);
-        return {
-          summary: node.summary(),
-          report: fleet.schedulers.reportFor(name),
-          jobs: fleet.schedulers.jobsOn(name),
-          containers: [...(node.snapshot?.containers.values() ?? [])].map((container) => ({
-            ...container,
-            recent: points.get(container.id) ?? [],
-          })),
-        };
+        const containers = (await node.ask(containersQuery, null)) ?? [];
+        const { schedulers } = fleet;
+        return { summary: node.summary(), report: schedulers.reportFor(name), jobs: schedulers.jobsOn(name), containers };
+      },
+      'fleet.wait': async ({ until, seconds = Infinity }) => {
+        const milliseconds = seconds * 1000;
+        const reached = until === 'connected' ? fleet.connected(milliseconds) : fleet.settle();
+        const inTime = await pTimeout(
+          reached.then(() => true),
+          { milliseconds: until === 'connected' ? Infinity : milliseconds, fallback: () => false },
+        );
+        return { timedOut: !inTime, gaps: gapsOf(fleet, cluster.head) };
       },
       'fleet.reconnect': () => {
         fleet.reconnect();

@@ -1,14 +1,12 @@
 import type { historyRoutes } from '../../../shared/contract/history';
 import { InputError } from '../../../shared/errors';
-import type { SeriesKind } from '../../../shared/series';
+import type { SeriesKind, SeriesSet } from '../../../shared/series';
 import type { Feature, ClusterContext } from '../../cluster/context';
-import { mapAt, nodeAt } from '../../report/history/read-past';
-import { storedSpans, toSeriesSet } from '../../report/history/read-series';
-import { wasteIn } from '../../report/history/read-waste';
+import { HistoryThread } from '../../report/history/history-thread';
+import { untakenHistoryQuery } from '../../report/history/node-recorder';
+import { type SeriesQuery, toSeriesSet } from '../../report/history/read-series';
 import { startRecording } from '../../report/history/recording';
-import { HistoryFile, historyPath } from '../../report/history/store/history-file';
-import { bytesInUse, oldestRecord, readLimits, saveLimits } from '../../report/history/store/limits';
-import { livesSeen } from '../../report/history/store/lives';
+import { historyPath } from '../../report/history/store/history-file';
 import { mapNodes } from '../../report/views/dashboard-map';
 
 const NEED_SUBJECT: readonly SeriesKind[] = ['node', 'container', 'job', 'user'];
@@ -17,57 +15,54 @@ const WRITTEN_AFTER_MS = 15_000;
 
 export function historyFeature(context: ClusterContext): Feature<typeof historyRoutes> {
   const { fleet, clock } = context;
-  const file = new HistoryFile(historyPath(context.home, context.cluster.id), (keptAs) =>
-    context.notify(
-      'history-damaged',
-      `The history file was damaged. It is kept as ${keptAs}, and a new one is begun.`,
-    ),
-  );
-  const recording = context.lifetime === 'standing' ? startRecording(context, file) : null;
+  const history = new HistoryThread(historyPath(context.home, context.cluster.id), () => context.startThread('history'), {
+    setAside: (keptAs) =>
+      context.notify('history-damaged', `The history file was damaged. It is kept as ${keptAs}, and a new one is begun.`),
+  });
+  const recording = context.lifetime === 'standing' ? startRecording(context, history) : null;
   const written = (at: number): number => Math.floor(Math.min(at, clock.now() - WRITTEN_AFTER_MS));
   const periodOf = (period: { rangeMs: number; until: number | null }): { from: number; to: number } => {
     const to = Math.floor(Math.min(period.until ?? Infinity, clock.now()));
     return { from: Math.max(0, to - period.rangeMs), to };
   };
 
+  async function series(query: SeriesQuery): Promise<SeriesSet> {
+    const { kind, subject = '' } = query;
+    const recent = recording?.recent.spans(query, clock.now()) ?? [];
+    const node = recording && (kind === 'node' || kind === 'container') ? fleet.nodes.get(subject) : undefined;
+    // Rows go from the shard to the file, so in this order none is missed or counted twice.
+    const untaken = (await node?.ask(untakenHistoryQuery, kind)) ?? [];
+    const [stored, unwritten] = await Promise.allSettled([
+      history.file.storedSpans(query),
+      node ? history.file.unwrittenSpans(query) : [],
+    ]);
+    const spans = [...(unwritten.status === 'fulfilled' ? unwritten.value : []), ...untaken];
+    if (stored.status === 'fulfilled') return toSeriesSet(query, stored.value.concat(spans), recent);
+    // Live charts go on while the file cannot be read; the recording's notice gives the cause.
+    if (recent.length + spans.length === 0) throw stored.reason;
+    return toSeriesSet(query, spans, recent);
+  }
+
   return {
     handlers: {
-      'history.status': () =>
-        file.read((sql) => ({
-          ...readLimits(sql),
-          oldestAt: oldestRecord(sql),
-          now: clock.now(),
-          bytes: bytesInUse(sql),
-        })),
-      'history.configure': (limits) => {
-        file.write((sql) => saveLimits(sql, limits));
-        return null;
-      },
+      'history.status': async () => ({ ...(await history.file.status()), now: clock.now() }),
+      'history.configure': (limits) => history.file.saveLimits(limits).then(() => null),
       'history.series': ({ kind, subject, ...period }) => {
         if (subject === undefined && NEED_SUBJECT.includes(kind))
           throw new InputError(`a ${kind} series needs a subject`);
-        const query = { kind, subject, ...periodOf(period) };
-        const recent = recording?.recorder.recent.spans(query, clock.now()) ?? [];
-        const spans = recording?.recorder.unwritten(query) ?? [];
-        try {
-          return toSeriesSet(query, file.read((sql) => storedSpans(sql, query)).concat(spans), recent);
-        } catch (error) {
-          // Live charts go on while the file cannot be read; the recording's notice gives the cause.
-          if (recent.length + spans.length === 0) throw error;
-          return toSeriesSet(query, spans, recent);
-        }
+        return series({ kind, subject, ...periodOf(period) });
       },
-      'history.map': ({ at }) => file.read((sql) => mapAt(sql, written(at), mapNodes(fleet))),
-      'history.node': ({ host, at }) => file.read((sql) => nodeAt(sql, host, written(at))),
-      'history.rogues': (query) => file.read((sql) => livesSeen(sql, { ...query, ...periodOf(query) })),
+      'history.map': ({ at }) => history.file.mapAt(written(at), mapNodes(fleet)),
+      'history.node': ({ host, at }) => history.file.nodeAt(host, written(at)),
+      'history.rogues': (query) => history.file.livesSeen({ ...query, ...periodOf(query) }),
       'history.waste': (period) => {
         const { from, to } = periodOf(period);
-        return file.read((sql) => wasteIn(sql, from, to));
+        return history.file.wasteIn(from, to);
       },
     },
-    close() {
-      recording?.stop();
-      file.close();
+    async close() {
+      await recording?.stop();
+      await history.close();
     },
   };
 }

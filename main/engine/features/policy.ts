@@ -44,7 +44,7 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
         const before = (await readPolicyText(file)) ?? '';
         const current = await resolvePolicy(before, file);
         const { text, added, removed } = editPolicy(before, file, edit);
-        const changes = verdictChanges(fleet.nodes.values(), current, await resolvePolicy(text, file));
+        const changes = await verdictChanges(fleet, current, await resolvePolicy(text, file));
         return {
           file,
           revision: revisionOf(before),

@@ -1,6 +1,7 @@
 import type { roguesRoutes } from '../../../shared/contract/rogues';
 import { enforcerOf } from '../../act/enforce/enforcer';
 import type { Feature, ClusterContext } from '../../cluster/context';
+import { withProcesses } from '../../fleet/fleet';
 import { inboxOf, inboxTreesOf, type InboxProtections } from '../../report/views/rogue-inbox';
 import { heldBackBy } from '../../rules/gate';
 
@@ -12,12 +13,13 @@ export function roguesFeature(context: ClusterContext): Feature<typeof roguesRou
     snoozesOn: (node) => snoozes.on(node),
     on: (node) => protections.on(node),
   };
+  const whenShown = <Value>(view: () => Value): Promise<Value> => protections.wanted.update().then(view);
   return {
     handlers: {
-      'rogues.inbox': (input) => inboxOf(fleet.nodes.values(), ofInbox, input),
-      'rogues.trees': (input) => inboxTreesOf(fleet.nodes.values(), ofInbox, input),
+      'rogues.inbox': (input) => whenShown(() => inboxOf(fleet.nodes.values(), ofInbox, input)),
+      'rogues.trees': (input) => whenShown(() => inboxTreesOf(fleet.nodes.values(), ofInbox, input)),
       'rogues.heldBack': () =>
-        Object.fromEntries(
+ whenShown(() => Object.fromEntries(
           [...fleet.nodes.values()].flatMap((node) => {
             if (node.rogues.length === 0) return [];
             const protectionsOf = protections.on(node);
@@ -26,9 +28,9 @@ export function roguesFeature(context: ClusterContext): Feature<typeof roguesRou
               return heldBack ? [[node.idOf(rogue), heldBack]] : [];
             });
           }),
-        ),
+        )),
       'rogues.snoozes': () => snoozes.active(),
-      'rogues.snooze': (input, { operator }) => snoozes.add(input, operator),
+      'rogues.snooze': (input, { operator }) => withProcesses(fleet, input.ids, () => snoozes.add(input, operator)),
       'rogues.unsnooze': ({ id }, { operator }) => {
         snoozes.remove(id, operator);
         return null;

@@ -8,14 +8,14 @@ import { parseDuration, parsePercent, parseSize } from '../../config/policy/quan
 import { namesOfContainer } from '../../node/model/container-names';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { ownersIn, type Owner } from '../../rules/owners';
-import type { FleetNode } from '../fleet';
+import type { JudgedNode } from '../judged-node';
 import type { Operator, Term } from './terms';
 
 /** Null where the process has no such figure: then neither the term nor its negation matches. */
 export type Test = (process: Process) => boolean | null;
 
 /** A term made ready for one node. A boolean is the answer for all its processes. */
-export type Matcher = (node: FleetNode, snapshot: NodeSnapshot) => Test | boolean;
+export type Matcher = (node: JudgedNode, snapshot: NodeSnapshot) => Test | boolean;
 
 interface Field {
   example: string;
@@ -81,7 +81,7 @@ function namesTest(term: Term): (name: string) => boolean {
 
 function named(
   example: string,
-  read: (process: Process, node: FleetNode) => (string | null | undefined)[],
+  read: (process: Process, node: JudgedNode) => (string | null | undefined)[],
 ): Field {
   return {
     example,

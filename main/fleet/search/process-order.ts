@@ -2,7 +2,7 @@ import type { ProcessSort } from '../../../shared/contract/processes';
 import { VERDICTS } from '../../../shared/verdict';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { ownersIn } from '../../rules/owners';
-import type { FleetNode } from '../fleet';
+import type { JudgedNode } from '../judged-node';
 
 export type SortKey = number | string;
 
@@ -13,7 +13,7 @@ export function compareKeys(a: SortKey, b: SortKey): number {
 /** A figure that was not measured sorts below 0. Hosts go by `nodeIndex`, their place in the inventory. */
 export function sortKeyOf(
   sort: ProcessSort,
-  node: FleetNode,
+  node: JudgedNode,
   snapshot: NodeSnapshot,
   nodeIndex: number,
 ): (process: Process) => SortKey {

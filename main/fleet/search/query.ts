@@ -1,14 +1,14 @@
 import { InputError } from '../../../shared/errors';
 import { nearMiss } from '../../config/policy/near-miss';
 import type { Process } from '../../node/model/snapshot';
-import type { FleetNode } from '../fleet';
+import type { JudgedNode } from '../judged-node';
 import { commandTest, FIELD_ALIASES, FIELDS, type Matcher, type Test } from './fields';
 import { termsOf, type Term } from './terms';
 
-export type Query = (node: FleetNode) => (process: Process) => boolean;
+export type Query = (node: JudgedNode) => (process: Process) => boolean;
 
 const FIELD_NAMES = [...FIELDS.keys()];
-const NOTHING = (): boolean => false;
+export const MATCHES_NOTHING = (): boolean => false;
 
 /** Plain text is looked for in the command line, and may also be a whole user name or a PID. */
 function textMatcher(text: string): Matcher {
@@ -45,12 +45,12 @@ export function compileQuery(text: string): Query {
 
   return (node) => {
     const { snapshot } = node;
-    if (snapshot === null) return NOTHING;
+    if (snapshot === null) return MATCHES_NOTHING;
     const tests: { test: Test; wanted: boolean }[] = [];
     for (const { matcher, wanted } of clauses) {
       const test = matcher(node, snapshot);
       if (typeof test !== 'boolean') tests.push({ test, wanted });
-      else if (test !== wanted) return NOTHING;
+      else if (test !== wanted) return MATCHES_NOTHING;
     }
     return (process) => {
       for (const { test, wanted } of tests) if (test(process) !== wanted) return false;

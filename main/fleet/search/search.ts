@@ -1,66 +1,74 @@
 import type { Input, Output } from '../../../shared/contract';
+import type { ProcessView } from '../../../shared/process';
 import type { Process } from '../../node/model/snapshot';
-import type { FleetNode } from '../fleet';
+import type { JudgedNode } from '../judged-node';
+import { shardQuery } from '../shard-query';
 import { compareKeys, sortKeyOf, type SortKey } from './process-order';
-import { compileQuery } from './query';
+import { compileQuery, MATCHES_NOTHING } from './query';
 
-export interface Found {
-  node: FleetNode;
-  process: Process;
-}
+type Request = Required<Input<'processes.search'>>;
+type Counts = Pick<Output<'processes.search'>, 'total' | 'searched' | 'hostCount'>;
 
-/** Every match, in the nodes' order. Throws an `InputError` for a query that cannot be read. */
-export function findProcesses(nodes: Iterable<FleetNode>, text: string): Found[] {
-  const query = compileQuery(text);
-  return [...nodes].flatMap((node) =>
-    [...(node.snapshot?.processes.values() ?? [])].filter(query(node)).map((process) => ({ node, process })),
-  );
-}
-
-interface Candidate extends Found {
+interface Ranked {
   key: SortKey;
-  nodeIndex: number;
+  /** The node's place in the inventory. */
+  order: number;
+  pid: number;
 }
 
-/** One page of the matches. It keeps only those that could be on or before the page, and never sorts the rest. */
-export function searchFleet(
-  nodes: Iterable<FleetNode>,
-  { query: text, sort, descending, offset, limit }: Required<Input<'processes.search'>>,
-): Output<'processes.search'> {
-  const query = compileQuery(text);
+/** What one shard has found: the counts, and the matches that could be on or before the page. */
+export interface Findings extends Counts {
+  best: (Ranked & { view: ProcessView })[];
+}
+
+function byRank({ descending }: Request): (a: Ranked, b: Ranked) => number {
   const direction = descending ? -1 : 1;
-  const needed = offset + limit;
-  const best: Candidate[] = [];
+  return (a, b) => direction * compareKeys(a.key, b.key) || a.order - b.order || a.pid - b.pid;
+}
+
+/** It never sorts the matches that come after the page. Throws an `InputError` for a query that cannot be read. */
+export function searchNodes(nodes: Iterable<JudgedNode & { order: number }>, request: Request): Findings {
+  const query = compileQuery(request.query);
+  const direction = request.descending ? -1 : 1;
+  const needed = request.offset + request.limit;
+  const best: (Ranked & { node: JudgedNode; process: Process })[] = [];
   const keepBest = (): void => {
-    best.sort(
-      (a, b) =>
-        direction * compareKeys(a.key, b.key) || a.nodeIndex - b.nodeIndex || a.process.pid - b.process.pid,
-    );
+    best.sort(byRank(request));
     best.length = Math.min(best.length, needed);
   };
-
   const counts = { total: 0, searched: 0, hostCount: 0 };
-  let last: Candidate | undefined;
-  for (const [nodeIndex, node] of [...nodes].entries()) {
-    const { snapshot } = node;
+  let last: Ranked | undefined;
+  for (const node of nodes) {
+    const { snapshot, order } = node;
     if (snapshot === null) continue;
+    counts.searched += snapshot.processes.size;
     const matches = query(node);
-    const keyOf = sortKeyOf(sort, node, snapshot, nodeIndex);
+    if (matches === MATCHES_NOTHING) continue;
+    const keyOf = sortKeyOf(request.sort, node, snapshot, order);
     const before = counts.total;
     for (const process of snapshot.processes.values()) {
       if (!matches(process)) continue;
       counts.total++;
       const key = keyOf(process);
       // `last` is from an earlier node, so it wins a tie.
-      if (!last || direction * compareKeys(key, last.key) < 0) best.push({ node, process, key, nodeIndex });
+      if (!last || direction * compareKeys(key, last.key) < 0) best.push({ node, process, key, order, pid: process.pid });
     }
     if (best.length > 2 * needed) {
       keepBest();
       last = best.at(-1);
     }
-    counts.searched += snapshot.processes.size;
     if (counts.total > before) counts.hostCount++;
   }
   keepBest();
-  return { ...counts, offset, rows: best.slice(offset).map(({ node, process }) => node.view(process)) };
+  return { ...counts, best: best.map(({ node, process, ...rank }) => ({ ...rank, view: node.view(process) })) };
+}
+
+export const searchQuery = shardQuery('search', ({ nodes }, request: Request) => searchNodes(nodes.values(), request));
+
+export function pageOf(findings: readonly Findings[], request: Request): Output<'processes.search'> {
+  const { offset, limit } = request;
+  const sum = (count: keyof Counts): number => findings.reduce((total, part) => total + part[count], 0);
+  const best = findings.flatMap((part) => part.best).sort(byRank(request));
+  const rows = best.slice(offset, offset + limit).map(({ view }) => view);
+  return { total: sum('total'), searched: sum('searched'), hostCount: sum('hostCount'), offset, rows };
 }

@@ -1,4 +1,19 @@
 import type { Holdings } from '../../../shared/node';
+import type { Process } from '../../node/model/snapshot';
+
+/** For processes of one node, so that a GPU that they share counts once. */
+export function holdingsOf(processes: Iterable<Process>): Holdings {
+  const holdings = { cpuPercent: 0, cpuSeconds: 0, rssBytes: 0, gpus: 0 };
+  const gpus = new Set<string>();
+  for (const process of processes) {
+    holdings.cpuPercent += process.cpuPercent ?? 0;
+    holdings.cpuSeconds += process.cpuSeconds;
+    holdings.rssBytes += process.rssBytes;
+    for (const { uuid } of process.gpus) gpus.add(uuid);
+  }
+  holdings.gpus = gpus.size;
+  return holdings;
+}
 
 export function sumHoldings(parts: readonly Holdings[]): Holdings {
   const sum = (key: keyof Holdings): number => parts.reduce((total, part) => total + part[key], 0);

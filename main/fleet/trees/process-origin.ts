@@ -69,3 +69,8 @@ export function originOf(process: Process, snapshot: NodeSnapshot, logins?: Logi
     ? { kind: 'detached', label: 'detached from its parent' }
     : null;
 }
+
+/** Whether the node's list of logins may add to it. */
+export function mayHaveLogin(origin: Origin | null): boolean {
+  return origin?.kind === 'ssh' || origin?.kind === 'detached';
+}

@@ -2,8 +2,8 @@ import type { Holdings } from '../../../shared/node';
 import type { Process } from '../../node/model/snapshot';
 import { ownersIn } from '../../rules/owners';
 import { isShell, programOf } from '../../rules/programs';
-import type { FleetNode } from '../fleet';
-import { holdingsOf } from '../node-views';
+import type { JudgedNode } from '../judged-node';
+import { holdingsOf } from './holdings';
 import { commandOf } from './process-command';
 import { descendantsOf, forestOf } from './process-forest';
 
@@ -29,15 +29,15 @@ function weightOf(process: Process): number {
 }
 
 /** As rules see them: what has a caution stays, so it is no part of what they take, nor its root. */
-export function ruleTreesOf(node: FleetNode): ProcessTree[] {
+export function ruleTreesOf(node: JudgedNode): ProcessTree[] {
   return treesOf(node, (process) => node.judgements.get(process)?.caution !== undefined);
 }
 
-export function rogueTreesOf(node: FleetNode): ProcessTree[] {
+export function rogueTreesOf(node: JudgedNode): ProcessTree[] {
   return treesOf(node, () => false);
 }
 
-function treesOf({ snapshot, rogues }: FleetNode, isApart: (process: Process) => boolean): ProcessTree[] {
+function treesOf({ snapshot, rogues }: JudgedNode, isApart: (process: Process) => boolean): ProcessTree[] {
   if (snapshot === null || rogues.length === 0) return [];
   const ownerOf = ownersIn(snapshot);
   const userOf = (process: Process): string => ownerOf(process)?.name ?? '';

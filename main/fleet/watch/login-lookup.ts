@@ -4,8 +4,7 @@ import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { runScript } from '../../node/transport/run-script';
 import { buildScript } from '../../node/transport/script';
 import type { Connection } from '../../node/transport/transport';
-import type { FleetNode } from '../fleet';
-import { originOf, sessionOf, type Logins } from '../trees/process-origin';
+import { type Logins, mayHaveLogin, originOf, sessionOf } from '../trees/process-origin';
 import body from './login-lookup.sh?raw';
 
 const MAX_SESSIONS = 200;
@@ -57,10 +56,10 @@ async function readLogins(connection: Connection, snapshot: NodeSnapshot): Promi
  * An origin with where its login came from. The node is asked in the background, and only about processes
  * that someone looks at, so the address shows a moment after the rest.
  */
-export function tracedOriginOf({ connection, snapshot }: FleetNode, process: Process): Origin | null {
+export function tracedOriginOf({ connection, snapshot }: { connection: Connection | null; snapshot: NodeSnapshot | null }, process: Process): Origin | null {
   if (snapshot === null) return null;
   const plain = originOf(process, snapshot);
-  if (connection === null || (plain?.kind !== 'ssh' && plain?.kind !== 'detached')) return plain;
+  if (connection === null || !mayHaveLogin(plain)) return plain;
 
   const trace = traces.get(connection);
   if (trace?.logins && trace.askedAt >= process.firstSeenAt && !trace.origins.has(process)) {

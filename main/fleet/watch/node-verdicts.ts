@@ -1,21 +1,33 @@
+import type { Host } from '../../../shared/host';
 import { emptyCounts, type Judgement } from '../../../shared/verdict';
 import type { Clock } from '../../base/clock';
 import type { Policy } from '../../config/policy/policy';
 import type { NodeModel } from '../../node/model/node-model';
-import type { NodeSnapshot, Process } from '../../node/model/snapshot';
+import type { Process } from '../../node/model/snapshot';
 import { judge } from '../../rules/judge';
 import type { JudgingResult } from '../../rules/judging';
 import type { SchedulerEvidence } from '../../schedulers/evidence';
-import type { LoginOverruns } from '../login-overruns';
 
 export interface VerdictDependencies {
   readonly clock: Clock;
   readonly policy: Policy;
+  readonly policySerial: number;
   readonly lifetime: 'once' | 'standing';
-  readonly overruns: LoginOverruns;
-  otherNamesOf(host: string, snapshot: NodeSnapshot | null): string[];
   isKnownHost(name: string): boolean;
-  groupsOf(host: string): readonly string[];
+}
+
+/** With the number by which the coordinator knows it. */
+export interface NumberedEvidence extends SchedulerEvidence {
+  serial: number;
+}
+
+export const NO_EVIDENCE: NumberedEvidence = { serial: 0, mode: 'searching', answers: [] };
+
+/** What the coordinator says about a node. */
+export interface NodeCircumstances {
+  readonly host: Host;
+  readonly otherNames: readonly string[];
+  readonly evidence: NumberedEvidence;
 }
 
 const HELD: Judgement = {
@@ -36,44 +48,39 @@ export class NodeVerdicts {
   undecided = 0;
   suggestedLoginNode = false;
   /** What the schedulers had said when the current frame was requested. */
-  evidence: SchedulerEvidence = { mode: 'searching', answers: [] };
+  evidence = NO_EVIDENCE;
+  /** Of the policy that the verdicts rest on. */
+  policySerial = 0;
 
-  private carried: Pick<JudgingResult, 'overLimitSince' | 'jobEnds'>;
+  carried: Pick<JudgingResult, 'overLimitSince' | 'jobEnds'> = { overLimitSince: new Map(), jobEnds: new Map() };
+
   private basis: {
     revision: number;
     evidence: SchedulerEvidence;
     policy: Policy;
-    names: string;
+    node: Omit<NodeCircumstances, 'evidence'>;
     validUntil: number;
   } | null = null;
 
   constructor(
-    private readonly host: string,
+    private readonly node: NodeCircumstances,
     private readonly model: NodeModel,
     private readonly dependencies: VerdictDependencies,
-  ) {
-    const hasLoginNodes = dependencies.policy.loginNodes.hosts.size > 0;
-    this.carried = {
-      overLimitSince: new Map(hasLoginNodes ? dependencies.overruns.recall(host) : []),
-      jobEnds: new Map(),
-    };
-  }
+  ) {}
 
   under(policy: Policy): JudgingResult {
-    const { host, model, evidence, carried } = this;
-    const { clock, lifetime } = this.dependencies;
+    const { node, model, evidence, carried, dependencies } = this;
     model.derive();
-    const otherNames = this.dependencies.otherNamesOf(host, model);
     return judge({
-      host,
-      otherNames,
-      hostGroups: this.dependencies.groupsOf(host),
-      isKnownHost: (name) => this.dependencies.isKnownHost(name),
+      host: node.host.name,
+      otherNames: node.otherNames,
+      hostGroups: node.host.groups,
+      isKnownHost: (name) => dependencies.isKnownHost(name),
       snapshot: model,
       evidence,
       policy,
-      lifetime,
-      now: clock.now(),
+      lifetime: dependencies.lifetime,
+      now: dependencies.clock.now(),
       ...carried,
     });
   }
@@ -84,22 +91,23 @@ export class NodeVerdicts {
   }
 
   update(): void {
-    const { policy, lifetime, overruns } = this.dependencies;
+    const { policy, policySerial } = this.dependencies;
     const { basis, model, evidence } = this;
     const { revision } = model.table;
-    const names = this.dependencies.otherNamesOf(this.host, model).join(' ');
+    const { host, otherNames } = this.node;
     const isCurrent =
       basis?.revision === revision &&
       basis.evidence === evidence &&
       basis.policy === policy &&
-      basis.names === names &&
+      basis.node.host === host &&
+      basis.node.otherNames === otherNames &&
       model.receivedAt < basis.validUntil;
     if (isCurrent && this.held.length === 0) return;
 
     const { judgements, overLimitSince, jobEnds, suggestedLoginNode, validUntil } = this.under(policy);
-    this.basis = { revision, evidence, policy, names, validUntil };
+    this.basis = { revision, evidence, policy, node: { host, otherNames }, validUntil };
     this.carried = { overLimitSince, jobEnds };
-    if (lifetime === 'standing') overruns.record(this.host, overLimitSince);
+    this.policySerial = policySerial;
     this.suggestedLoginNode = suggestedLoginNode;
     this.tally(judgements);
     this.judgements = judgements;

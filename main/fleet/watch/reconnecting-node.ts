@@ -1,20 +1,27 @@
+import type { Origin } from '../../../shared/contract/rogues';
 import { messageOf } from '../../../shared/errors';
 import type { Host } from '../../../shared/host';
-import type { NodeState, NodeSummary } from '../../../shared/node';
-import { formatProcessId, type ProcessView } from '../../../shared/process';
+import type { NodeState } from '../../../shared/node';
+import type { ProcessView } from '../../../shared/process';
 import type { Judgement } from '../../../shared/verdict';
 import { Pause } from '../../base/waiting';
 import type { Policy } from '../../config/policy/policy';
+import type { NodeModel } from '../../node/model/node-model';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { type Connection, ConnectionError, type Transport } from '../../node/transport/transport';
-import type { FleetNode } from '../fleet';
-import { nodeSummary, processView } from '../node-views';
+import { processIdOf, processView } from '../node-views';
+import type { LocalNode } from '../shard-query';
+import { tracedOriginOf } from './login-lookup';
+import { NO_EVIDENCE, type NodeVerdicts, type NumberedEvidence } from './node-verdicts';
 import { SampleLoop, type SampleDependencies } from './sample-loop';
 
 export interface NodeDependencies extends SampleDependencies {
   transport: Transport;
-  /** A link has brought its first frame. */
-  identified(node: ReconnectingNode): void;
+  introduce(
+    id: number,
+    model: NodeModel,
+  ): Promise<{ otherNames: readonly string[]; overLimitSince: Map<number, number> }>;
+  onChange(node: ReconnectingNode, what: 'state' | 'verdicts' | 'details'): void;
 }
 
 const FIRST_RETRY_MS = 1000;
@@ -22,13 +29,6 @@ const MAX_RETRY_MS = 30_000;
 /** Refused logins in quick succession get an address banned. */
 const REFUSED_RETRY_MS = 300_000;
 const NO_JUDGEMENTS: ReadonlyMap<Process, Judgement> = new Map();
-const GONE: Judgement = {
-  verdict: 'unknown',
-  reason: 'unreadable',
-  explanation: 'It is no longer seen.',
-  job: null,
-  flags: [],
-};
 
 function retryDelay(failure: Error, failures: number): number {
   const isRefusal = failure instanceof ConnectionError && failure.kind !== 'network';
@@ -37,19 +37,23 @@ function retryDelay(failure: Error, failures: number): number {
 }
 
 /** One host through all its connections: `connecting -> live -> stale -> offline`, and back. */
-export class ReconnectingNode implements FleetNode {
+export class ReconnectingNode implements LocalNode {
   state: NodeState = 'connecting';
   failure: Error | null = null;
   connection: Connection | null = null;
-  aliases: string[] = [];
+  order = 0;
+  drained = false;
+  otherNames: readonly string[] = [];
+  evidence = NO_EVIDENCE;
 
   private watch: SampleLoop | null = null;
   /** Outlives its link, so that a process that a caller still holds can be named. */
-  private last: NodeSnapshot | null = null;
+  private last: NodeModel | null = null;
   private readonly stopping = new AbortController();
   private readonly backOff = new Pause();
 
   constructor(
+    readonly id: number,
     public host: Host,
     private readonly dependencies: NodeDependencies,
   ) {
@@ -58,26 +62,23 @@ export class ReconnectingNode implements FleetNode {
 
   get names(): string[] {
     const own = this.last ? [this.last.facts.hostname] : [];
-    return [this.host.name, ...own, ...this.dependencies.otherNamesOf(this.host.name, this.last)];
+    return [this.host.name, ...own, ...this.otherNames];
   }
 
-  get snapshot(): NodeSnapshot | null {
+  get snapshot(): NodeModel | null {
     return this.watch?.model ?? null;
   }
 
-  /** Whether both links end on one machine, as one sees the other's collector. Clones and containers do not. */
-  sharesProcessesWith(other: ReconnectingNode): boolean {
-    const [mine, theirs] = [this.watch?.model, other.watch?.model];
-    if (!mine || !theirs || mine.facts.bootId !== theirs.facts.bootId) return false;
-    if (
-      mine.facts.hostname !== theirs.facts.hostname ||
-      mine.facts.collectorPid === theirs.facts.collectorPid
-    )
-      return false;
-    return [mine, theirs].some(({ facts: { collectorPid } }) => {
-      const started = mine.processes.get(collectorPid)?.startTicks;
-      return started !== undefined && started === theirs.processes.get(collectorPid)?.startTicks;
-    });
+  get verdicts(): NodeVerdicts | null {
+    return this.watch?.verdicts ?? null;
+  }
+
+  get undecided(): number {
+    return this.verdicts?.undecided ?? 0;
+  }
+
+  get suggestedLoginNode(): boolean {
+    return this.verdicts?.suggestedLoginNode ?? false;
   }
 
   get judgements(): ReadonlyMap<Process, Judgement> {
@@ -88,25 +89,21 @@ export class ReconnectingNode implements FleetNode {
     return this.watch?.verdicts.rogues ?? [];
   }
 
-  summary(): NodeSummary {
-    return nodeSummary(
-      this,
-      this.watch?.verdicts ?? null,
-      this.dependencies.schedulers.reportFor(this.host.name),
-    );
-  }
-
-  idOf({ pid, startTicks }: Process): string {
-    return formatProcessId({
-      host: this.host.name,
-      bootId: this.lastSnapshot().facts.bootId,
-      pid,
-      startTicks,
-    });
+  idOf(process: Process): string {
+    return processIdOf(this.host, this.lastSnapshot(), process);
   }
 
   view(process: Process): ProcessView {
-    return processView(this, this.lastSnapshot(), process, this.judgements.get(process) ?? GONE);
+    return processView(this, this.lastSnapshot(), process);
+  }
+
+  originOf(process: Process): Origin | null {
+    return tracedOriginOf(this, process);
+  }
+
+  /** Also while a link's first frame waits to be judged. */
+  startTicksOf(pid: number): number | null {
+    return this.last?.processes.get(pid)?.startTicks ?? null;
   }
 
   judgeUnder(policy: Policy): ReadonlyMap<Process, Judgement> {
@@ -132,8 +129,13 @@ export class ReconnectingNode implements FleetNode {
     await this.watch?.settle().catch(() => {});
   }
 
-  sampleSoon(onlyIfUndecided = false): void {
-    if (!onlyIfUndecided || this.watch?.verdicts.undecided) this.watch?.sampleSoon();
+  sampleSoon(): void {
+    this.watch?.sampleSoon();
+  }
+
+  setEvidence(evidence: NumberedEvidence): void {
+    this.evidence = evidence;
+    if (this.undecided > 0) this.sampleSoon();
   }
 
   /** After a sleep or a changed network, nothing on show can be trusted until the node answers again. */
@@ -176,18 +178,20 @@ export class ReconnectingNode implements FleetNode {
   private async connectAndWatch(): Promise<never> {
     const { host, dependencies } = this;
     const connection = (this.connection = await dependencies.transport.connect(host, this.stopping.signal));
-    const watch = await SampleLoop.open(host.name, connection, dependencies, this.stopping.signal);
+    const watch = await SampleLoop.open(this, connection, dependencies, this.stopping.signal);
     return watch.run({
-      frame: () => {
-        const isFirst = this.watch === null;
-        this.watch = watch;
+      introduce: async () => {
         this.last = watch.model;
-        if (this.state !== 'live') this.setState('live', null);
-        if (!isFirst) return;
-        dependencies.schedulers.noticeNode({ host: this.host, connection, snapshot: watch.model });
-        dependencies.identified(this);
+        const { otherNames, overLimitSince } = await dependencies.introduce(this.id, watch.model);
+        this.otherNames = otherNames;
+        watch.verdicts.carried.overLimitSince = overLimitSince;
       },
-      judged: () => !this.stopping.signal.aborted && dependencies.events.emit('judged', this),
+      frame: () => {
+        this.watch = watch;
+        if (this.state !== 'live') this.setState('live', null);
+      },
+      judged: () => dependencies.onChange(this, 'verdicts'),
+      lookedUp: () => dependencies.onChange(this, 'details'),
       late: (cause) => this.state === 'live' && this.setState('stale', new Error(cause)),
     });
   }
@@ -195,6 +199,6 @@ export class ReconnectingNode implements FleetNode {
   private setState(state: NodeState, failure: Error | null): void {
     this.state = state;
     this.failure = failure;
-    this.dependencies.events.emit('state', this);
+    this.dependencies.onChange(this, 'state');
   }
 }

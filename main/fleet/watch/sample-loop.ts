@@ -1,27 +1,25 @@
-import type { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Verdict } from '../../../shared/verdict';
 import { Pause, Waits } from '../../base/waiting';
 import type { NodeModel } from '../../node/model/node-model';
 import type { Process } from '../../node/model/snapshot';
 import type { Connection } from '../../node/transport/transport';
-import type { Schedulers } from '../../schedulers/schedulers';
-import type { FleetEvents } from '../fleet';
 import { CollectorSession } from './collector-session';
-import { NodeVerdicts, type VerdictDependencies } from './node-verdicts';
+import { type NodeCircumstances, NodeVerdicts, type VerdictDependencies } from './node-verdicts';
 
 export interface SampleDependencies extends VerdictDependencies {
-  readonly events: EventEmitter<FleetEvents>;
-  readonly schedulers: Schedulers;
   readonly intervalMs: number;
   readonly backgroundIntervalMs: number;
-  /** A one-shot scan has no use for the answer, and sudo is slow and logs. */
   readonly probesSudo: boolean;
 }
 
 export interface SampleListener {
+  /** The first frame is judged only once this has settled. */
+  introduce(): Promise<void>;
   frame(): void;
   judged(): void;
+  /** A look-up has answered, and changed no verdict. */
+  lookedUp(): void;
   late(cause: string): void;
 }
 
@@ -46,22 +44,22 @@ export class SampleLoop {
   private ratesDueAt = Infinity;
 
   private constructor(
-    private readonly name: string,
+    private readonly node: NodeCircumstances,
     private readonly session: CollectorSession,
     private readonly dependencies: SampleDependencies,
   ) {
-    this.verdicts = new NodeVerdicts(name, session.model, dependencies);
+    this.verdicts = new NodeVerdicts(node, session.model, dependencies);
     session.link.onFailure = () => this.pause.wake();
     session.lookups.onAnswer = () => this.onLookup();
   }
 
   static async open(
-    name: string,
+    node: NodeCircumstances,
     connection: Connection,
     dependencies: SampleDependencies,
     signal: AbortSignal,
   ): Promise<SampleLoop> {
-    return new SampleLoop(name, await CollectorSession.open(connection, dependencies, signal), dependencies);
+    return new SampleLoop(node, await CollectorSession.open(connection, dependencies, signal), dependencies);
   }
 
   get model(): NodeModel {
@@ -115,7 +113,7 @@ export class SampleLoop {
     // Arguments have shown another console, and a frame starts the question to sudo.
     if (this.model.consoleAccounts.size > 0) await this.nextFrame().then(() => this.lookupsAnswered());
     await this.unlessFailed(() => this.model.requestedAt >= this.ratesDueAt);
-    if (verdicts.evidence !== this.dependencies.schedulers.evidenceFor(this.name)) await this.nextFrame();
+    if (verdicts.evidence !== this.node.evidence) await this.nextFrame();
     if (verdicts.held.length > 0) await this.nextFrame();
     await this.waits.until(
       () => !session.lookups.bearOnVerdicts || session.link.failure !== null,
@@ -142,7 +140,7 @@ export class SampleLoop {
 
   private async sample(listener: SampleListener): Promise<void> {
     const { verdicts, dependencies } = this;
-    const evidence = dependencies.schedulers.evidenceFor(this.name);
+    const { evidence } = this.node;
     const thorough = this.thoroughWanted;
     this.thoroughWanted = false;
     this.started++;
@@ -151,6 +149,7 @@ export class SampleLoop {
     const late = setTimeout(() => listener.late(`no frame for ${lateMs / 1000} s`), lateMs);
     await this.session.sample(this.suspects(thorough), this.isAttended()).finally(() => clearTimeout(late));
 
+    if (this.finished === 0) await listener.introduce();
     verdicts.evidence = evidence;
     if (thorough) verdicts.expire();
     this.startLookups(dependencies.probesSudo);
@@ -180,7 +179,10 @@ export class SampleLoop {
 
   /** Most answers change no verdict, and the next frame takes them in anyway. */
   private onLookup(): void {
-    if (this.verdicts.undecided === 0 || this.session.link.failure) return this.waits.check();
+    if (this.verdicts.undecided === 0 || this.session.link.failure) {
+      this.listener?.lookedUp();
+      return this.waits.check();
+    }
     this.verdicts.update();
     this.announce();
   }

@@ -56,6 +56,14 @@ export class NodeModel implements NodeSnapshot {
     return this.table.processes;
   }
 
+  get initStartSeconds(): number {
+    return this.processes.get(1)?.startSeconds ?? 0;
+  }
+
+  get newestStartTicks(): number {
+    return this.table.newestStartTicks;
+  }
+
   get containers(): ReadonlyMap<string, ContainerView> {
     return this.containerTable.view();
   }

@@ -34,6 +34,7 @@ export class ProcessTable {
   readonly processes = new Map<number, TrackedProcess>();
   /** Grows whenever something changes that a verdict or a container's membership can rest on. */
   revision = 0;
+  newestStartTicks = 0;
   /** New and renamed processes. Whoever reads their arguments removes them. */
   readonly unread = new Set<TrackedProcess>();
 
@@ -222,6 +223,7 @@ export class ProcessTable {
       inspectedIn: 0,
     };
     this.processes.set(pid, process);
+    this.newestStartTicks = Math.max(this.newestStartTicks, startTicks);
     this.moving.set(process, new CpuRate(cpuSeconds, this.frame.uptime));
     this.revision++;
     return process;

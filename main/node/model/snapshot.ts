@@ -64,6 +64,10 @@ export interface NodeSnapshot {
   /** Wall clock. */
   sampledAt: number;
   uptimeSeconds: number;
+  /** When PID 1 started, which in a container is later than the boot. */
+  initStartSeconds: number;
+  /** The start of the youngest process that this link has shown. */
+  newestStartTicks: number;
   usage: NodeUsage;
   /** A PID names one process within one frame; across frames, compare `startTicks` too. */
   processes: ReadonlyMap<number, Process>;
@@ -80,3 +84,6 @@ export interface NodeSnapshot {
   /** Which of the names in the policy the node knows. */
   listedNames?: ListedNames;
 }
+
+/** What tells one boot of a machine from another. */
+export type BootTimes = Pick<NodeSnapshot, 'facts' | 'initStartSeconds' | 'uptimeSeconds' | 'sampledAt'>;

@@ -9,14 +9,19 @@ import { Refusals } from './refusals';
 import { SshTransport } from './ssh-transport';
 import type { Transport } from './transport';
 
-export interface TransportOptions {
+export interface TransportSettings {
   kind: 'local' | 'auto' | 'ssh2' | 'openssh' | 'clush';
   /** As for `ssh -F`. */
   sshConfig?: string;
   topologyFile?: string;
   /** The data folder, through which each command learns of the logins that were refused to the last. */
   home?: string;
+}
+
+export interface TransportOptions extends TransportSettings {
   ask: Ask;
+  /** If given, it is called in place of a login to a bastion, which this transport then never makes. */
+  onBastion?: () => Promise<never>;
 }
 
 function checkReadable(file: string, what: string): void {
@@ -29,11 +34,15 @@ function checkReadable(file: string, what: string): void {
 }
 
 /** Throws an `InputError` if a file that it is given cannot be read, since no node could be reached then. */
-export function createTransport({ kind, sshConfig, topologyFile, home, ask }: TransportOptions): Transport {
-  if (kind === 'local') return createLocalTransport();
+export function checkTransportFiles({ kind, sshConfig, topologyFile }: TransportSettings): void {
+  if (kind === 'local') return;
   if (sshConfig !== undefined && sshConfig !== 'none') checkReadable(sshConfig, 'ssh_config');
+  if (kind === 'clush' && topologyFile !== undefined) checkReadable(topologyFile, 'topology file');
+}
+
+export function createTransport({ kind, sshConfig, topologyFile, home, ask, onBastion }: TransportOptions): Transport {
+  if (kind === 'local') return createLocalTransport();
   const refusals = new Refusals(new LoginPenalties(home));
-  if (kind !== 'clush') return new SshTransport(kind, sshConfig, ask, refusals);
-  if (topologyFile !== undefined) checkReadable(topologyFile, 'topology file');
-  return new ClushTransport(topologyFile, sshConfig, refusals);
+  if (kind === 'clush') return new ClushTransport(topologyFile, sshConfig, refusals);
+  return new SshTransport(kind, sshConfig, ask, refusals, onBastion);
 }

@@ -45,6 +45,7 @@ export class SshTransport implements Transport {
     configFile: string | undefined,
     ask: Ask,
     private readonly refusals: Refusals,
+    private readonly onBastion?: () => Promise<never>,
   ) {
     setMaxListeners(0, this.closing.signal);
     this.config = new SshConfig(configFile);
@@ -58,7 +59,11 @@ export class SshTransport implements Transport {
     if (this.config.isOutdated) this.config = new SshConfig(this.config.file);
     const reaching = this.review
       .awaiting(this.config.resolve(host))
-      .then((destination) => this.reach(destination, signal))
+      .then((destination) =>
+        this.onBastion && (destination.via || destination.proxyCommand)
+          ? this.onBastion()
+          : this.reach(destination, signal),
+      )
       .catch((error: unknown) => {
         throw withHint(error instanceof ConnectionError ? error : failureFrom(messageOf(error)), host);
       });

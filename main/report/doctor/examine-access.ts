@@ -1,5 +1,5 @@
 import type { DoctorCheck, DoctorResult } from '../../../shared/contract/doctor';
-import type { FleetNode } from '../../fleet/fleet';
+import type { JudgedNode } from '../../fleet/judged-node';
 import { CollectorEnded } from '../../node/collect/link';
 import { ADOPT_FIX } from '../../node/transport/failure-causes';
 import { isBastionFailure } from '../../node/transport/failures';
@@ -36,7 +36,7 @@ function explain(failure: Error): DoctorResult {
 }
 
 /** The steps that worked, and the one that did not. */
-export function examineAccess({ state, failure, snapshot }: FleetNode): DoctorResult[] {
+export function examineAccess({ state, failure, snapshot }: JudgedNode): DoctorResult[] {
   const adopted = [...(snapshot?.ownPids ?? [])].some(
     (pid) => snapshot?.processes.get(pid)?.container?.kind === 'slurm',
   );

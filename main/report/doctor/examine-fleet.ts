@@ -1,17 +1,18 @@
 import type { DoctorReport, DoctorResult } from '../../../shared/contract/doctor';
 import type { PolicyCheck } from '../../../shared/contract/policy';
 import { InputError } from '../../../shared/errors';
-import { until } from '../../base/waiting';
+import { mapInTurns, until } from '../../base/waiting';
 import { listsNode } from '../../config/inventory/host-match';
 import type { Fleet, FleetNode } from '../../fleet/fleet';
 import { nodesByName } from '../../fleet/nodes-named';
+import { type LocalNode, shardQuery } from '../../fleet/shard-query';
 import { examineAccess } from './examine-access';
 import { examinePolicy } from './examine-policy';
 import { examineScheduler } from './examine-scheduler';
 import { awaitsLookups, examineSystem } from './examine-system';
 import { examineVerdicts } from './examine-verdicts';
 import { foldResults } from './fold-results';
-import { warning } from './result';
+import { failed, warning } from './result';
 
 const LOOKUP_PATIENCE_MS = 10_000;
 
@@ -40,8 +41,8 @@ function examineIdentity({ host, aliases }: FleetNode): DoctorResult[] {
 }
 
 /** sudo is not tried until someone needs it, and names come beside the frames. */
-async function awaitLookups(nodes: readonly FleetNode[]): Promise<void> {
-  const isAwaited = ({ state, snapshot }: FleetNode): boolean =>
+async function awaitLookups(nodes: readonly LocalNode[]): Promise<void> {
+  const isAwaited = ({ state, snapshot }: LocalNode): boolean =>
     state === 'live' && snapshot !== null && awaitsLookups(snapshot);
   let awaited = nodes.filter(isAwaited);
   // A node that fails meanwhile says so in its state.
@@ -49,34 +50,46 @@ async function awaitLookups(nodes: readonly FleetNode[]): Promise<void> {
   await until(() => (awaited = awaited.filter(isAwaited)).length === 0, LOOKUP_PATIENCE_MS);
 }
 
+export const examineQuery = shardQuery('examine', async (fleet, hosts: string[]) => {
+  const nodes = hosts.flatMap((name) => fleet.nodes.get(name) ?? []);
+  await awaitLookups(nodes);
+  return mapInTurns(nodes, (node) => ({
+    name: node.host.name,
+    access: examineAccess(node),
+    system: node.snapshot && examineSystem(node.snapshot),
+    verdicts: examineVerdicts(node, fleet.policy),
+  }));
+});
+
 export async function examineFleet(
   fleet: Fleet,
   hosts: readonly string[] | undefined,
-  checkPolicy: () => PolicyCheck,
+  checkPolicy: () => Promise<PolicyCheck>,
 ): Promise<Omit<DoctorReport, 'checkedAt'>> {
   await fleet.settle();
   // Only now is it known which names are one machine.
   const nodes = nodesToExamine(fleet, hosts);
-  await awaitLookups(nodes);
-
+  const examined = await fleet.ask(examineQuery, nodes.map(({ host }) => host.name));
+  const byName = new Map(examined.flat().map((results) => [results.name, results]));
   const { schedulers } = fleet;
   const statuses = schedulers.views().map(({ status }) => status);
-  const aboutPolicy = examinePolicy(checkPolicy());
+  const aboutPolicy = examinePolicy(await checkPolicy());
   const examine = (node: FleetNode): DoctorResult[] => {
     const { name } = node.host;
-    if (!node.snapshot)
-      return [...examineAccess(node), ...aboutPolicy.filter(({ status }) => status !== 'ok')];
+    const lost = failed('connection', node.failure?.message ?? 'still connecting', 'Check again in a moment.');
+    const { access = [lost], system, verdicts = [] } = byName.get(name) ?? {};
+    if (!system) return [...access, ...aboutPolicy.filter(({ status }) => status !== 'ok')];
     return [
-      ...examineAccess(node),
+      ...access,
       ...examineIdentity(node),
-      ...examineSystem(node.snapshot),
+      ...system,
       ...examineScheduler(
         name,
         schedulers.evidenceFor(name),
         statuses,
         listsNode(fleet.policy.loginNodes.hosts, node.names),
       ),
-      ...examineVerdicts(node, fleet.policy),
+      ...verdicts,
       ...aboutPolicy,
     ];
   };

@@ -1,6 +1,6 @@
 import type { DoctorResult } from '../../../shared/contract/doctor';
 import type { Policy } from '../../config/policy/policy';
-import type { FleetNode } from '../../fleet/fleet';
+import type { JudgedNode } from '../../fleet/judged-node';
 import type { NodeSnapshot } from '../../node/model/snapshot';
 import { Cgroups } from '../../rules/cgroups';
 import { ownersIn } from '../../rules/owners';
@@ -15,7 +15,7 @@ function entryFor(path: string): string {
   return `${slices}/${/[a-z]/i.test(open) ? open : folder}`;
 }
 
-function examineCgroups({ judgements }: FleetNode, snapshot: NodeSnapshot, policy: Policy): DoctorResult[] {
+function examineCgroups({ judgements }: JudgedNode, snapshot: NodeSnapshot, policy: Policy): DoctorResult[] {
   const cgroups = new Cgroups(snapshot, policy);
   const ownerOf = ownersIn(snapshot);
   const entries = new Set<string>();
@@ -34,8 +34,8 @@ function examineCgroups({ judgements }: FleetNode, snapshot: NodeSnapshot, polic
   });
 }
 
-function examineRole(node: FleetNode): DoctorResult[] {
-  if (!node.summary().suggestedLoginNode) return [];
+function examineRole(node: JudgedNode): DoctorResult[] {
+  if (!node.suggestedLoginNode) return [];
   return [
     warning(
       'scheduler',
@@ -46,6 +46,6 @@ function examineRole(node: FleetNode): DoctorResult[] {
 }
 
 /** What holds verdicts back on a node until the policy settles it. */
-export function examineVerdicts(node: FleetNode, policy: Policy): DoctorResult[] {
+export function examineVerdicts(node: JudgedNode, policy: Policy): DoctorResult[] {
   return node.snapshot ? [...examineCgroups(node, node.snapshot, policy), ...examineRole(node)] : [];
 }

@@ -1,9 +1,12 @@
 import type { RogueLife } from '../../../shared/contract/history';
+import { SERIES_METRICS, type SeriesKind } from '../../../shared/series';
+import type { Span } from './read-series';
 import type { HistoryFile } from './store/history-file';
 import { prune } from './store/limits';
 import { saveLives } from './store/lives';
 import { insertSamples, rollUp, type SampleRow } from './store/samples';
 import type { SampleKind } from './store/schema';
+import { FINEST_STEP_MS } from './store/tiers';
 
 /** While the disk refuses writes, this much waits in memory and the rest becomes a gap. */
 const MOST_WAITING = 200_000;
@@ -28,6 +31,19 @@ export class Batch {
     if (this.lives.size < MOST_WAITING) this.lives.set(life.id, life);
   }
 
+  /** Empties it. As one text, it passes through the coordinator at almost no cost. */
+  take(): string {
+    const text = JSON.stringify({ rows: [...this.rows], lives: [...this.lives.values()] });
+    this.clear();
+    return text;
+  }
+
+  addTaken(text: string): void {
+    const { rows, lives } = JSON.parse(text) as { rows: [SampleKind, SampleRow[]][]; lives: RogueLife[] };
+    for (const [kind, ofKind] of rows) for (const row of ofKind) this.addRow(kind, row);
+    for (const life of lives) this.addLife(life);
+  }
+
   /** No sample for a time before `settledAt` is still to come. If it throws, the batch is kept. */
   writeTo(file: HistoryFile, now: number, settledAt: number): void {
     file.write((sql) => {
@@ -36,8 +52,24 @@ export class Batch {
       rollUp(sql, settledAt);
       prune(sql, now);
     });
+    this.clear();
+  }
+
+  private clear(): void {
     this.rows.clear();
     this.lives.clear();
     this.rowCount = 0;
   }
+}
+
+/** For rows of the finest step that the file does not have yet. */
+export function spansOfRows(kind: SeriesKind, rows: readonly SampleRow[], until = Infinity): Span[] {
+  return rows.map(([at, subject, part, covered, ...values]) => ({
+    subject,
+    part,
+    figures: Object.fromEntries(SERIES_METRICS[kind].map((metric, index) => [metric, values[index] as number | null])),
+    from: at,
+    to: Math.min(at + FINEST_STEP_MS, until),
+    weight: covered / FINEST_STEP_MS,
+  }));
 }

@@ -4,6 +4,7 @@ import type { Job, SchedulerView } from '../../../shared/scheduler';
 import type { Figures, SeriesKind } from '../../../shared/series';
 import type { Fleet } from '../../fleet/fleet';
 import { rogueTreesOf } from '../../fleet/trees/rogue-trees';
+import type { FleetUsage } from '../views/container-usage';
 import { clusterFigures, measureLiveJobs, queueViews } from '../views/dashboard-cluster';
 import { sumKnown } from '../views/dashboard-sums';
 import { answeringSchedulers, type MeasuredJob } from '../views/job-usage';
@@ -78,14 +79,14 @@ function userSamples(fleet: Fleet, liveJobs: MeasuredJob[]): Sample[] {
 }
 
 /** Everything that is not one node's. A queue can hold any number of pending jobs, so only tracked ones count. */
-export function fleetSamples(fleet: Fleet, isTracked: (job: Job) => boolean): Sample[] {
+export function fleetSamples(fleet: Fleet, usage: FleetUsage, isTracked: (job: Job) => boolean): Sample[] {
   const schedulers = answeringSchedulers(fleet);
-  const liveJobs = measureLiveJobs(fleet, schedulers);
+  const liveJobs = measureLiveJobs(usage, schedulers);
   const waiting = schedulers.flatMap(({ jobs }) =>
     jobs.filter((job) => job.phase === 'pending' && isTracked(job)),
   );
   return [
-    sample('cluster', '', clusterFigures(fleet, schedulers)),
+    sample('cluster', '', clusterFigures(fleet, usage, schedulers)),
     ...schedulers.flatMap(vitalSamples),
     ...queueViews(schedulers, liveJobs).map(queueSample),
     ...liveJobs.map(({ job, usedCores, usedBytes }) => jobSample(job, usedCores, usedBytes)),

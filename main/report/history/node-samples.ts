@@ -1,5 +1,7 @@
 import type { ContainerView } from '../../../shared/container';
-import type { Fleet, FleetNode } from '../../fleet/fleet';
+import type { JudgedNode } from '../../fleet/judged-node';
+import type { LocalNode } from '../../fleet/shard-query';
+import { holdingsOf } from '../../fleet/trees/holdings';
 import type { ProcessTree } from '../../fleet/trees/rogue-trees';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { coresOf } from '../views/dashboard-sums';
@@ -20,8 +22,10 @@ function isNotable({ kind, cpuPercent, memoryBytes }: ContainerView): boolean {
   );
 }
 
-export function nodeSample(fleet: Fleet, node: FleetNode): Sample {
-  const { name, state, usage, rogueHoldings, partlyVisible, undecided } = node.summary();
+export function nodeSample(node: LocalNode): Sample {
+  const { host, state, snapshot, undecided } = node;
+  const usage = snapshot?.usage;
+  const rogueHoldings = holdingsOf(node.rogues);
   const measured = state === 'live' && {
     totalCores: usage?.cores,
     usedCores: coresOf(usage?.cpuPercent),
@@ -30,16 +34,16 @@ export function nodeSample(fleet: Fleet, node: FleetNode): Sample {
     rogues: node.rogues.length,
     rogueCores: coresOf(rogueHoldings.cpuPercent),
     rogueBytes: rogueHoldings.rssBytes,
-    uncertain: Number(partlyVisible !== null || undecided > 0),
+    uncertain: Number(Boolean(snapshot?.facts.partlyVisible) || undecided > 0),
   };
-  const drained = Number(fleet.schedulers.reportFor(name)?.drained ?? false);
+  const drained = Number(node.drained);
   const figures = {
     stale: Number(state === 'stale'),
     offline: Number(state === 'offline'),
     drained,
     ...measured,
   };
-  return { kind: 'node', subject: name, part: '', figures };
+  return { kind: 'node', subject: host.name, part: '', figures };
 }
 
 export function containerSamples(host: string, { containers }: NodeSnapshot): Sample[] {
@@ -50,7 +54,7 @@ export function containerSamples(host: string, { containers }: NodeSnapshot): Sa
     );
 }
 
-export function rogueSample(node: FleetNode, { root, holdings }: ProcessTree): Sample {
+export function rogueSample(node: JudgedNode, { root, holdings }: ProcessTree): Sample {
   const figures = {
     usedCores: coresOf(holdings.cpuPercent),
     usedBytes: holdings.rssBytes,
@@ -59,7 +63,7 @@ export function rogueSample(node: FleetNode, { root, holdings }: ProcessTree): S
   return { kind: 'rogue', subject: node.host.name, part: node.idOf(root), figures };
 }
 
-export function busiestSamples(node: FleetNode, { processes }: NodeSnapshot): Sample[] {
+export function busiestSamples(node: JudgedNode, { processes }: NodeSnapshot): Sample[] {
   const busy: Process[] = [];
   for (const process of processes.values()) if ((process.cpuPercent ?? 0) > BUSY_PERCENT) busy.push(process);
   return busy

@@ -1,12 +1,15 @@
 import { messageOf } from '../../../shared/errors';
 import type { ClusterContext } from '../../cluster/context';
-import type { FleetNode } from '../../fleet/fleet';
-import { Recorder } from './recorder';
-import type { HistoryFile } from './store/history-file';
+import { ClusterRecorder } from './cluster-recorder';
+import type { HistoryThread } from './history-thread';
+import { takeHistoryQuery } from './node-recorder';
+import type { RecentSamples } from './recent-samples';
+import { FINEST_STEP_MS } from './store/tiers';
+import { longestSpanMs } from './track';
 
 export interface Recording {
-  recorder: Recorder;
-  stop(): void;
+  recent: RecentSamples;
+  stop(): Promise<void>;
 }
 
 const TICK_MS = 1000;
@@ -14,37 +17,42 @@ const WRITE_EVERY_MS = 2000;
 const RETRY_AFTER_MS = 15_000;
 
 /** Records until stopped. A write that fails raises a notice, and never reaches the rest of the engine. */
-export function startRecording(context: ClusterContext, file: HistoryFile): Recording {
+export function startRecording(context: ClusterContext, history: HistoryThread): Recording {
   const { fleet, clock } = context;
-  const recorder = new Recorder(fleet, clock);
+  const recorder = new ClusterRecorder(fleet, clock);
   let nextWriteAt = 0;
-  const attempt = (key: string, work: () => void): boolean => {
+  const attempt = async (key: string, work: () => Promise<unknown>): Promise<boolean> => {
     try {
-      work();
+      await work();
       context.notify(key, null);
       return true;
     } catch (error) {
-      context.notify(key, `History is not being saved to ${file.path}: ${messageOf(error)}`);
+      context.notify(key, `History is not being saved to ${history.path}: ${messageOf(error)}`);
       return false;
     }
   };
-  const write = (all: boolean): void => {
-    const written = attempt('history', () => recorder.write(file, { all }));
+  const write = async (all: boolean): Promise<void> => {
+    const written = await attempt('history', async () => {
+      const batches = [...(await fleet.ask(takeHistoryQuery, { all })), recorder.take(all)];
+      const now = Math.round(clock.now());
+      await history.file.write(batches, now, now - longestSpanMs(fleet.intervalMs) - 2 * FINEST_STEP_MS);
+    });
     nextWriteAt = clock.monotonic() + (written ? WRITE_EVERY_MS - TICK_MS / 2 : RETRY_AFTER_MS);
   };
-  const noteFrame = (node: FleetNode): void => recorder.noteFrame(node);
-  const forget = (node: FleetNode): void => recorder.forget(node);
-  fleet.events.on('judged', noteFrame).on('removed', forget);
+
+  let sampling: Promise<unknown> | null = attempt('history-sampling', () => fleet.ask(takeHistoryQuery, { all: false }));
+  let writing: Promise<void> | null = null;
+  void sampling.then(() => (sampling = null));
   const timer = setInterval(() => {
-    attempt('history-sampling', () => recorder.tick());
-    if (clock.monotonic() >= nextWriteAt) write(false);
+    sampling ??= attempt('history-sampling', () => recorder.tick()).then(() => (sampling = null));
+    if (clock.monotonic() >= nextWriteAt) writing ??= write(false).then(() => void (writing = null));
   }, TICK_MS);
   return {
-    recorder,
-    stop() {
+    recent: recorder.recent,
+    async stop() {
       clearInterval(timer);
-      fleet.events.off('judged', noteFrame).off('removed', forget);
-      write(true);
+      await Promise.all([sampling, writing]);
+      await write(true);
     },
   };
 }

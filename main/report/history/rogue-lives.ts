@@ -1,5 +1,5 @@
 import type { RogueLife } from '../../../shared/contract/history';
-import type { FleetNode } from '../../fleet/fleet';
+import { type JudgedNode, processOn } from '../../fleet/judged-node';
 import { originOf } from '../../fleet/trees/process-origin';
 import type { ProcessTree } from '../../fleet/trees/rogue-trees';
 import type { NodeSnapshot } from '../../node/model/snapshot';
@@ -7,7 +7,7 @@ import type { NodeSnapshot } from '../../node/model/snapshot';
 const ARGS_KEPT = 1000;
 
 function lifeOf(
-  node: FleetNode,
+  node: JudgedNode,
   snapshot: NodeSnapshot,
   tree: ProcessTree,
   now: number,
@@ -33,22 +33,28 @@ function lifeOf(
   };
 }
 
+/** It is there, but cannot be judged. */
+function isInDoubt(node: JudgedNode, id: string): boolean {
+  const process = processOn(node, id);
+  return process !== null && node.judgements.get(process)?.verdict === 'unknown';
+}
+
 /** Follows the rogue trees of one node from frame to frame, and across dropped links. */
 export class RogueLives {
   private readonly open = new Map<string, RogueLife>();
 
-  /** Gives the lives that this frame changes. `isInDoubt` says that a process is there, but cannot be judged. */
+  /** Gives the lives that this frame changes. */
   follow(
-    node: FleetNode,
+    node: JudgedNode,
     snapshot: NodeSnapshot,
     trees: ProcessTree[],
     now: number,
-    isInDoubt: (id: string) => boolean,
   ): RogueLife[] {
+    if (trees.length + this.open.size === 0) return [];
     const seen = trees.map((tree) => lifeOf(node, snapshot, tree, now, this.open.get(node.idOf(tree.root))));
     for (const life of seen) this.open.set(life.id, life);
     const current = new Set(seen);
-    const ended = [...this.open.values()].filter((life) => !current.has(life) && !isInDoubt(life.id));
+    const ended = [...this.open.values()].filter((life) => !current.has(life) && !isInDoubt(node, life.id));
     for (const { id } of ended) this.open.delete(id);
     return [...seen, ...ended.map((life) => ({ ...life, ended: true }))];
   }

@@ -72,3 +72,12 @@ export class Track {
     });
   }
 }
+
+/** A longer silence, or a clock that jumps, leaves a gap. */
+export function longestSpanMs(intervalMs: number): number {
+  return Math.max(60_000, 3 * intervalMs);
+}
+
+export function startOfSpan(last: number | null, now: number, intervalMs: number): number {
+  return last !== null && last <= now && now - last <= longestSpanMs(intervalMs) ? last : now;
+}

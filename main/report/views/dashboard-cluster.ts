@@ -3,9 +3,8 @@ import { groupBy } from '../../../shared/group-by';
 import type { NodeReport, SchedulerView } from '../../../shared/scheduler';
 import type { Figures } from '../../../shared/series';
 import type { Fleet } from '../../fleet/fleet';
-import { holdingsOf } from '../../fleet/node-views';
-import { sumHoldings } from '../../fleet/trees/holdings';
-import type { NodeSnapshot } from '../../node/model/snapshot';
+import { holdingsOf, sumHoldings } from '../../fleet/trees/holdings';
+import { type FleetUsage, fleetUsage } from './container-usage';
 import { rackOf } from './dashboard-map';
 import { coresOf, sumKnown } from './dashboard-sums';
 import { answeringSchedulers, measureJobs, type MeasuredJob } from './job-usage';
@@ -25,18 +24,15 @@ function available(reports: NodeReport[], resource: 'cores' | 'memoryBytes'): nu
  * Jobs' and runtimes' containers; a service or a user's slice is not what a scheduler would count. YARN counts its
  * own, which takes in nodes out of sight and leaves out what finished applications left behind.
  */
-function countContainers(snapshots: NodeSnapshot[], schedulers: SchedulerView[]): number | null {
+function countContainers({ containers }: FleetUsage, schedulers: SchedulerView[]): number | null {
   const reports = schedulers.flatMap(({ status, nodes }) => (status.kind === 'yarn' ? nodes : []));
-  const byYarn = sumKnown(reports, ({ containers }) => containers);
+  const byYarn = sumKnown(reports, (report) => report.containers);
   const skipped = new Set(['service', 'user', ...(byYarn === null ? [] : ['yarn'])]);
-  const seen = sumKnown(
-    snapshots,
-    ({ containers }) => sumKnown(containers.values(), ({ kind }) => (skipped.has(kind) ? 0 : 1)) ?? 0,
-  );
+  const seen = containers && (sumKnown(containers, ([kind, count]) => (skipped.has(kind) ? 0 : count)) ?? 0);
   return sumKnown([byYarn, seen], (count) => count);
 }
 
-export function clusterFigures(fleet: Fleet, schedulers: SchedulerView[]): Figures<'cluster'> {
+export function clusterFigures(fleet: Fleet, usage: FleetUsage, schedulers: SchedulerView[]): Figures<'cluster'> {
   const live = [...fleet.nodes.values()].filter(({ state }) => state === 'live');
   const snapshots = live.flatMap(({ snapshot }) => snapshot ?? []);
   const reports = schedulers.flatMap(({ nodes }) => nodes);
@@ -47,18 +43,18 @@ export function clusterFigures(fleet: Fleet, schedulers: SchedulerView[]): Figur
   return {
     runningJobs: countJobs('live'),
     pendingJobs: countJobs('pending'),
-    containers: countContainers(snapshots, schedulers),
+    containers: countContainers(usage, schedulers),
     totalCores:
-      sumKnown(reports, ({ total }) => total.cores) ?? sumKnown(snapshots, ({ usage }) => usage.cores),
+      sumKnown(reports, ({ total }) => total.cores) ?? sumKnown(snapshots, (snapshot) => snapshot.usage.cores),
     allocatedCores: sumKnown(reports, ({ allocated }) => allocated.cores),
     availableCores: available(reports, 'cores'),
-    usedCores: coresOf(sumKnown(snapshots, ({ usage }) => usage.cpuPercent)),
+    usedCores: coresOf(sumKnown(snapshots, (snapshot) => snapshot.usage.cpuPercent)),
     totalBytes:
       sumKnown(reports, ({ total }) => total.memoryBytes) ??
-      sumKnown(snapshots, ({ usage }) => usage.memoryTotalBytes),
+      sumKnown(snapshots, (snapshot) => snapshot.usage.memoryTotalBytes),
     allocatedBytes: sumKnown(reports, ({ allocated }) => allocated.memoryBytes),
     availableBytes: available(reports, 'memoryBytes'),
-    usedBytes: sumKnown(snapshots, ({ usage }) => usage.memoryUsedBytes),
+    usedBytes: sumKnown(snapshots, (snapshot) => snapshot.usage.memoryUsedBytes),
     liveNodes: live.length,
     rogues: sumKnown(live, ({ rogues }) => rogues.length),
     rogueCores: coresOf(held?.cpuPercent),
@@ -68,9 +64,9 @@ export function clusterFigures(fleet: Fleet, schedulers: SchedulerView[]): Figur
   };
 }
 
-export function measureLiveJobs(fleet: Fleet, schedulers: SchedulerView[]): MeasuredJob[] {
+export function measureLiveJobs(usage: FleetUsage, schedulers: SchedulerView[]): MeasuredJob[] {
   return measureJobs(
-    fleet,
+    usage,
     schedulers.flatMap(({ jobs }) => jobs.filter(({ phase }) => phase === 'live')),
   );
 }
@@ -87,18 +83,19 @@ export function queueViews(schedulers: SchedulerView[], liveJobs: MeasuredJob[])
     });
 }
 
-export function clusterView(fleet: Fleet): ClusterView {
+export async function clusterView(fleet: Fleet): Promise<ClusterView> {
+  const usage = await fleetUsage(fleet);
   const schedulers = answeringSchedulers(fleet);
   const hosts = [...fleet.nodes.values()].map(({ host }) => ({
     host,
     report: fleet.schedulers.reportFor(host.name),
   }));
   return {
-    figures: clusterFigures(fleet, schedulers),
+    figures: clusterFigures(fleet, usage, schedulers),
     nodeCount: hosts.length,
     drainedNodes: hosts.filter(({ report }) => report?.drained).length,
     racks: new Set(hosts.flatMap(({ host, report }) => rackOf(report?.rack ?? null, host.groups) ?? [])).size,
-    queues: queueViews(schedulers, measureLiveJobs(fleet, schedulers)),
+    queues: queueViews(schedulers, measureLiveJobs(usage, schedulers)),
     schedulerMode: fleet.schedulers.mode(),
     schedulers: fleet.schedulers.views().map(({ status, vitals }) => ({ ...status, vitals })),
   };

@@ -1,6 +1,5 @@
 import type { JobFlag } from '../../../shared/contract/dashboard';
 import type { Job } from '../../../shared/scheduler';
-import { sumKnown } from './dashboard-sums';
 import type { MeasuredJob } from './job-usage';
 
 const IDLE_AFTER_SECONDS = 300;
@@ -18,34 +17,34 @@ export function elapsedSecondsOf({ startedAt, endedAt, phase }: Job, now: number
 }
 
 /** Idle both now and on average, and seen on all its nodes: a pause or a lost node is not idleness. */
-function isIdle({ job, containers, usedCores }: MeasuredJob, elapsed: number): boolean {
+function isIdle({ job, usage, usedCores }: MeasuredJob, elapsed: number): boolean {
   const { cores, gpus } = job.allocated;
   if (!cores || usedCores === null || elapsed < IDLE_AFTER_SECONDS) return false;
   const threshold = Math.min(cores * IDLE_SHARE, gpus ? IDLE_CORES_WITH_GPU : Infinity);
-  const meanCores = (sumKnown(containers, ({ view }) => view.cpuSeconds) ?? 0) / elapsed;
+  const meanCores = (usage.cpuSeconds ?? 0) / elapsed;
   return (
     usedCores < threshold &&
     meanCores < threshold &&
-    new Set(containers.map(({ host }) => host)).size >= job.nodes.length
+    usage.hosts.length >= job.nodes.length
   );
 }
 
 /** The gravest first. */
 export function flagsOf(measured: MeasuredJob, now: number): JobFlag[] {
-  const { job, containers, usedCores, usedBytes } = measured;
+  const { job, usage, usedCores, usedBytes } = measured;
   if (job.phase !== 'live') return [];
   const elapsed = elapsedSecondsOf(job, now) ?? 0;
   const checks: [JobFlag, boolean][] = [
-    ['oom-kills', containers.some(({ view }) => view.oomKills)],
+    ['oom-kills', (usage.oomKills ?? 0) > 0],
     ['over-time', elapsed > (job.timeLimitSeconds || Infinity)],
     ['over-cores', (usedCores ?? 0) > (job.allocated.cores || Infinity) * OVER_CORES_SHARE],
     ['over-memory', (usedBytes ?? 0) > (job.allocated.memoryBytes || Infinity)],
     ['idle', isIdle(measured, elapsed)],
     [
       'throttled',
-      containers.some(({ view }) => (view.throttledSeconds ?? 0) > Math.max(1, elapsed * THROTTLED_SHARE)),
+      usage.mostThrottledSeconds > Math.max(1, elapsed * THROTTLED_SHARE),
     ],
-    ['swapping', containers.some(({ view }) => (view.swapBytes ?? 0) > SWAPPING_BYTES)],
+    ['swapping', usage.mostSwapBytes > SWAPPING_BYTES],
   ];
   return checks.filter(([, holds]) => holds).map(([flag]) => flag);
 }

@@ -1,16 +1,9 @@
 import type { z } from 'zod';
 import type { Output } from '../../../shared/contract';
-import type {
-  dashboardRoutes,
-  JobDetail,
-  JobFlag,
-  JobRow,
-  JobSet,
-  JobSort,
-} from '../../../shared/contract/dashboard';
+import type { dashboardRoutes, JobDetail, JobFlag, JobRow, JobSet, JobSort } from '../../../shared/contract/dashboard';
 import { foldHostList } from '../../config/inventory/hostlist';
 import type { Fleet } from '../../fleet/fleet';
-import { sumKnown } from './dashboard-sums';
+import { fleetUsage, jobContainersQuery } from './container-usage';
 import { elapsedSecondsOf, flagsOf } from './job-flags';
 import { allJobs, measureJobs, type MeasuredJob } from './job-usage';
 
@@ -41,17 +34,17 @@ function entryOf(measured: MeasuredJob, now: number): Entry {
   return { ...measured, flags: flagsOf(measured, now), elapsedSeconds: elapsedSecondsOf(measured.job, now) };
 }
 
-function rowOf(fleet: Fleet, { job, containers, ...figures }: Entry): JobRow {
+function rowOf(fleet: Fleet, { job, usage, ...figures }: Entry): JobRow {
   const { aliases: _aliases, details: _details, nodes, ...fields } = job;
   return {
     ...fields,
     ...figures,
     hosts: foldHostList(fleet.schedulers.hostsOf(job)),
     nodeCount: nodes.length,
-    throttledSeconds: sumKnown(containers, ({ view }) => view.throttledSeconds),
-    oomKills: sumKnown(containers, ({ view }) => view.oomKills),
-    swapBytes: sumKnown(containers, ({ view }) => view.swapBytes),
-    majorFaults: sumKnown(containers, ({ view }) => view.majorFaults),
+    throttledSeconds: usage.throttledSeconds,
+    oomKills: usage.oomKills,
+    swapBytes: usage.swapBytes,
+    majorFaults: usage.majorFaults,
   };
 }
 
@@ -75,11 +68,12 @@ function sorted(entries: Entry[], sort: JobSort, descending: boolean): Entry[] {
   });
 }
 
-export function jobPage(fleet: Fleet, query: JobsQuery, now: number): Output<'dashboard.jobs'> {
+export async function jobPage(fleet: Fleet, query: JobsQuery, now: number): Promise<Output<'dashboard.jobs'>> {
+  const usage = await fleetUsage(fleet);
   const { user, offset, limit } = query;
   const words = query.filter.toLowerCase().split(/\s+/).filter(Boolean);
   const jobs = allJobs(fleet).filter((job) => job.user === (user ?? job.user));
-  const entries = measureJobs(fleet, jobs)
+  const entries = measureJobs(usage, jobs)
     .map((measured) => entryOf(measured, now))
     .filter((entry) => matches(entry, words));
   const inSet = (set: JobSet): Entry[] =>
@@ -102,17 +96,18 @@ export function jobPage(fleet: Fleet, query: JobsQuery, now: number): Output<'da
 }
 
 /** By its id, or by what a node calls it. */
-export function jobDetail(fleet: Fleet, id: string, now: number): JobDetail | null {
+export async function jobDetail(fleet: Fleet, id: string, now: number): Promise<JobDetail | null> {
   const jobs = allJobs(fleet);
   const job = jobs.find((each) => each.id === id) ?? jobs.find(({ aliases }) => aliases.includes(id));
-  const [measured] = job ? measureJobs(fleet, [job]) : [];
+  const [measured] = job ? measureJobs(await fleetUsage(fleet), [job]) : [];
   if (!job || !measured) return null;
+  const containers = (await fleet.ask(jobContainersQuery, [job.id, ...job.aliases])).flat();
   const hosts = job.phase === 'live' ? fleet.schedulers.hostsOf(job) : [];
   for (const host of hosts) fleet.nodes.get(host)?.attend();
   return {
     ...rowOf(fleet, entryOf(measured, now)),
     details: job.details,
-    containers: measured.containers.map(({ host, view }) => ({ ...view, host })),
+    containers: containers.sort((a, b) => a.order - b.order).map(({ view }) => view),
     unmeasuredNodes:
       job.phase === 'live'
         ? job.nodes.length - hosts.filter((host) => fleet.nodes.get(host)?.state === 'live').length

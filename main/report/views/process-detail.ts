@@ -1,13 +1,13 @@
 import type { ProcessDetail } from '../../../shared/contract/processes';
-import type { FleetNode } from '../../fleet/fleet';
-import { tracedOriginOf } from '../../fleet/watch/login-lookup';
+import { processOn } from '../../fleet/judged-node';
+import { type LocalNode, nodeQuery } from '../../fleet/shard-query';
 import { ancestorsOf } from '../../node/model/ancestry';
 import type { Process } from '../../node/model/snapshot';
 import { subtreeOf } from './process-rows';
 
 const MAX_ANCESTORS = 100;
 
-export function processDetailOf(node: FleetNode, process: Process): ProcessDetail | null {
+export function processDetailOf(node: LocalNode, process: Process): ProcessDetail | null {
   const { snapshot } = node;
   const subtree = snapshot && subtreeOf(node, snapshot, process);
   if (!snapshot || !subtree) return null;
@@ -16,7 +16,7 @@ export function processDetailOf(node: FleetNode, process: Process): ProcessDetai
     executable: process.executable,
     cgroup: process.cgroup,
     container: (process.container && snapshot.containers.get(process.container.id)) ?? null,
-    origin: tracedOriginOf(node, process),
+    origin: node.originOf(process),
     groups: [...new Set(process.gids)].map((gid) => snapshot.groupNames.get(gid) ?? String(gid)),
     majorFaults: process.majorFaults,
     ancestors: ancestorsOf(snapshot.processes, process)
@@ -26,3 +26,8 @@ export function processDetailOf(node: FleetNode, process: Process): ProcessDetai
     stale: node.state !== 'live',
   };
 }
+
+export const processDetailQuery = nodeQuery('processDetail', (node, id: string) => {
+  const process = processOn(node, id);
+  return process && processDetailOf(node, process);
+});

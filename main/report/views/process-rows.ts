@@ -1,9 +1,10 @@
 import type { Input } from '../../../shared/contract';
 import type { ProcessRows, SubtreeTotals } from '../../../shared/contract/processes';
 import { parseProcessId } from '../../../shared/process';
-import type { FleetNode } from '../../fleet/fleet';
+import type { JudgedNode } from '../../fleet/judged-node';
 import { compareKeys, sortKeyOf, type SortKey } from '../../fleet/search/process-order';
-import type { Query } from '../../fleet/search/query';
+import { compileQuery, type Query } from '../../fleet/search/query';
+import { nodeQuery } from '../../fleet/shard-query';
 import { forestOf } from '../../fleet/trees/process-forest';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 
@@ -21,7 +22,7 @@ interface Row {
 }
 
 /** Every process with its subtree's totals, children first. */
-function rowsOf(node: FleetNode, snapshot: NodeSnapshot): Row[] {
+function rowsOf(node: JudgedNode, snapshot: NodeSnapshot): Row[] {
   const rogues = new Set(node.rogues);
   const rows: Row[] = [];
   for (const branch of forestOf(snapshot.processes.values())) {
@@ -45,7 +46,7 @@ function rowsOf(node: FleetNode, snapshot: NodeSnapshot): Row[] {
 }
 
 export function subtreeOf(
-  node: FleetNode,
+  node: JudgedNode,
   snapshot: NodeSnapshot,
   process: Process,
 ): SubtreeTotals | undefined {
@@ -72,7 +73,7 @@ function inTreeOrder(
 }
 
 /** A window on a node's processes. Ties go by PID, so rows that do not change keep their order. */
-export function processRowsOf(node: FleetNode, query: Query, request: Request): ProcessRows | null {
+export function processRowsOf(node: JudgedNode, query: Query, request: Request): ProcessRows | null {
   const { snapshot } = node;
   if (snapshot === null) return null;
   const { sort, offset, limit, locate } = request;
@@ -116,3 +117,8 @@ export function processRowsOf(node: FleetNode, query: Query, request: Request): 
     })),
   };
 }
+
+export const processRowsQuery = nodeQuery('processRows', (node, { query, ...request }: Request & { query: string }) => {
+  node.attend();
+  return processRowsOf(node, compileQuery(query), request);
+});

@@ -9,7 +9,6 @@ import { compareKeys } from '../../fleet/search/process-order';
 import { compileQuery } from '../../fleet/search/query';
 import { compareHoldings, sumHoldings } from '../../fleet/trees/holdings';
 import { rogueTreesOf, type ProcessTree } from '../../fleet/trees/rogue-trees';
-import { tracedOriginOf } from '../../fleet/watch/login-lookup';
 import type { Process } from '../../node/model/snapshot';
 import { heldBackBy, type Protection } from '../../rules/gate';
 
@@ -98,7 +97,7 @@ function treeViewOf({ node, root, lead, members, holdings, snooze, protectionsOf
     processCount: members.length,
     ids: members.map((member) => node.idOf(member)),
     holdings,
-    origin: tracedOriginOf(node, lead),
+    origin: node.originOf(lead),
     stale: node.state !== 'live',
     viewOnly: privilege === 'none',
     suggestedLoginNode,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Clock } from '../base/clock';
-import { inTransaction, openDatabase, type Database } from '../base/sqlite/database';
+import type { Clock } from '../../base/clock';
+import { inTransaction, openDatabase, type Database } from '../../base/sqlite/database';
 
 const MIGRATIONS = [
   `CREATE TABLE overruns (

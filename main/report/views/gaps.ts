@@ -1,7 +1,7 @@
-import { foldHostList } from '../../main/config/inventory/hostlist';
-import type { Fleet, FleetNode } from '../../main/fleet/fleet';
-import { ConnectionError } from '../../main/node/transport/transport';
-import { groupBy } from '../../shared/group-by';
+import { groupBy } from '../../../shared/group-by';
+import { foldHostList } from '../../config/inventory/hostlist';
+import type { Fleet, FleetNode } from '../../fleet/fleet';
+import { ConnectionError } from '../../node/transport/transport';
 
 function gapOn(node: FleetNode): string | null {
   const { state, failure, snapshot } = node;

@@ -1,5 +1,5 @@
-import os from 'node:os';
 import { syncBuiltinESMExports } from 'node:module';
+import os from 'node:os';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { detectWakes } from './wake-detector';
 

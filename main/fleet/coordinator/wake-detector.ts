@@ -1,6 +1,6 @@
 import { networkInterfaces } from 'node:os';
-import type { Clock } from '../base/clock';
-import type { Connection } from '../node/transport/transport';
+import type { Clock } from '../../base/clock';
+import type { Connection } from '../../node/transport/transport';
 
 const TICK_MS = 1000;
 const CLOCK_JUMP_MS = 5000;

@@ -1,15 +1,17 @@
-import type { ContainerPoint } from '../../shared/contract/fleet';
-import type { FleetNode } from './fleet';
+import type { ContainerPoint, NodeDetail } from '../../../shared/contract/fleet';
+import { oncePerObject } from '../../base/memoise';
+import type { JudgedNode } from '../../fleet/judged-node';
+import { type LocalFleet, nodeQuery } from '../../fleet/shard-query';
 
 const MAX_POINTS = 300;
 const MAX_NODES = 16;
 
 /** One point a frame for the containers of the nodes that were looked at last. */
-export class RecentPoints {
+class RecentPoints {
   private readonly nodes = new Map<string, Map<string, ContainerPoint[]>>();
 
   /** Also starts to follow the node. */
-  of(node: FleetNode): ReadonlyMap<string, ContainerPoint[]> {
+  of(node: JudgedNode): ReadonlyMap<string, ContainerPoint[]> {
     const { name } = node.host;
     const known = this.nodes.get(name) ?? new Map<string, ContainerPoint[]>();
     this.nodes.delete(name);
@@ -19,7 +21,7 @@ export class RecentPoints {
     return known;
   }
 
-  record({ host, snapshot }: FleetNode): void {
+  record({ host, snapshot }: JudgedNode): void {
     const series = this.nodes.get(host.name);
     if (!series || !snapshot) return;
     const { containers, sampledAt: at } = snapshot;
@@ -31,3 +33,18 @@ export class RecentPoints {
     }
   }
 }
+
+const recentPointsOf = oncePerObject((fleet: LocalFleet) => {
+  const recent = new RecentPoints();
+  fleet.events.on('judged', (node) => recent.record(node));
+  return recent;
+});
+
+export const containersQuery = nodeQuery('containers', (node, _: null, fleet): NodeDetail['containers'] => {
+  node.attend();
+  const points = recentPointsOf(fleet).of(node);
+  return [...(node.snapshot?.containers.values() ?? [])].map((container) => ({
+    ...container,
+    recent: points.get(container.id) ?? [],
+  }));
+});

@@ -1,0 +1,102 @@
+import type { ContainerKind, ContainerView } from '../../../shared/container';
+import { groupBy } from '../../../shared/group-by';
+import type { Fleet } from '../../fleet/fleet';
+import { type LocalNode, shardQuery } from '../../fleet/shard-query';
+import { sumKnown } from './dashboard-sums';
+
+const SUMMED = [
+  'cpuPercent',
+  'cpuSeconds',
+  'memoryBytes',
+  'swapBytes',
+  'throttledSeconds',
+  'oomKills',
+  'majorFaults',
+] as const;
+
+/** Of a job's containers on live nodes. A figure that none of them has is null. */
+export interface JobUsage extends Record<(typeof SUMMED)[number], number | null> {
+  hosts: string[];
+  /** In any one container. */
+  mostThrottledSeconds: number;
+  mostSwapBytes: number;
+}
+
+export interface FleetUsage {
+  /** By what the nodes call the job: one part from each shard that has it. */
+  jobs: Map<string, JobUsage[]>;
+  /** Null if no node is live. */
+  containers: Map<ContainerKind, number> | null;
+}
+
+export function usageOf(host: string, view: Partial<ContainerView>): JobUsage {
+  const usage = { hosts: [host], mostThrottledSeconds: view.throttledSeconds ?? 0, mostSwapBytes: view.swapBytes ?? 0 } as JobUsage;
+  for (const figure of SUMMED) usage[figure] = view[figure] ?? null;
+  return usage;
+}
+
+export function sumUsage(parts: readonly JobUsage[]): JobUsage {
+  if (parts.length === 1 && parts[0]) return parts[0];
+  const most = (figure: 'mostThrottledSeconds' | 'mostSwapBytes'): number =>
+    parts.reduce((largest, part) => Math.max(largest, part[figure]), 0);
+  const sum = {
+    hosts: [...new Set(parts.flatMap(({ hosts }) => hosts))],
+    mostThrottledSeconds: most('mostThrottledSeconds'),
+    mostSwapBytes: most('mostSwapBytes'),
+  } as JobUsage;
+  for (const figure of SUMMED) sum[figure] = sumKnown(parts, (part) => part[figure]);
+  return sum;
+}
+
+/** A user can give a cgroup of their own a job's name. */
+function jobOf({ job, ownerUid }: ContainerView): string | null {
+  return ownerUid === null ? job : null;
+}
+
+function liveOf(nodes: ReadonlyMap<string, LocalNode>): LocalNode[] {
+  return [...nodes.values()].filter(({ state }) => state === 'live');
+}
+
+/** Grid Engine makes no cgroups, so its jobs are measured by their processes. */
+export const BY_PROCESSES = 'processes of ';
+
+export const usageQuery = shardQuery('usage', ({ nodes }, { byProcesses }: { byProcesses: boolean }) => {
+  const parts = new Map<string, JobUsage[]>();
+  const add = (job: string, usage: JobUsage): void => void (parts.get(job)?.push(usage) ?? parts.set(job, [usage]));
+  const live = liveOf(nodes);
+  const containers = new Map<ContainerKind, number>();
+  for (const { host, snapshot, judgements } of live) {
+    for (const view of snapshot?.containers.values() ?? []) {
+      containers.set(view.kind, (containers.get(view.kind) ?? 0) + 1);
+      const job = jobOf(view);
+      if (job !== null) add(job, usageOf(host.name, view));
+    }
+    for (const [{ cpuPercent, rssBytes }, { verdict, job }] of byProcesses ? judgements : []) {
+      if (verdict === 'managed' && job !== null)
+        add(BY_PROCESSES + job, usageOf(host.name, { cpuPercent, memoryBytes: rssBytes }));
+    }
+  }
+  const jobs = [...parts].map(([job, usages]) => ({ job, usage: sumUsage(usages) }));
+  return { jobs, containers: live.length > 0 ? containers : null };
+});
+
+export async function fleetUsage(fleet: Fleet): Promise<FleetUsage> {
+  const byProcesses = fleet.schedulers.views().some(({ status }) => status.kind === 'gridengine');
+  const answers = await fleet.ask(usageQuery, { byProcesses });
+  const jobs = new Map<string, JobUsage[]>();
+  for (const { job, usage } of answers.flatMap((answer) => answer.jobs))
+    if (!jobs.get(job)?.push(usage)) jobs.set(job, [usage]);
+  const counted = answers.flatMap(({ containers }) => (containers ? [[...containers]] : []));
+  const byKind = [...groupBy(counted.flat(), ([kind]) => kind)].map(
+    ([kind, counts]) => [kind, sumKnown(counts, ([, count]) => count) ?? 0] as const,
+  );
+  return { jobs, containers: counted.length > 0 ? new Map(byKind) : null };
+}
+
+export const jobContainersQuery = shardQuery('jobContainers', ({ nodes }, names: string[]) =>
+  liveOf(nodes).flatMap(({ host, order, snapshot }) =>
+    [...(snapshot?.containers.values() ?? [])]
+      .filter((view) => names.includes(jobOf(view) ?? ''))
+      .map((view) => ({ order, view: { ...view, host: host.name } })),
+  ),
+);
