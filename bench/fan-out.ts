@@ -8,7 +8,7 @@ import { below, inCgroups, machineHierarchies } from '../e2e/lab/hierarchies';
 import type { EngineProbe } from './probes/engine';
 import { startProbe } from './probes/rpc';
 import { disposable, populate, PS, reservedSpec } from './real-nodes';
-import { median, ms, ratioRow, type Row } from './report';
+import { median, ms, ratioRow, type Row, type Trees } from './report';
 
 const NODES = 32;
 const PROCESSES = 100;
@@ -25,7 +25,7 @@ function peerCommands(lab: Lab, options = ''): Record<'pdsh' | 'clush', string> 
   };
 }
 
-export async function* fanOut(): AsyncGenerator<Row> {
+export async function* fanOut({ own }: Trees): AsyncGenerator<Row> {
   await using lab = disposable(await startLab({ nodes: NODES }));
   for (const node of lab.nodes) await populate(node, PROCESSES, 2, true);
   // The peers run inside the lab's cgroup, so that one counter holds both ends and every child.
@@ -57,7 +57,7 @@ export async function* fanOut(): AsyncGenerator<Row> {
   yield ratioRow(`First scan of ${NODES} nodes, beside pdsh twice`, ours, pdsh, 1, seconds);
   yield ratioRow('beside clush twice', ours, clush, 1, seconds);
 
-  const refresh = await refreshCpu(spec, bothEnds);
+  const refresh = await refreshCpu(own.probes, spec, bothEnds);
   const fresh = await medians(plain, 'cpu');
   // Both peers expand % themselves before ssh sees it.
   const shared = peerCommands(
@@ -76,8 +76,12 @@ export async function* fanOut(): AsyncGenerator<Row> {
   yield ratioRow('beside the cheaper with ControlMaster', refresh, Math.min(...multiplexed), 0.33, ms);
 }
 
-async function refreshCpu(spec: ReturnType<typeof reservedSpec>, nodes: LabCgroup): Promise<number> {
-  await using engine = startProbe<EngineProbe>('engine');
+async function refreshCpu(
+  probes: string,
+  spec: ReturnType<typeof reservedSpec>,
+  nodes: LabCgroup,
+): Promise<number> {
+  await using engine = startProbe<EngineProbe>(probes, 'engine');
   await engine.remote.open(spec);
   await sleep(10_000);
   const [before, nodesBefore] = [await engine.remote.read(), nodes.cpuSeconds()];

@@ -4,17 +4,17 @@ import { startSlurmLab } from '../e2e/lab/slurm';
 import type { EngineProbe } from './probes/engine';
 import { startProbe } from './probes/rpc';
 import { disposable } from './real-nodes';
-import { atMost, median, type Row } from './report';
+import { atMost, median, type Row, type Trees } from './report';
 
 const ROGUES = 12;
 const INTERVAL_SECONDS = 2;
 const SLURM_INTERVAL_SECONDS = 15;
 
 /** At a `minAge` of 0 a rogue waits for a scheduler answer; at the default, one has come by then. */
-export async function* latency(): AsyncGenerator<Row> {
+export async function* latency({ own }: Trees): AsyncGenerator<Row> {
   await using lab = disposable(await startSlurmLab({ nodes: ['n01'] }));
   for (const minAge of [30, 0]) {
-    await using engine = startProbe<EngineProbe>('engine');
+    await using engine = startProbe<EngineProbe>(own.probes, 'engine');
     const policyFile = lab.write('policy.yaml', `minAge: ${minAge}s`);
     await engine.remote.open({
       targets: { kind: 'inventory', file: lab.inventory },

@@ -1,39 +1,51 @@
 import { cpus, totalmem } from 'node:os';
-import { build } from 'vite';
+import { Argument, program } from 'commander';
 import { ensureDisplay } from '../scripts/setup/display';
 import { formatBytes } from '../shared/format';
 import { collector, crowded } from './collector';
 import { fanOut } from './fan-out';
-import { fleet, site } from './fleet';
+import { fleet, growth, site } from './fleet';
 import { latency } from './latency';
-import { PROBES_FOLDER } from './probes/rpc';
-import { printRow, type Row } from './report';
+import { type Benchmark, printRow } from './report';
+import { scan } from './scan';
+import { services } from './services';
+import { thisTree, treeAt } from './trees';
 import { soak, window } from './window';
 
-const USUAL = { collector, crowded, 'fan-out': fanOut, latency, fleet, window };
-const BENCHMARKS: Record<string, () => AsyncGenerator<Row>> = { ...USUAL, site, soak };
+const COMPARED = { fleet, site, scan };
+const USUAL = { collector, crowded, 'fan-out': fanOut, latency, fleet, growth, scan, window };
+const BENCHMARKS: Record<string, Benchmark> = { ...USUAL, site, services, soak };
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);
-const unknown = names.find((name) => !(name in BENCHMARKS));
-if (unknown) {
-  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}`);
-  process.exit(2);
-}
+program
+  .name('npm run bench --')
+  .addArgument(new Argument('[names...]').choices(Object.keys(BENCHMARKS)))
+  .option(
+    '--against <commit>',
+    `measure that commit too, in turns, and give ratios: ${Object.keys(COMPARED).join(', ')}`,
+  )
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  .parse();
+const { against } = program.opts<{ against?: string }>();
+const names = program.args.length > 0 ? program.args : Object.keys(against === undefined ? USUAL : COMPARED);
+const alone = names.find((name) => against !== undefined && !(name in COMPARED));
+if (alone)
+  program.error(`${alone} has peers of its own; --against works with ${Object.keys(COMPARED).join(', ')}`);
 
-const input = { engine: 'bench/probes/engine.ts', simulator: 'bench/probes/simulator.ts' };
-await build({
-  configFile: false,
-  logLevel: 'warn',
-  build: { ssr: true, target: 'node20', outDir: PROBES_FOLDER, rolldownOptions: { input } },
-});
+const other =
+  against === undefined
+    ? null
+    : await treeAt(against).catch((error: unknown) =>
+        program.error(`cannot build ${against}: ${String(error)}`),
+      );
+const trees = { own: await thisTree(), other };
 
 console.log(
-  `${cpus().length} cores (${cpus()[0]?.model}), ${formatBytes(totalmem())}, Node ${process.version}\n`,
+  `${cpus().length} cores (${cpus()[0]?.model}), ${formatBytes(totalmem())}, Node ${process.version}`,
 );
-console.log('| Work | Measured | Reach |\n| --- | --- | --- |');
+console.log(`${other ? `Beside ${other.name}\n` : ''}\n| Work | Measured | Reach |\n| --- | --- | --- |`);
 const closeDisplay = await ensureDisplay();
 for (const name of names) {
-  for await (const row of BENCHMARKS[name]?.() ?? []) {
+  for await (const row of BENCHMARKS[name]?.(trees) ?? []) {
     printRow(row);
     if (row.reach?.holds === false) process.exitCode = 1;
   }

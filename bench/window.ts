@@ -4,7 +4,7 @@ import { Desktop } from '../e2e/support/desktop';
 import { formatBytes } from '../shared/format';
 import { startProbe } from './probes/rpc';
 import type { SimulatorProbe } from './probes/simulator';
-import { atMost, median, ratioRow, type Row } from './report';
+import { atMost, median, ratioRow, type Row, type Trees } from './report';
 
 const MINUTE_MS = 60_000;
 const ROW_PIXELS = 28;
@@ -15,10 +15,11 @@ const PROCESS_GRID = `document.querySelector('[aria-label="Processes"][role="gri
 const SETTLING = { timeout: 10 * MINUTE_MS };
 
 async function openWindow(
+  { own }: Trees,
   nodes: number,
   processesPerNode: number,
 ): Promise<{ desktop: Desktop } & AsyncDisposable> {
-  const simulator = startProbe<SimulatorProbe>('simulator');
+  const simulator = startProbe<SimulatorProbe>(own.probes, 'simulator');
   const { inventory, sshConfig } = await simulator.remote.start(nodes, processesPerNode);
   const desktop = await Desktop.launch(['-i', inventory, '-F', sshConfig]);
   await expect
@@ -97,9 +98,9 @@ async function* scrolling({ page }: Desktop, pace: string, rows: number): AsyncG
   };
 }
 
-export async function* window(): AsyncGenerator<Row> {
+export async function* window(trees: Trees): AsyncGenerator<Row> {
   {
-    await using fleet = await openWindow(1000, 500);
+    await using fleet = await openWindow(trees, 1000, 500);
     const openings: number[] = [];
     for (let index = 0; index < OPENINGS; index++) {
       await fleet.desktop.goTo('Nodes');
@@ -111,7 +112,7 @@ export async function* window(): AsyncGenerator<Row> {
     const figure = `median ${median(openings).toFixed(0)} ms, first ${openings[0]?.toFixed(0)} ms, worst ${Math.max(...openings).toFixed(0)} ms; ${slow} of ${OPENINGS} over 100 ms`;
     yield { work: 'Opening one of 1,000 nodes', figure, reach: atMost(median(openings), 100, ' ms') };
   }
-  await using crowded = await openWindow(1, 20_000);
+  await using crowded = await openWindow(trees, 1, 20_000);
   await crowded.desktop.goTo('Nodes');
   await expect(crowded.desktop.nodes.rows).toHaveCount(1);
   await crowded.desktop.page.evaluate(openingScript(0));
@@ -131,8 +132,8 @@ async function retainedHeap(devtools: CDPSession): Promise<number> {
 }
 
 /** Each minute it visits the screens that have live charts, and ends on the same one. */
-export async function* soak(): AsyncGenerator<Row> {
-  await using fleet = await openWindow(1000, 500);
+export async function* soak(trees: Trees): AsyncGenerator<Row> {
+  await using fleet = await openWindow(trees, 1000, 500);
   const { desktop } = fleet;
   const devtools = await desktop.page.context().newCDPSession(desktop.page);
   const visit = (screen: string): Promise<void> => expect(() => desktop.goTo(screen)).toPass(SETTLING);

@@ -1,7 +1,13 @@
 import type { FleetSummary } from './contract/fleet';
 import { formatCount, plural } from './format';
 
-function gapsOf({ states, partlyVisible, undecided }: FleetSummary): string[] {
+export function clusterGaps({ clusters = [] }: FleetSummary): string[] {
+  const lost = clusters.flatMap(({ name, summary }) => (summary ? [] : [name]));
+  return lost.length > 0 ? [`${lost.join(', ')} out of reach`] : [];
+}
+
+function gapsOf(summary: FleetSummary): string[] {
+  const { states, partlyVisible, undecided } = summary;
   const counts: [number, string][] = [
     [states.offline, 'offline'],
     [states.stale, 'stale'],
@@ -11,7 +17,8 @@ function gapsOf({ states, partlyVisible, undecided }: FleetSummary): string[] {
   const gaps = counts
     .filter(([count]) => count > 0)
     .map(([count, state]) => `${formatCount(count)} ${state}`);
-  return undecided > 0 ? [...gaps, `${plural(undecided, 'process')} unknown`] : gaps;
+  const unknown = undecided > 0 ? [`${plural(undecided, 'process')} unknown`] : [];
+  return [...clusterGaps(summary), ...gaps, ...unknown];
 }
 
 /** No rogue, and nothing that could hide one. */

@@ -1,7 +1,8 @@
 import type { ClusterSpec } from './contract/session';
 
 /** The ways to say which nodes, for messages. */
-export const TARGET_CHOICES = '--cluster NAME, -i INVENTORY, -w HOSTLIST, --head HOST, --local or --demo';
+export const TARGET_CHOICES =
+  '--cluster NAME, --all-clusters, -i INVENTORY, -w HOSTLIST, --head HOST, --local or --demo';
 
 export function describeTargets({ targets }: ClusterSpec): string {
   switch (targets.kind) {
@@ -15,5 +16,7 @@ export function describeTargets({ targets }: ClusterSpec): string {
       return 'This machine';
     case 'demo':
       return 'Simulated';
+    case 'service':
+      return `The service at ${targets.address}`;
   }
 }

@@ -1,3 +1,4 @@
+import type { InCluster } from './in-cluster';
 import type { Verdict } from './verdict';
 
 export type NodeState = 'connecting' | 'live' | 'stale' | 'offline';
@@ -22,7 +23,7 @@ export interface Holdings {
   gpus: number;
 }
 
-export interface NodeSummary {
+export interface NodeSummary extends InCluster {
   name: string;
   /** The inventory's other names for this machine. */
   aliases: string[];

@@ -1,3 +1,4 @@
+import type { InCluster } from './in-cluster';
 import type { Judgement } from './verdict';
 
 export interface ProcessIdentity {
@@ -18,6 +19,12 @@ export function parseProcessId(id: string): ProcessIdentity | null {
   return { host, bootId, pid: Number(pid), startTicks: Number(startTicks) };
 }
 
+/** An identity without its host, and so the same however a console spells the node. */
+export function processKeyOf(id: string): string {
+  const identity = parseProcessId(id);
+  return identity ? `${identity.bootId}:${identity.pid}:${identity.startTicks}` : id;
+}
+
 export interface GpuUse {
   index: number;
   uuid: string;
@@ -25,7 +32,7 @@ export interface GpuUse {
 }
 
 /** A process as every screen, export and command shows it. A figure that was not measured is null. */
-export interface ProcessView extends Judgement {
+export interface ProcessView extends Judgement, InCluster {
   id: string;
   host: string;
   pid: number;

@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import type { EnforcementStatus } from '../../shared/contract/enforcement';
 import type { FleetSummary } from '../../shared/contract/fleet';
+import { clusterGaps } from '../../shared/coverage';
 import { plural } from '../../shared/format';
 
 export const STATUS_CODES = { OK: 0, WARNING: 1, CRITICAL: 2, UNKNOWN: 3 } as const;
@@ -50,7 +51,7 @@ export function assess(
   const { nodeCount, states, counts, nodesWithRogues, undecided, rogueHoldings, exemptSelf } = summary;
   const rogues = states.live === 0 ? null : counts.rogue;
   const alerts = (range?: Range): boolean => rogues !== null && range?.alerts(rogues) === true;
-  const gaps = [...otherGaps, ...gapsIn(summary)];
+  const gaps = [...otherGaps, ...clusterGaps(summary), ...gapsIn(summary)];
   let status: Status = gaps.length > 0 ? 'UNKNOWN' : 'OK';
   if (alerts(warning)) status = 'WARNING';
   if (alerts(critical) || breaker) status = 'CRITICAL';

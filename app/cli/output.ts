@@ -12,16 +12,18 @@ export function printJson(value: object): void {
 }
 
 /** The same, for a list too long to hold as one string. */
-export function printJsonList<Item>(
+export async function printJsonList(
   key: string,
-  items: readonly Item[],
-  toJson: (item: Item) => object,
+  items: Iterable<object> | AsyncIterable<object>,
   rest = {},
-): void {
+): Promise<void> {
   const write = (json: string): boolean => process.stdout.write(printable(json));
   write(JSON.stringify({ schema: 1, ...rest, [key]: [] }).slice(0, -']}'.length));
-  for (const [index, item] of items.entries())
-    write(`${index === 0 ? '' : ','}${JSON.stringify(toJson(item))}`);
+  let separator = '';
+  for await (const item of items) {
+    write(separator + JSON.stringify(item));
+    separator = ',';
+  }
   print(']}');
 }
 

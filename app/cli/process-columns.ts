@@ -1,5 +1,6 @@
 import type { Columns } from '../../shared/export';
 import { formatBytes, formatDuration, formatPercent } from '../../shared/format';
+import type { InCluster } from '../../shared/in-cluster';
 import type { ProcessView } from '../../shared/process';
 import { fieldColumns, type Column } from './table';
 
@@ -35,3 +36,12 @@ export const PROCESS_CSV: Columns<ProcessView> = {
   ]),
   gpus: (row) => row.gpus.length,
 };
+
+/** Adds a first column where the rows are of several clusters. */
+export function withClusterColumn<Row extends InCluster>(
+  rows: readonly Row[],
+  columns: Column<Row>[],
+): Column<Row>[] {
+  const isSeveral = rows.some(({ cluster }) => cluster !== undefined);
+  return isSeveral ? [{ heading: 'CLUSTER', text: (row) => row.cluster ?? '' }, ...columns] : columns;
+}

@@ -6,7 +6,7 @@ const daemons = ['slurmctld', 'slurmd'].map((args, index) => ({ pid: 10 + index,
 
 test('a scan names a node that may be a login node, until the policy says what it is', () => {
   const notesUnder = (policy: string) =>
-    protectionNotes([nodeOf({ host: 'head', processes: daemons, policy })], {}, []);
+    protectionNotes([nodeOf({ host: 'head', processes: daemons, policy }).summary()], {}, []);
   expect(notesUnder('')).toEqual([expect.stringMatching(/^head may be a login node.*\nList it under/)]);
   expect(notesUnder('computeNodes: head')).toEqual([]);
 });

@@ -1,16 +1,16 @@
 import { foldHostList } from '../../main/config/inventory/hostlist';
-import type { FleetNode } from '../../main/fleet/fleet';
 import type { PausedProcess } from '../../shared/contract/enforcement';
 import type { HeldBack } from '../../shared/contract/rogues';
 import { plural } from '../../shared/format';
+import type { NodeSummary } from '../../shared/node';
 
 /** What a scan should mention although its table does not show it. */
 export function protectionNotes(
-  nodes: readonly FleetNode[],
+  nodes: readonly NodeSummary[],
   heldBack: Record<string, HeldBack>,
   paused: readonly PausedProcess[],
 ): string[] {
-  const loginNodes = nodes.filter((node) => node.summary().suggestedLoginNode).map(({ host }) => host.name);
+  const loginNodes = nodes.filter((node) => node.suggestedLoginNode).map(({ name }) => name);
   const byPolicy = Object.values(heldBack).filter(({ kind }) => kind === 'policy');
   const cautioned = Object.values(heldBack).filter(({ kind }) => kind === 'caution');
   const stranded = paused.filter(({ verdict }) => verdict !== null && verdict !== 'rogue');

@@ -1,7 +1,8 @@
 import type { AuditEntry, ReapAction, ReapPlan, ReapResult } from '../../shared/contract/reap';
 import { formatCount, formatDuration, NOT_MEASURED, plural } from '../../shared/format';
 import { groupBy } from '../../shared/group-by';
-import { PROCESS_TABLE } from './process-columns';
+import { placeOf } from '../../shared/in-cluster';
+import { PROCESS_TABLE, withClusterColumn } from './process-columns';
 import { tableLines, type Column } from './table';
 
 type Detailed = Pick<AuditEntry, 'detail'>;
@@ -42,18 +43,20 @@ function describeAction(action: ReapAction, what: string): string {
 
 /** "end 3 processes on 2 nodes (TERM, then KILL after 5s)" */
 export function describePlan({ targets }: ReapPlan, action: ReapAction, warnSeconds?: number): string {
-  const nodes = new Set(targets.map((target) => target.host)).size;
+  const nodes = new Set(targets.map(placeOf)).size;
   const deed = describeAction(action, `${plural(targets.length, 'process')} on ${plural(nodes, 'node')}`);
   return warnSeconds === undefined ? deed : `warn the owners, and in ${formatDuration(warnSeconds)} ${deed}`;
 }
 
 export function resultLines(results: readonly ReapResult[]): string[] {
-  return results.length === 0 ? [] : [...tableLines(results, RESULT_TABLE, longDetail), ''];
+  return results.length === 0
+    ? []
+    : [...tableLines(results, withClusterColumn(results, RESULT_TABLE), longDetail), ''];
 }
 
 export function planLines({ targets, skipped }: ReapPlan): string[] {
   return [
-    ...(targets.length === 0 ? [] : [...tableLines(targets, PROCESS_TABLE), '']),
+    ...(targets.length === 0 ? [] : [...tableLines(targets, withClusterColumn(targets, PROCESS_TABLE)), '']),
     ...(skipped.length === 0 ? [] : ['Left alone:', ...resultLines(skipped)]),
   ];
 }

@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import type { ServiceEvent } from '../../main/act/enforce/events';
-import type { Engine, EngineOptions } from '../../main/engine/engine-api';
-import type { Notice } from '../../shared/contract/session';
-import { formatDateTime, plural } from '../../shared/format';
+import type { Engine, EngineOptions, ServiceEvent } from '../../main/engine/engine-api';
+import { formatDateTime } from '../../shared/format';
 import { numberBetween } from './option-parsers';
 import { print } from './output';
+import { startEngine } from './start-engine';
 import { addTargetOptions, clusterRequestOf, type TargetOptions } from './targets';
 import { askOnTerminal } from './terminal';
 
@@ -25,8 +24,8 @@ export function addWatchOptions(command: Command): Command {
     .option('--json', 'print each event as one line of JSON');
 }
 
-function lineOf({ time, event, message }: ServiceEvent): string {
-  return `${formatDateTime(Date.parse(time))}  ${event.padEnd(9)}  ${message}`;
+function lineOf({ time, event, cluster, message }: ServiceEvent, isSeveral: boolean): string {
+  return `${formatDateTime(Date.parse(time))}  ${event.padEnd(9)}  ${isSeveral ? `${cluster}: ` : ''}${message}`;
 }
 
 /** A second signal finds no listener, and so ends the process at once. */
@@ -42,36 +41,24 @@ export async function runService(
   extras: ServiceExtras = { ask: askOnTerminal },
 ): Promise<void> {
   const spec = { ...clusterRequestOf(options), intervalSeconds: options.interval };
-  const [{ createEngine }, { defaultHome }, { enforcerOf }] = await Promise.all([
-    import('../../main/engine/engine'),
-    import('../../main/config/site/home'),
-    import('../../main/act/enforce/enforcer'),
-  ]);
-  const home = defaultHome();
   const { readOnly } = options;
-  const engine = createEngine({ home, lifetime: 'standing', readOnly, fixedCluster: true, ask: extras.ask });
-  const early: Notice[] = [];
-  let onNotice = (notice: Notice): void => void early.push(notice);
-  engine.events.on('notice', (notice) => onNotice(notice));
+  const { engine, home } = await startEngine({
+    lifetime: 'standing',
+    readOnly,
+    fixedCluster: true,
+    ask: extras.ask,
+  });
   try {
-    const context = await engine.open(spec);
-    const { fleet, cluster } = context;
-    const enforcer = enforcerOf(context);
+    await engine.open(spec);
     const stopping = untilAskedToStop();
-    process.on('SIGHUP', () => void cluster.reloadPolicy());
-    enforcer.actions.events.on('event', (event) =>
-      print(options.json ? JSON.stringify(event) : lineOf(event)),
+    process.on('SIGHUP', () => void engine.reloadPolicies());
+    const isSeveral = options.allClusters === true;
+    engine.events.on('event', (event) =>
+      print(options.json ? JSON.stringify(event) : lineOf(event, isSeveral)),
     );
-
-    const mode = readOnly ? 'none, as it is read-only' : enforcer.actions.mode;
-    const nodes = fleet.nodes.size;
-    const message = `Watching ${plural(nodes, 'node')} of ${cluster.name}; automatic action: ${mode}`;
-    enforcer.observe({ event: 'started', message, nodes });
-    onNotice = (notice) => enforcer.observe({ event: 'problem', ...notice });
-    early.forEach(onNotice);
-
+    engine.announceStart();
     const stopAttending = await extras.attend?.(engine, home);
-    enforcer.observe({ event: 'stopped', message: `Stopping on ${await stopping}` });
+    engine.announceStop(`Stopping on ${await stopping}`);
     await stopAttending?.();
   } finally {
     await engine.close();

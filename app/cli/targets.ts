@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { ClusterRequest, ClusterSpec } from '../../shared/contract/session';
-import { InputError } from '../../shared/errors';
 import { TARGET_CHOICES } from '../../shared/describe-targets';
+import { InputError } from '../../shared/errors';
 import { integerBetween, once, repeated } from './option-parsers';
 
 export interface TargetOptions {
   cluster?: string;
+  allClusters?: true;
   inventory?: string;
   hosts?: string[];
   head?: string;
@@ -26,6 +27,7 @@ export function addTargetOptions(command: Command): Command {
     .usage('[TARGETS] [options]')
     .optionsGroup("TARGETS (choose one, or none for the site file's default):")
     .option('--cluster <name>', 'a cluster of the site file, or one that the console has saved', once)
+    .option('--all-clusters', 'every cluster of the site file')
     .option('-i, --inventory <file>', 'a host list, Ansible inventory, slurm.conf or the like', once)
     .option('-w, --hosts <hostlist>', "hosts such as 'n[01-16],admin@login1:2222'; may be repeated", repeated)
     .option('--head <host>', 'every node that the scheduler on this host lists', once)
@@ -58,9 +60,9 @@ export function hasTargets(options: TargetOptions): boolean {
 }
 
 function targetsOf(options: TargetOptions): ClusterRequest['targets'] {
-  const [targets, ...others] = targetsIn(options);
-  if (others.length > 0 || (targets && options.cluster !== undefined))
-    throw new InputError(`give only one of ${TARGET_CHOICES}`);
+  const [targets, ...more] = targetsIn(options);
+  const given = [targets, ...more, options.cluster, options.allClusters].filter((each) => each !== undefined);
+  if (given.length > 1) throw new InputError(`give only one of ${TARGET_CHOICES}`);
   if (options.demoNodes !== undefined && !options.demo) throw new InputError('--demo-nodes needs --demo');
   return targets;
 }
@@ -76,6 +78,7 @@ export function clusterRequestOf(options: TargetOptions): ClusterRequest {
     throw new InputError('--topology needs --transport clush');
   return {
     cluster: options.cluster,
+    allClusters: options.allClusters,
     targets: targetsOf(options),
     policyFile: absolute(options.policy),
     sshConfig: options.sshConfig === 'none' ? 'none' : absolute(options.sshConfig),

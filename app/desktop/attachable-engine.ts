@@ -13,6 +13,8 @@ interface Service {
   attachment: Attachment;
   /** Its last answer, so that a lost link leaves the cluster on show, and stale. */
   session: Session | null;
+  /** Which of its clusters the window shows, if it has several. */
+  viewed?: string;
   asking: Promise<void> | null;
 }
 
@@ -32,7 +34,7 @@ export class AttachableEngine {
 
   async dispatch(name: string, input: unknown): Promise<Reply<unknown>> {
     if (name === 'desktop.attach') return this.attach(input);
-    if (name === 'session.get') return this.session();
+    if (name === 'session.get') return this.session(routes[name].input.safeParse(input).data?.cluster);
     if (name === 'session.answer') return this.answer(input);
     if (this.service === null || name.startsWith('session.')) {
       const reply = await this.local.dispatch(name, input);
@@ -71,27 +73,31 @@ export class AttachableEngine {
   }
 
   private async askForSession(service: Service): Promise<void> {
-    const reply = await service.attachment.dispatch('session.get', {});
+    const reply = await service.attachment.dispatch('session.get', { cluster: service.viewed });
     if (reply.ok) service.session = reply.value as Session;
     service.asking = null;
   }
 
-  private async session(): Promise<Reply<Session>> {
-    const reply = await this.local.call('session.get', {});
+  private async session(viewed: string | undefined): Promise<Reply<Session>> {
+    const reply = await this.local.call('session.get', { cluster: this.service ? undefined : viewed });
     if (!reply.ok) return reply;
     const own = { ...reply.value, prompts: [...this.prompts.list(), ...reply.value.prompts] };
     const { service } = this;
+    if (service) service.viewed = viewed;
     // Not awaited: the link may be waiting for the answer to a prompt that this very reply carries.
     if (service) service.asking ??= this.askForSession(service);
     if (!service?.session?.cluster) return { ok: true, value: own };
 
-    const { cluster, readOnly, notices } = service.session;
+    const { cluster, clusters, readOnly, notices } = service.session;
     const shown = {
       ...cluster,
       id: `${service.host} ${cluster.id}`,
       name: `${cluster.name} on ${service.host}`,
     };
-    return { ok: true, value: { ...own, cluster: shown, readOnly: own.readOnly || readOnly, notices } };
+    return {
+      ok: true,
+      value: { ...own, cluster: shown, clusters, readOnly: own.readOnly || readOnly, notices },
+    };
   }
 
   private answer(input: unknown): Promise<Reply<unknown>> {

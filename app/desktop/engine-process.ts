@@ -5,7 +5,12 @@ import { type FromEngine, READ_ONLY_FLAG, type ToEngine } from './engine-message
 
 const readOnly = process.argv.includes(READ_ONLY_FLAG);
 const engine = new AttachableEngine(
-  createEngine({ home: defaultHome(), lifetime: 'standing', readOnly, workerFile: new URL('worker.js', import.meta.url) }),
+  createEngine({
+    home: defaultHome(),
+    lifetime: 'standing',
+    readOnly,
+    workerFile: new URL('worker.js', import.meta.url),
+  }),
   readOnly,
 );
 

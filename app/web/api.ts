@@ -3,7 +3,7 @@ import { tryDecodeURIComponent } from 'hono/utils/url';
 import { z } from 'zod';
 import { OPERATOR_HEADER } from '../../main/engine/attach/announcement';
 import type { Engine } from '../../main/engine/engine-api';
-import { routes } from '../../shared/contract';
+import { clusterRoutes, routes } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import { limitBody } from './guards';
 import { refuse, respond } from './replies';
@@ -14,7 +14,10 @@ function describeRoutes(): unknown {
   return Object.entries(routes).map(([name, { effect, input }]) => ({
     name,
     effect,
-    input: z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' }),
+    input: z.toJSONSchema(
+      Object.hasOwn(clusterRoutes, name) ? input.extend({ cluster: z.string().optional() }) : input,
+      { io: 'input', unrepresentable: 'any' },
+    ),
   }));
 }
 

@@ -39,7 +39,8 @@ export async function serveConsole(
   home: string,
   options: ConsoleOptions,
 ): Promise<ServedConsole> {
-  const cluster = valueOf(await engine.call('session.get', {})).cluster?.name ?? '';
+  const session = valueOf(await engine.call('session.get', {}));
+  const cluster = session.cluster?.name ?? '';
   const server = await startWebServer({
     engine,
     port: options.port,
@@ -49,7 +50,7 @@ export async function serveConsole(
       options.metricsTokenFile === undefined ? undefined : await readMetricsToken(options.metricsTokenFile),
   });
   const { port, token, proof } = server;
-  const announcement = { schema: 1, cluster, port, token, proof } as const;
+  const announcement = { schema: 1, cluster, clusters: session.clusters, port, token, proof } as const;
   const withdraw = await announce(home, announcement, options.shareWithGroup ? 'group' : 'owner').catch(
     async (error: unknown) => {
       await server.close();

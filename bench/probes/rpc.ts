@@ -5,8 +5,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type BirpcReturn, createBirpc } from 'birpc';
 
-export const PROBES_FOLDER = '.cache/bench';
-
 export function serveProbe(functions: object, close: () => Promise<void>): void {
   createBirpc(functions, {
     post: (data: unknown) => process.send?.(data),
@@ -20,10 +18,13 @@ export interface RunningProbe<Functions> extends AsyncDisposable {
 }
 
 /** Starts a built probe with a data folder of its own. */
-export function startProbe<Functions extends object>(name: 'engine' | 'simulator'): RunningProbe<Functions> {
+export function startProbe<Functions extends object>(
+  folder: string,
+  name: 'engine' | 'simulator',
+): RunningProbe<Functions> {
   const home = mkdtempSync(join(tmpdir(), 'rackwarden-bench-'));
-  const child = fork(`${PROBES_FOLDER}/${name}.js`, {
-    execArgv: [],
+  const child = fork(`${folder}/${name}.js`, {
+    execArgv: process.env.BENCH_NODE_OPTIONS?.split(' ') ?? [],
     env: { ...process.env, RACKWARDEN_HOME: home },
   });
   const remote = createBirpc<Functions>(

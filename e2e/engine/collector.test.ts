@@ -142,11 +142,11 @@ exempt: { commands: [/usr/bin/python3] }`,
     const node = lab.node('mawk');
     const pid = await node.daemon('exec sleep 9002', { user: 'u2004' });
     const { id } = await watched.rogue('mawk', pid);
-    const { snapshot } = watched.node('mawk');
+    const { connection } = watched.node('mawk');
     const sampler = node.processes().find(({ args }) => args.startsWith('mawk -W'))!;
     await node.run(`kill -KILL ${sampler.pid} ${pid}`);
     await expect.poll(() => watched.fleet.find(id)).toBeNull();
-    expect(watched.node('mawk').snapshot).toBe(snapshot);
+    expect(watched.node('mawk').connection).toBe(connection);
   });
 
   it('sees a long sleeper get a new parent, and wake', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { createEngine } from '../../main/engine/engine';
 import type { Engine } from '../../main/engine/engine-api';
+import { showAllProcesses } from '../../main/engine/testing/all-processes';
 import type { Fleet } from '../../main/fleet/fleet';
 import type { Input, Output, RouteName } from '../../shared/contract';
 import { startLab, waitFor, type Lab } from '../lab';
@@ -34,7 +35,7 @@ describeLab('verdicts on real nodes', () => {
       policyFile,
       intervalSeconds: 0.3,
     });
-    await context.fleet.settle();
+    await showAllProcesses(context.fleet).settle();
     return { engine: opened, fleet: context.fleet };
   }
 

@@ -61,7 +61,10 @@ export class Pause {
 const TURN_MS = 20;
 
 /** For a pass over a large fleet, during which frames and replies must go on. */
-export async function mapInTurns<Item, Value>(items: readonly Item[], work: (item: Item) => Value): Promise<Value[]> {
+export async function mapInTurns<Item, Value>(
+  items: readonly Item[],
+  work: (item: Item) => Value,
+): Promise<Value[]> {
   const values: Value[] = [];
   let turnEnds = performance.now() + TURN_MS;
   for (const item of items) {

@@ -54,7 +54,7 @@ export class ClusterList {
   }
 
   /** Throws an `InputError` if the request names no cluster. */
-  resolve({ cluster: name, targets, ...settings }: ClusterRequest): ResolvedCluster {
+  resolve({ cluster: name, targets, allClusters: _, ...settings }: ClusterRequest): ResolvedCluster {
     if (name !== undefined && targets) throw new InputError(`give only one of ${TARGET_CHOICES}`);
     const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
     if (!targets) {

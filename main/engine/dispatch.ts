@@ -5,28 +5,27 @@ import { InputError, messageOf } from '../../shared/errors';
 
 export type AnyHandlers = Partial<Record<RouteName, (input: never, caller: Caller) => unknown>>;
 
-const refusal = (code: FailureCode, message: string): Reply<never> => ({ ok: false, code, message });
-const isRouteName = (name: string): name is RouteName => Object.hasOwn(routes, name);
+export const refusal = (code: FailureCode, message: string): Reply<never> => ({ ok: false, code, message });
+export const isRouteName = (name: string): name is RouteName => Object.hasOwn(routes, name);
 
-/** The one gate for every way in. */
-export async function dispatch(
+export function failureOf(error: unknown): Reply<never> {
+  return refusal(error instanceof InputError ? 'bad-input' : 'failed', messageOf(error));
+}
+
+/** Checks the input, and runs the route's handler. Never rejects. */
+export async function handle(
   handlers: AnyHandlers,
-  readOnly: boolean,
-  name: string,
+  name: RouteName,
   input: unknown,
   caller: Caller,
 ): Promise<Reply<unknown>> {
-  if (!isRouteName(name))
-    return refusal('bad-input', `There is no route ${JSON.stringify(name.slice(0, 100))}`);
-  const route = routes[name];
-  if (readOnly && route.effect === 'action') return refusal('read-only', 'This console is read-only');
-  const parsed = route.input.safeParse(input ?? {});
+  const parsed = routes[name].input.safeParse(input ?? {});
   if (!parsed.success) return refusal('bad-input', z.prettifyError(parsed.error));
   const handler = handlers[name];
   if (!handler) return refusal('no-cluster', 'No cluster is open');
   try {
     return { ok: true, value: await handler(parsed.data as never, caller) };
   } catch (error) {
-    return refusal(error instanceof InputError ? 'bad-input' : 'failed', messageOf(error));
+    return failureOf(error);
   }
 }

@@ -3,10 +3,13 @@ import type { Call } from '../../shared/contract';
 import type { Caller, Reply } from '../../shared/contract/route';
 import type { ClusterRequest, ClusterSpec, Notice } from '../../shared/contract/session';
 import type { Ask } from '../../shared/prompt';
+import type { ServiceEvent } from '../act/enforce/events';
 import type { Clock } from '../base/clock';
 import type { ClusterContext } from '../cluster/context';
 import type { Transport } from '../node/transport/transport';
 import type { ThreadOptions } from './threads/engine-threads';
+
+export type { ServiceEvent };
 
 export interface EngineOptions extends ThreadOptions {
   home: string;
@@ -21,10 +24,23 @@ export interface EngineOptions extends ThreadOptions {
   transportFor?: (spec: ClusterSpec) => Transport;
 }
 
+export interface EngineEvents {
+  notice: [notice: Notice];
+  event: [event: ServiceEvent];
+}
+
 export interface Engine {
-  readonly events: EventEmitter<{ notice: [notice: Notice] }>;
-  /** Rejects with an `InputError` for a bad site file, inventory or policy. Nodes connect in the background. */
-  open(request: ClusterRequest): Promise<ClusterContext>;
+  /** Where several clusters are open, a notice's message starts with its cluster's name. */
+  readonly events: EventEmitter<EngineEvents>;
+  /**
+   * Rejects with an `InputError` for a bad site file, inventory or policy. Nodes connect in the background. For tests
+   * and benchmarks, it gives the inside of a single cluster that is watched here.
+   */
+  open(request: ClusterRequest): Promise<ClusterContext | null>;
+  /** For a service: says that it has started, and from then on makes an event of each notice. */
+  announceStart(): void;
+  announceStop(message: string): void;
+  reloadPolicies(): Promise<void>;
   /** For callers in this process; the operator is the user who runs it. */
   call: Call;
   /** For requests from outside: checks the name, the input and read-only mode. Never rejects. */

@@ -1,19 +1,35 @@
 import { EventEmitter } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import pLimit from 'p-limit';
-import type { Call } from '../../shared/contract';
+import { type Call, type ClusterRouteName, routes } from '../../shared/contract';
 import type { Caller, HandlersOf, Reply } from '../../shared/contract/route';
-import type { ClusterRequest, Notice, SavedCluster, Session, sessionRoutes } from '../../shared/contract/session';
+import {
+  type ClusterRequest,
+  CONTRACT_VERSION,
+  type Notice,
+  type SavedCluster,
+  type Session,
+  sessionRoutes,
+} from '../../shared/contract/session';
+import { TARGET_CHOICES } from '../../shared/describe-targets';
 import { InputError, messageOf } from '../../shared/errors';
+import { plural } from '../../shared/format';
 import { systemClock } from '../base/clock';
 import type { ClusterContext } from '../cluster/context';
 import { ClusterStore } from '../config/site/cluster-store';
-import { type AnyHandlers, dispatch } from './dispatch';
-import type { Engine, EngineOptions } from './engine-api';
+import type { LocalMember } from './clusters/local-member';
+import { isCalled, type Member, nameOf } from './clusters/member';
+import { Notices } from './clusters/notices';
+import { type MemberDependencies, prepareMember } from './clusters/open-member';
+import { defaultOf, routeRequest } from './clusters/route-request';
+import { SiteMembers } from './clusters/site-members';
+import { failureOf, handle, isRouteName, refusal } from './dispatch';
+import type { Engine, EngineEvents, EngineOptions } from './engine-api';
 import { FollowedSite } from './followed-site';
-import { prepareCluster, type RunningCluster } from './open-cluster';
 import { localOperator } from './operator';
 import { Prompts } from './prompts';
+
+const REOPEN_EVERY_MS = 15_000;
 
 export function createEngine(options: EngineOptions): Engine {
   // V8 lets a heap grow to several times what is live, which for a large fleet is gigabytes.
@@ -21,99 +37,189 @@ export function createEngine(options: EngineOptions): Engine {
   return new ClusterEngine(options);
 }
 
-/** Holds at most one open cluster, and serves the contract for it. */
+/** Holds one open cluster, or all of the site file's, and serves the contract for them. */
 class ClusterEngine implements Engine {
-  readonly events = new EventEmitter<{ notice: [notice: Notice] }>();
+  readonly events = new EventEmitter<EngineEvents>();
   readonly call = ((name, input) => this.dispatch(name, input)) as Call;
 
   private readonly store: ClusterStore;
   private readonly site: FollowedSite;
   private readonly prompts = new Prompts();
-  private readonly notices = new Map<string, string>();
+  private readonly notices = new Notices((notice) => this.announce(notice, null));
   private readonly inTurn = pLimit(1);
   private readonly self: Caller = { operator: localOperator() };
   private readonly readOnly: boolean;
-  private running: RunningCluster | null = null;
-  private handlers: AnyHandlers = this.sessionHandlers();
+  private single: Member | null = null;
+  private all: SiteMembers | null = null;
+  private reopening: NodeJS.Timeout | undefined;
+  private isAnnouncing = false;
 
   constructor(private readonly options: EngineOptions) {
     this.store = new ClusterStore(options.home);
     this.site = new FollowedSite(options.home, options.lifetime, (problem) => {
-      this.notify('site', problem);
-      this.running?.siteChanged();
+      this.notices.notify('site', problem);
+      void this.followSite().then(() => this.members.forEach((member) => member.siteChanged?.()));
     });
     this.readOnly = options.readOnly ?? false;
   }
 
-  open(request: ClusterRequest): Promise<ClusterContext> {
+  open({ allClusters, ...request }: ClusterRequest): Promise<ClusterContext | null> {
     return this.inTurn(async () => {
-      const { home, lifetime, clock = systemClock, ask = this.prompts.ask, transportFor, workerFile, shardThreads } = this.options;
-      const { store, readOnly, site } = this;
-      await site.read();
+      await this.site.read();
       // It may name a policy for these very nodes.
-      if (request.targets?.kind !== 'demo') site.requireGood();
-      const notify: ClusterContext['notify'] = (key, message) => this.notify(key, message);
-      const start = await prepareCluster(request, {
-        clusters: () => site.clusters(),
-        transportFor,
- workerFile, shardThreads,
-        home,
-        lifetime,
-        clock,
-        ask,
-        store,
-        readOnly,
-        notify,
-      });
-      await this.closeCluster();
-      this.running = await start();
-      this.handlers = { ...this.sessionHandlers(), ...this.running.handlers };
-      return this.running.context;
+      if (request.targets?.kind !== 'demo') this.site.requireGood();
+      if (allClusters) return this.openAll(request).then(() => null);
+      const start = await prepareMember(request, this.dependencies());
+      await this.closeClusters();
+      this.single = await start();
+      return (this.single as Partial<LocalMember>).context ?? null;
     });
   }
 
+  /** The one gate for every way in. */
   async dispatch(name: string, input: unknown, caller: Caller = this.self): Promise<Reply<unknown>> {
-    const reply = await dispatch(this.handlers, this.readOnly, name, input, caller);
-    if (!reply.ok && reply.code === 'read-only') this.running?.refused(name, input, caller);
-    return reply;
-  }
-
-  close(): Promise<void> {
-    return this.inTurn(() => this.closeCluster().finally(() => this.site.stop()));
-  }
-
-  private async closeCluster(): Promise<void> {
-    const running = this.running;
-    this.running = null;
-    this.handlers = this.sessionHandlers();
-    this.prompts.declineAll();
-    await running?.close();
-    this.notices.clear();
-  }
-
-  private notify(key: string, message: string | null): void {
-    if (message === null) this.notices.delete(key);
-    else if (this.notices.get(key) !== message) {
-      this.notices.set(key, message);
-      this.events.emit('notice', { key, message });
+    if (!isRouteName(name))
+      return refusal('bad-input', `There is no route ${JSON.stringify(name.slice(0, 100))}`);
+    if (Object.hasOwn(sessionRoutes, name)) return handle(this.sessionHandlers(), name, input, caller);
+    const { members } = this;
+    if (this.readOnly && routes[name].effect === 'action') {
+      const named = (input as { cluster?: unknown } | null)?.cluster;
+      const member = members.find((each) => typeof named === 'string' && isCalled(each, named));
+      (member ?? members.find((each) => each.refused))?.refused?.(name, input, caller);
+      return refusal('read-only', 'This console is read-only');
+    }
+    try {
+      return await routeRequest(
+        { members, isAll: this.all !== null },
+        name as ClusterRouteName,
+        input,
+        caller,
+      );
+    } catch (error) {
+      return members.length === 0 ? refusal('no-cluster', 'No cluster is open') : failureOf(error);
     }
   }
 
-  private async session(): Promise<Session> {
+  announceStart(): void {
+    for (const member of this.members) {
+      const { saved, watching } = member;
+      const message = watching
+        ? `Watching ${plural(watching.nodes, 'node')} of ${saved.name}; automatic action: ${watching.mode}`
+        : `${saved.name} is not watched from here`;
+      member.observe({ event: 'started', message, nodes: watching?.nodes ?? 0 });
+      for (const notice of member.describe().notices) member.observe({ event: 'problem', ...notice });
+    }
+    for (const notice of this.notices.list())
+      defaultOf(this.members)?.observe({ event: 'problem', ...notice });
+    this.isAnnouncing = true;
+  }
+
+  announceStop(message: string): void {
+    for (const member of this.members) member.observe({ event: 'stopped', message });
+  }
+
+  async reloadPolicies(): Promise<void> {
+    await Promise.all(this.members.map((member) => member.reloadPolicy?.() ?? Promise.resolve()));
+  }
+
+  close(): Promise<void> {
+    return this.inTurn(() => this.closeClusters().finally(() => this.site.stop()));
+  }
+
+  private get members(): readonly Member[] {
+    return this.all?.members ?? (this.single ? [this.single] : []);
+  }
+
+  private dependencies(): MemberDependencies {
+    const { clock = systemClock, ask = this.prompts.ask, fixedCluster: _, ...options } = this.options;
+    return {
+      ...options,
+      clock,
+      ask,
+      store: this.store,
+      readOnly: this.readOnly,
+      clusters: () => this.site.clusters(),
+      onNotice: (notice, cluster) => this.announce(notice, cluster),
+      onEvent: (event) => this.events.emit('event', event),
+    };
+  }
+
+  private async openAll({ intervalSeconds, cluster, targets, ...settings }: ClusterRequest): Promise<void> {
+    if (cluster ?? targets) throw new InputError(`give only one of ${TARGET_CHOICES}`);
+    if (Object.values(settings).some((value) => value !== undefined))
+      throw new InputError(
+        "with --all-clusters, each cluster's policy and SSH settings are those of the site file",
+      );
+    if (!this.site.clusters().named.some(({ site }) => site))
+      throw new InputError(
+        `--all-clusters opens the clusters of the site file; name them in ${this.site.files.join(' or ')}`,
+      );
+    await this.closeClusters();
+    this.all = new SiteMembers(this.dependencies(), intervalSeconds);
+    await this.all.follow();
+    if (this.options.lifetime === 'once') return;
+    this.reopening = setInterval(
+      () => this.all?.hasUnopened && void this.followSite(),
+      REOPEN_EVERY_MS,
+    ).unref();
+  }
+
+  private async followSite(): Promise<void> {
+    if (!this.all) return;
+    await this.inTurn(() => this.all?.follow()).catch((error: unknown) =>
+      this.notices.notify('site', messageOf(error)),
+    );
+  }
+
+  private async closeClusters(): Promise<void> {
+    const { members } = this;
+    this.single = this.all = null;
+    clearInterval(this.reopening);
+    this.prompts.declineAll();
+    const closed = await Promise.allSettled(members.map((member) => member.close()));
+    this.notices.clear();
+    for (const result of closed) if (result.status === 'rejected') throw result.reason;
+  }
+
+  private announce(notice: Notice, cluster: SavedCluster | null): void {
+    this.events.emit('notice', cluster && this.all ? withName(notice, cluster) : notice);
+    if (!this.isAnnouncing) return;
+    const member = this.members.find(({ saved }) => saved.id === cluster?.id);
+    const said = member || !cluster ? notice : withName(notice, cluster);
+    (member ?? defaultOf(this.members))?.observe({ event: 'problem', ...said });
+  }
+
+  private async session(name: string | undefined): Promise<Session> {
     await this.site.follow();
-    const { running, readOnly } = this;
+    const { members, all } = this;
     const { fixedCluster = false } = this.options;
-    const notices = [...this.notices].map(([key, message]) => ({ key, message }));
+    // A window learns from the reply that the cluster which it asks about has gone.
+    const chosen = members.find((member) => name !== undefined && isCalled(member, name));
+    const shown = (chosen ?? defaultOf(members))?.describe();
+    const isWhole = all !== null && !chosen;
+    const notices = [
+      ...(isWhole
+        ? members.flatMap((member) =>
+            member.describe().notices.map((notice) => withName(notice, member.saved)),
+          )
+        : (shown?.notices ?? [])),
+      ...this.notices.list(),
+    ];
     const { problem } = this.site;
-    if (problem !== null && !this.notices.has('site')) notices.push({ key: 'site', message: problem });
+    if (problem !== null && !notices.some(({ key }) => key === 'site'))
+      notices.push({ key: 'site', message: problem });
     const { named: saved = [], unreadable = [] } = fixedCluster ? {} : this.site.clusters();
     notices.push(...unreadable.map((message) => ({ key: message, message })));
-    const cluster = running && {
-      ...running.saved,
-      simulated: running.context.cluster.simulated,
-      policyFile: running.context.cluster.policyFile,
+    return {
+      contractVersion: CONTRACT_VERSION,
+      cluster: shown?.cluster ?? null,
+      ...(all && { clusters: members.map(nameOf) }),
+      saved,
+      readOnly: this.readOnly || (!isWhole && shown?.readOnly === true),
+      fixedCluster,
+      prompts: this.prompts.list(),
+      notices,
     };
-    return { cluster, saved, readOnly, fixedCluster, prompts: this.prompts.list(), notices };
   }
 
   private save(cluster: SavedCluster | undefined): void {
@@ -121,7 +227,7 @@ class ClusterEngine implements Engine {
       if (cluster && !cluster.site && cluster.spec.targets.kind !== 'demo')
         this.store.save(cluster, Date.now());
     } catch (error) {
-      this.notify('settings', `This cluster could not be saved: ${messageOf(error)}`);
+      this.notices.notify('settings', `This cluster could not be saved: ${messageOf(error)}`);
     }
   }
 
@@ -140,9 +246,15 @@ class ClusterEngine implements Engine {
       return null;
     };
     return {
-      'session.get': () => this.session(),
+      'session.get': ({ cluster }) => this.session(cluster),
       'session.open': (request) =>
-        switching(() => this.open(request).then(() => this.save(this.running?.saved))),
+        switching(async () => {
+          // Its address and token file are not for a request to choose.
+          if (request.targets?.kind === 'service')
+            throw new InputError('Name another service in the site file');
+          await this.open(request);
+          this.save(this.single?.saved);
+        }),
       'session.close': () => switching(() => this.close()),
       'session.forget': ({ id }) => switching(() => this.forget(id)),
       'session.answer': ({ id, values }) => {
@@ -151,4 +263,9 @@ class ClusterEngine implements Engine {
       },
     };
   }
+}
+
+/** The key keeps its start, which says what kind of problem it is. */
+function withName({ key, message }: Notice, saved: SavedCluster): Notice {
+  return { key: `${key} in ${nameOf({ saved })}`, message: `${nameOf({ saved })}: ${message}` };
 }

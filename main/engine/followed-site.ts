@@ -15,6 +15,10 @@ export class FollowedSite {
     private readonly onChange: (problem: string | null) => void,
   ) {}
 
+  get files(): string[] {
+    return emptySite(this.home).files;
+  }
+
   clusters(): ClusterList {
     return new ClusterList(this.home, this.good ?? emptySite(this.home));
   }

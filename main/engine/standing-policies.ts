@@ -161,6 +161,7 @@ export class StandingPolicies {
 
   private async hostsOf({ spec: { targets } }: SavedCluster): Promise<Host[]> {
     if (targets.kind === 'inventory') return this.inventories.current(targets.file);
+    if (targets.kind === 'service') return [];
     if (targets.kind === 'local' || targets.kind === 'demo') return [hostNamed(hostname())];
     return this.hostsIn(targets.kind === 'hosts' ? targets.list : targets.head);
   }

@@ -44,5 +44,7 @@ export async function openTargets(
       return reachedBy({ kind: 'local' }, [hostNamed(hostname())]);
     case 'demo':
       return demoTargets(targets.nodes);
+    case 'service':
+      throw new Error('a service watches its own nodes');
   }
 }

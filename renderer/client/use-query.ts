@@ -1,6 +1,7 @@
 import { hashKey, keepPreviousData, useQuery as useCachedQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
-import { call } from './bridge';
+import { useViewedCluster, viewedCluster } from '../state/navigation';
+import { callAsGiven, forCluster } from './bridge';
 import { queryClient } from './query-client';
 import type { Input, Output, RouteName } from './routes';
 
@@ -35,7 +36,7 @@ interface Answer<Data> {
 async function ask<Name extends RouteName>(name: Name, input: Input<Name>): Promise<Answer<Output<Name>>> {
   const key = hashKey([name, input]);
   const timer = setTimeout(() => useOverdue.setState((keys) => [...keys, key], true), OVERDUE_MS);
-  const reply = await call(name, input);
+  const reply = await callAsGiven(name, input);
   clearTimeout(timer);
   useOverdue.setState((keys) => keys.filter((overdue) => overdue !== key), true);
   if (reply.ok) return { data: reply.value, error: null };
@@ -43,16 +44,18 @@ async function ask<Name extends RouteName>(name: Name, input: Input<Name>): Prom
 }
 
 /** Asks ahead for a view that is about to be shown. */
-export function prefetch<Name extends RouteName>(name: Name, input: Input<Name>): void {
+export function prefetch<Name extends RouteName>(name: Name, given: Input<Name>): void {
+  const input = forCluster(viewedCluster(), name, given);
   void queryClient.prefetchQuery({ queryKey: [name, input], queryFn: () => ask(name, input) });
 }
 
 /** Polls a route while the component is shown. Views that ask the same share one request in flight. */
 export function useQuery<Name extends RouteName>(
   name: Name,
-  input: Input<Name>,
+  given: Input<Name>,
   { intervalMs = DEFAULT_INTERVAL_MS, enabled = true }: QueryOptions = {},
 ): Query<Output<Name>> {
+  const input = forCluster(useViewedCluster(), name, given);
   const queryKey = [name, input];
   const key = hashKey(queryKey);
   const {

@@ -1,4 +1,5 @@
 import type { Session } from '../../shared/contract/session';
+import { useViewedCluster } from '../state/navigation';
 import { type Query, useQuery } from './use-query';
 
 export function useSession(): Query<Session> {
@@ -8,4 +9,10 @@ export function useSession(): Query<Session> {
 /** True until the session is known, so that no action is offered too early. */
 export function useReadOnly(): boolean {
   return useSession().data?.readOnly ?? true;
+}
+
+/** Whether the screen covers several clusters at once. */
+export function useShowsAllClusters(): boolean {
+  const isSeveral = useSession().data?.clusters !== undefined;
+  return useViewedCluster() === undefined && isSeveral;
 }

@@ -1,6 +1,6 @@
 import { type ReactElement, useEffect } from 'react';
 import { call } from '../client/bridge';
-import { useSession } from '../client/use-session';
+import { useSession, useShowsAllClusters } from '../client/use-session';
 import { FirstRunScreen } from '../features/first-run/first-run-screen';
 import { PromptDialog } from '../features/prompts/prompt-dialog';
 import { useCommands } from '../state/commands';
@@ -24,7 +24,8 @@ export function App(): ReactElement {
   }, [theme]);
 
   const cluster = session.data?.cluster;
-  const title = cluster ? `${cluster.name} – Rackwarden` : 'Rackwarden';
+  const name = useShowsAllClusters() ? 'All clusters' : cluster?.name;
+  const title = name ? `${name} – Rackwarden` : 'Rackwarden';
   useEffect(() => {
     document.title = title;
   }, [title]);
@@ -48,7 +49,7 @@ export function App(): ReactElement {
       <Loaded query={{ ...session, stale: false }}>
         {(data) =>
           data.cluster ? (
-            <Workspace key={data.cluster.id} session={data} />
+            <Workspace key={data.clusters ? 'all' : data.cluster.id} session={data} />
           ) : (
             <FirstRunScreen session={data} />
           )

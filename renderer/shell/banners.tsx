@@ -84,7 +84,9 @@ export function Banners({
   summary: Query<FleetSummary>;
 }): ReactElement {
   // The breaker has a banner of its own, which consoles other than the enforcer show too.
-  const notices = session.notices.filter((notice) => notice.key !== 'breaker' && !isPolicyProblem(notice));
+  const notices = session.notices.filter(
+    (notice) => !/^breaker(?: |$)/.test(notice.key) && !isPolicyProblem(notice),
+  );
   const failing = summary.data?.schedulers.filter(({ state }) => state !== 'complete' && state !== 'pending');
   return (
     <div className="banners stack tight" aria-live="polite">
@@ -114,7 +116,7 @@ export function Banners({
           {cause}
         </Callout>
       ))}
-      {summary.data?.schedulerMode === 'undecided' && (
+      {summary.data?.schedulerMode === 'undecided' && !summary.data.clusters && (
         <Callout
           icon={CircleQuestionMark}
           action={

@@ -1,11 +1,12 @@
 import { Command } from 'cmdk';
 import { type ReactElement, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { placeOf } from '../../shared/in-cluster';
 import { useQuery } from '../client/use-query';
 import { useSession } from '../client/use-session';
 import type { Command as Entry } from '../state/commands';
 import { closeDialog } from '../state/dialog';
-import { navigate } from '../state/navigation';
+import { navigate, navigateFrom } from '../state/navigation';
 import { Keys } from '../ui/badge';
 import { Modal } from '../ui/dialog';
 import { commandGroups } from './command-groups';
@@ -36,7 +37,10 @@ export function Palette(): ReactElement {
     groups.push(
       [
         'Nodes',
-        found.map(({ name }) => ({ id: `node.${name}`, title: name, run: () => navigate('nodes', name) })),
+        found.map(({ cluster, name }) => {
+          const title = placeOf({ cluster, host: name });
+          return { id: `node.${title}`, title, run: () => navigateFrom({ cluster }, 'nodes', name) };
+        }),
       ],
       ['Processes', [{ id: 'search', title: `Search for “${text}”`, run: () => navigate('search', text) }]],
     );

@@ -14,6 +14,7 @@ import {
 } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { AuditScreen } from '../features/audit/audit-screen';
+import { ClustersScreen } from '../features/clusters/clusters-screen';
 import { DashboardScreen } from '../features/dashboard/dashboard-screen';
 import { DoctorScreen } from '../features/doctor/doctor-screen';
 import { EnforcementScreen } from '../features/enforcement/enforcement-screen';
@@ -34,6 +35,8 @@ interface Screen {
   /** Typed after `g` to go there. */
   key: string;
   component: ComponentType<ScreenProps>;
+  /** Without this, it asks which cluster. */
+  forAllClusters?: ComponentType<ScreenProps>;
   /** Whether it follows the time cursor. Without this, it is always live. */
   showsPast?: (subject: string | null) => boolean;
 }
@@ -47,9 +50,18 @@ export const SCREENS: readonly Screen[] = [
     icon: LayoutGrid,
     key: 'o',
     component: OverviewScreen,
+    forAllClusters: ClustersScreen,
     showsPast: () => true,
   },
-  { id: 'rogues', title: 'Rogues', section: 'Watch', icon: OctagonAlert, key: 'r', component: InboxScreen },
+  {
+    id: 'rogues',
+    title: 'Rogues',
+    section: 'Watch',
+    icon: OctagonAlert,
+    key: 'r',
+    component: InboxScreen,
+    forAllClusters: InboxScreen,
+  },
   {
     id: 'nodes',
     title: 'Nodes',
@@ -59,7 +71,15 @@ export const SCREENS: readonly Screen[] = [
     component: NodesScreen,
     showsPast: (subject) => subject !== null,
   },
-  { id: 'search', title: 'Search', section: 'Watch', icon: Search, key: 's', component: SearchScreen },
+  {
+    id: 'search',
+    title: 'Search',
+    section: 'Watch',
+    icon: Search,
+    key: 's',
+    component: SearchScreen,
+    forAllClusters: SearchScreen,
+  },
   {
     id: 'dashboard',
     title: 'Dashboard',

@@ -2,9 +2,9 @@ import { CircleCheck, CircleDashed, FlaskConical, Lock, TriangleAlert } from 'lu
 import type { ReactElement } from 'react';
 import type { FleetSummary } from '../../shared/contract/fleet';
 import type { Session } from '../../shared/contract/session';
+import { describeCoverage } from '../../shared/coverage';
 import type { SchedulerMode, SchedulerStatus } from '../../shared/scheduler';
 import type { Query } from '../client/use-query';
-import { describeCoverage } from '../../shared/coverage';
 import { Badge } from '../ui/badge';
 
 const MODES: Record<SchedulerMode, string | null> = {
@@ -48,9 +48,10 @@ export function StatusBar({
   summary: Query<FleetSummary>;
 }): ReactElement {
   const { data, stale } = summary;
+  const isSimulated = data?.clusters?.every(({ simulated }) => simulated) ?? session.cluster?.simulated;
   return (
     <footer className="status-bar row muted" aria-label="Status">
-      {session.cluster?.simulated && (
+      {isSimulated && (
         <Badge tone="accent" icon={FlaskConical}>
           Simulated
         </Badge>
@@ -59,7 +60,7 @@ export function StatusBar({
       <span className="truncate grow">
         {data && `${stale ? 'Last known: ' : ''}${describeCoverage(data)}`}
       </span>
-      {data && (
+      {data && !data.clusters && (
         <>
           {MODES[data.schedulerMode]}
           {data.schedulers.map((status) => (

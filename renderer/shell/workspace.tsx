@@ -2,9 +2,11 @@ import { type ReactElement, useEffect } from 'react';
 import type { Session } from '../../shared/contract/session';
 import { forgetCluster } from '../client/query-client';
 import { useQuery } from '../client/use-query';
+import { useShowsAllClusters } from '../client/use-session';
+import { ChooseCluster } from '../features/clusters/choose-cluster';
 import { undoAllReaps } from '../features/reap/quick-reaps';
 import { closeDialog } from '../state/dialog';
-import { resetNavigation, useNavigation } from '../state/navigation';
+import { resetNavigation, useNavigation, useViewedCluster } from '../state/navigation';
 import { setCursor } from '../state/time';
 import { Banners } from './banners';
 import { ErrorBoundary } from './error-boundary';
@@ -13,22 +15,29 @@ import { Sidebar } from './sidebar';
 import { StatusBar } from './status-bar';
 
 /** Nothing that was meant for one cluster may reach the next. */
-function leaveCluster(): void {
+function dropPending(): void {
   undoAllReaps();
   closeDialog();
-  resetNavigation();
   setCursor(null);
+}
+
+function leaveCluster(): void {
+  dropPending();
+  resetNavigation();
   forgetCluster();
 }
+
+useNavigation.subscribe((now, before) => now.place.cluster !== before.place.cluster && dropPending());
 
 function CurrentScreen(): ReactElement | null {
   const id = useNavigation(({ place }) => place.screen);
   const subject = useNavigation(({ place }) => place.subject);
   const screen = SCREENS.find((candidate) => candidate.id === id);
-  if (screen === undefined) return null;
+  const Component = useShowsAllClusters() ? (screen?.forAllClusters ?? ChooseCluster) : screen?.component;
+  if (Component === undefined) return null;
   return (
     <ErrorBoundary key={`${id} ${subject}`}>
-      <screen.component subject={subject} />
+      <Component subject={subject} />
     </ErrorBoundary>
   );
 }
@@ -49,8 +58,13 @@ function Frame({ session, children }: { session: Session; children: ReactElement
 
 export function Workspace({ session }: { session: Session }): ReactElement {
   useEffect(() => leaveCluster, []);
+  const viewed = useViewedCluster();
+  const isGone = viewed !== undefined && !session.clusters?.includes(viewed);
+  useEffect(() => {
+    if (isGone) resetNavigation();
+  }, [isGone]);
   return (
-    <Frame session={session}>
+    <Frame key={viewed} session={session}>
       <CurrentScreen />
     </Frame>
   );

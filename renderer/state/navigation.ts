@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { type InCluster, splitQualified } from '../../shared/in-cluster';
 
 export type ScreenId =
   | 'overview'
@@ -14,6 +15,8 @@ export type ScreenId =
   | 'doctor';
 
 interface Place {
+  /** Where several are open, the cluster on show; undefined for all of them. */
+  cluster?: string;
   screen: ScreenId;
   /** What the screen is opened on: a node's name, a job's id, a user, a search. */
   subject: string | null;
@@ -30,16 +33,44 @@ const START: Place = { screen: 'overview', subject: null, selection: null };
 
 export const useNavigation = create<{ place: Place; trail: Place[] }>(() => ({ place: START, trail: [] }));
 
+function goTo(next: Place): void {
+  useNavigation.setState(({ place, trail }) => {
+    const isSame =
+      place.cluster === next.cluster && place.screen === next.screen && place.subject === next.subject;
+    return { place: next, trail: isSame ? trail : [...trail, place].slice(-TRAIL_LENGTH) };
+  });
+}
+
 export function navigate(
   screen: ScreenId,
   subject: string | null = null,
   selection: string | null = null,
 ): void {
-  useNavigation.setState(({ place, trail }) => ({
-    place: { screen, subject, selection },
-    trail:
-      place.screen === screen && place.subject === subject ? trail : [...trail, place].slice(-TRAIL_LENGTH),
-  }));
+  navigateFrom({}, screen, subject, selection);
+}
+
+/** From a row that may be one of several clusters': to its own cluster. */
+export function navigateFrom(
+  { cluster = viewedCluster() }: InCluster,
+  screen: ScreenId,
+  subject: string | null = null,
+  selection: string | null = null,
+): void {
+  const isLeavingAll = cluster !== viewedCluster() && selection !== null;
+  goTo({ cluster, screen, subject, selection: isLeavingAll ? splitQualified(selection).id : selection });
+}
+
+/** Undefined shows all of them. */
+export function showCluster(cluster: string | undefined, screen: ScreenId = 'overview'): void {
+  goTo({ ...START, cluster, screen });
+}
+
+export function viewedCluster(): string | undefined {
+  return useNavigation.getState().place.cluster;
+}
+
+export function useViewedCluster(): string | undefined {
+  return useNavigation(({ place }) => place.cluster);
 }
 
 export function goBack(): void {

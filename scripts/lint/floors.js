@@ -21,7 +21,7 @@ const FLOORS = {
     'config',
     'base',
   ],
-  'main/engine': ['features', 'attach threads'],
+  'main/engine': ['clusters', 'features', 'attach threads'],
   'main/act': ['enforce', 'reap', 'audit'],
   'main/report': ['history doctor', 'views'],
   'main/fleet': ['coordinator', 'shard', 'watch search', 'trees'],
@@ -31,7 +31,8 @@ const FLOORS = {
   'main/base': ['sqlite files'],
   renderer: ['shell', 'features', 'ui', 'client', 'state'],
   'renderer/features': [
-    'audit doctor enforcement first-run inbox nodes overview prompts search users clusters',
+    'clusters',
+    'audit doctor enforcement first-run inbox nodes overview prompts search users',
     'jobs',
     'processes dashboard',
     'policy history',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { InCluster } from '../in-cluster';
 import type { Verdict } from '../verdict';
 import { route } from './route';
 
@@ -26,7 +27,7 @@ export const EVENT_NAMES = [
 ] as const;
 export type EventName = (typeof EVENT_NAMES)[number];
 
-export interface PendingWarning {
+export interface PendingWarning extends InCluster {
   requestId: string;
   processId: string;
   host: string;

@@ -20,6 +20,16 @@ export interface FleetSummary {
   intervalMs: number;
   /** Longer than `intervalMs` where the fleet is too large: the pace of nodes that nobody is looking at. */
   backgroundIntervalMs: number;
+  /** Where it covers several clusters. The figures above are those of the ones in reach. */
+  clusters?: ClusterSummary[];
+}
+
+export interface ClusterSummary {
+  name: string;
+  simulated: boolean;
+  /** Null while it is out of reach. */
+  summary: FleetSummary | null;
+  error: string | null;
 }
 
 export interface ContainerPoint {
@@ -45,7 +55,10 @@ export const fleetRoutes = {
   // nodes and schedulers could not be read in full, and why.
   'fleet.wait': route(
     'query',
-    z.object({ until: z.enum(['connected', 'judged']).default('judged'), seconds: z.number().positive().max(86_400).optional() }),
+    z.object({
+      until: z.enum(['connected', 'judged']).default('judged'),
+      seconds: z.number().positive().max(86_400).optional(),
+    }),
   ).returns<{ timedOut: boolean; gaps: string[] }>(),
   'fleet.reconnect': route('setting', z.object({})).returns<null>(),
 };

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { WithCluster } from '../in-cluster';
 import { dashboardRoutes } from './dashboard';
 import { doctorRoutes } from './doctor';
 import { enforcementRoutes } from './enforcement';
@@ -26,8 +27,11 @@ export const clusterRoutes = {
 
 export const routes = { ...sessionRoutes, ...clusterRoutes };
 
+export type ClusterRouteName = keyof typeof clusterRoutes;
 export type RouteName = keyof typeof routes;
-export type Input<Name extends RouteName> = z.input<(typeof routes)[Name]['input']>;
+export type Input<Name extends RouteName> = WithCluster<z.input<(typeof routes)[Name]['input']>>;
+/** As a handler gets it. */
+export type Parsed<Name extends RouteName> = z.output<(typeof routes)[Name]['input']>;
 export type Output<Name extends RouteName> = OutputOf<(typeof routes)[Name]>;
 
 /**

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { InCluster } from '../in-cluster';
 import type { ProcessView } from '../process';
 import type { Reason, Verdict } from '../verdict';
 import type { ProtectionKind } from './rogues';
@@ -104,7 +105,7 @@ export const OUTCOMES = [
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export interface ReapResult {
+export interface ReapResult extends InCluster {
   id: string;
   outcome: Outcome;
   /** Why, where the outcome alone does not say. */
@@ -121,6 +122,8 @@ export interface ReapPlan {
   targets: (ProcessView & { descendant: boolean })[];
   /** What was asked for or descends from it, and would be left alone. */
   skipped: (ReapResult & { protection?: ProtectionKind })[];
+  /** Of a request to several clusters: those that gave no plan, and why. */
+  failures?: string[];
 }
 
 export interface ReapReport {
@@ -132,6 +135,8 @@ export interface ReapReport {
   deadline: number | null;
   /** Nodes where a process survived KILL, and whose scheduler can drain them. */
   drainable: string[];
+  /** Of a request to several clusters: those that gave no report, and why. */
+  failures?: string[];
 }
 
 export const AUDIT_EVENTS = [

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { InCluster } from '../in-cluster';
 import type { Holdings } from '../node';
 import type { ProcessView } from '../process';
 import { pageInput, type Page } from './page';
@@ -13,7 +14,7 @@ export interface Origin {
   label: string;
 }
 
-export interface Snooze {
+export interface Snooze extends InCluster {
   id: string;
   user: string;
   /** As `RogueGroup.command`. */
@@ -51,7 +52,7 @@ export interface HeldBack {
 }
 
 /** Rogues of one owner on one node that are joined by parentage. */
-export interface RogueTree {
+export interface RogueTree extends InCluster {
   /** The root's identity. */
   id: string;
   host: string;
@@ -76,7 +77,7 @@ export interface RogueTree {
 }
 
 /** The trees of one user and command, across nodes. */
-export interface RogueGroup {
+export interface RogueGroup extends InCluster {
   /** Stable for as long as the user runs the command. */
   key: string;
   user: string;

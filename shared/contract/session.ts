@@ -12,6 +12,14 @@ export const clusterSpecSchema = z.strictObject({
     z.strictObject({ kind: z.literal('scheduler'), head: z.string().min(1).max(300) }),
     z.strictObject({ kind: z.literal('local') }),
     z.strictObject({ kind: z.literal('demo'), nodes: z.int().min(1).max(10_000).optional() }),
+    // Another `rackwarden serve`: the SSH host that it runs on, or its URL.
+    z.strictObject({
+      kind: z.literal('service'),
+      address: z.string().min(1).max(300),
+      home: path.optional(),
+      cluster: z.string().min(1).max(100).optional(),
+      tokenFile: path.optional(),
+    }),
   ]),
   name: z.string().min(1).max(100).optional(),
   policyFile: path.optional(),
@@ -25,7 +33,7 @@ export type ClusterSpec = z.infer<typeof clusterSpecSchema>;
 /** A cluster by its name, or by its targets; with neither, the site file's default. The rest overrides its settings. */
 export const clusterRequestSchema = clusterSpecSchema
   .partial({ targets: true })
-  .extend({ cluster: z.string().min(1).max(100).optional() });
+  .extend({ cluster: z.string().min(1).max(100).optional(), allClusters: z.boolean().optional() });
 export type ClusterRequest = z.infer<typeof clusterRequestSchema>;
 
 export interface SavedCluster {
@@ -42,12 +50,19 @@ export interface Notice {
   message: string;
 }
 
+/** It rises when routes are added. A service that gives none has 1. */
+export const CONTRACT_VERSION = 2;
+
 export interface Session {
+  contractVersion: number;
+  /** Of several, the one that was asked for, and else the default. */
   cluster: (SavedCluster & { simulated: boolean; policyFile: string }) | null;
+  /** Their names, where all of the site file's clusters are open. */
+  clusters?: string[];
   /** The site file's clusters, then those that a console saved. */
   saved: SavedCluster[];
   readOnly: boolean;
-  /** A served console shows one cluster and cannot open others. */
+  /** A served console shows the clusters that it was started with, and cannot open others. */
   fixedCluster: boolean;
   prompts: Prompt[];
   /** Standing problems: a broken edit of a file, a history file set aside. */
@@ -55,7 +70,7 @@ export interface Session {
 }
 
 export const sessionRoutes = {
-  'session.get': route('query', z.object({})).returns<Session>(),
+  'session.get': route('query', z.object({ cluster: z.string().max(200).optional() })).returns<Session>(),
   'session.open': route('setting', clusterRequestSchema).returns<null>(),
   'session.close': route('setting', z.object({})).returns<null>(),
   'session.forget': route('setting', z.object({ id: z.string().regex(/^[\w-]+$/) })).returns<null>(),

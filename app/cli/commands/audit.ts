@@ -90,7 +90,7 @@ async function showAudit({ json, csv, limit, file, ...filters }: AuditOptions): 
     filters,
     limit ?? (json || csv ? Infinity : TABLE_ROWS),
   );
-  if (json) printJsonList('entries', entries, (entry) => entry);
+  if (json) await printJsonList('entries', entries);
   else if (csv) await printCsv(entries, CSV);
   else if (entries.length > 0) print(tableLines(entries, TABLE, longDetail));
   else if (!damage) print(Object.keys(filters).length > 0 ? 'No entry matches' : 'The audit log is empty');

@@ -1,9 +1,9 @@
 import { Option, type Command } from 'commander';
-import pTimeout from 'p-timeout';
-import { gapsOf } from '../../../main/report/views/gaps';
 import { messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
+import { placeOf } from '../../../shared/in-cluster';
 import { examples } from '../help';
+import { listProcesses } from '../list-processes';
 import { assess, parseRange, STATUS_CODES, statusLine, withoutBars, type Range } from '../nagios';
 import { secondsBetween } from '../option-parsers';
 import { print } from '../output';
@@ -19,12 +19,9 @@ interface CheckOptions extends TargetOptions {
 /** A monitor keeps only the first few KiB of a plugin's output. */
 const MAX_DETAILS = 20;
 
-async function report({ fleet, head, call }: Cluster, options: CheckOptions): Promise<void> {
+async function report({ call }: Cluster, options: CheckOptions): Promise<void> {
   // Nodes that are late count as not read, and the rest are still reported.
-  const settled = await pTimeout(
-    fleet.settle().then(() => true),
-    { milliseconds: options.timeout * 1000, fallback: () => false },
-  );
+  const { timedOut, gaps } = await call('fleet.wait', { seconds: options.timeout });
   const [summary, { breaker }] = await Promise.all([
     call('fleet.summary', {}),
     call('enforcement.status', {}),
@@ -33,16 +30,20 @@ async function report({ fleet, head, call }: Cluster, options: CheckOptions): Pr
     summary,
     breaker,
     options,
-    settled ? [] : [`timed out after ${options.timeout} s`],
+    timedOut ? [`timed out after ${options.timeout} s`] : [],
   );
-  const findings = [...fleet.nodes.values()]
-    .filter(({ rogues }) => rogues.length > 0)
-    .map((node) => {
-      const users = new Set(node.rogues.map((rogue) => node.view(rogue).user));
-      return `${node.host.name}: ${plural(node.rogues.length, 'rogue process')} of ${[...users].join(', ')}`;
-    });
-  const details = [...findings, ...gapsOf(fleet, head).map((gap) => gap.replaceAll('\n', '. '))];
-  const unlisted = details.length > MAX_DETAILS ? [`and ${details.length - MAX_DETAILS} more`] : [];
+  const withRogues = (await call('fleet.nodes', {})).filter(({ counts }) => counts.rogue > 0);
+  const details: string[] = [];
+  for await (const node of listProcesses({ call }, withRogues.slice(0, MAX_DETAILS), {
+    query: 'verdict:rogue',
+  })) {
+    const users = [...new Set(node.processes.map(({ user }) => user))].join(', ');
+    const place = placeOf({ cluster: node.summary.cluster, host: node.host });
+    details.push(`${place}: ${plural(node.summary.counts.rogue, 'rogue process')} of ${users}`);
+  }
+  details.push(...gaps.map((gap) => gap.replaceAll('\n', '. ')));
+  const left = withRogues.length + gaps.length - MAX_DETAILS;
+  const unlisted = left > 0 ? [`and ${left} more`] : [];
   print([line, ...details.slice(0, MAX_DETAILS).map(withoutBars), ...unlisted]);
   process.exitCode = STATUS_CODES[status];
 }

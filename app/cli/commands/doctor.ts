@@ -3,9 +3,8 @@ import type { DoctorReport } from '../../../shared/contract/doctor';
 import { formatCount, plural } from '../../../shared/format';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
-import { print, printJson } from '../output';
 import { addTargetOptions, type TargetOptions } from '../targets';
-import { withCluster } from '../with-cluster';
+import { askEach, printEach, withCluster } from '../with-cluster';
 
 const MARGIN = 'warning  '.length;
 
@@ -20,13 +19,13 @@ async function reportLines({ findings, counts, nodeCount }: DoctorReport): Promi
 }
 
 function examine(options: TargetOptions & { json?: true }): Promise<void> {
-  return withCluster(options, async ({ read, call }) => {
+  return withCluster(options, async (cluster) => {
     // Only then is the scheduler's own node list complete.
-    const listed = options.head === undefined || (await read());
-    const report = await call('doctor.run', {});
-    if (options.json) printJson(report);
-    else print(await reportLines(report));
-    if (report.counts.failed > 0 || !listed) process.exitCode = EXIT.incomplete;
+    const listed = options.head === undefined || (await cluster.read());
+    const reports = await askEach(cluster, (name) => cluster.call('doctor.run', { cluster: name }));
+    await printEach(reports, options.json, reportLines);
+    if (!listed || reports.some(({ value }) => !value || value.counts.failed > 0))
+      process.exitCode = EXIT.incomplete;
   });
 }
 

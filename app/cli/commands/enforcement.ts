@@ -8,7 +8,7 @@ import { examples } from '../help';
 import { once, repeated, secondsBetween } from '../option-parsers';
 import { print, printJson } from '../output';
 import { addTargetOptions, type TargetOptions } from '../targets';
-import { withCluster, type Cluster } from '../with-cluster';
+import { askEach, type Cluster, printEach, withCluster } from '../with-cluster';
 
 interface EnforcementOptions extends TargetOptions {
   on?: string;
@@ -21,7 +21,8 @@ interface EnforcementOptions extends TargetOptions {
 }
 
 /** Which machines are meant shows once they answer, but a command that protects work must not hang on one. */
-const CONNECT_PATIENCE_MS = 10_000;
+const CONNECTED = { until: 'connected', seconds: 10 } as const;
+const FOR_ALL_CLUSTERS = ['status', 'cancel-warning', 'end-reprieve'];
 const YEAR_SECONDS = 366 * 86_400;
 
 function needed<Value>(value: Value | undefined, flag: string): Value {
@@ -36,45 +37,48 @@ type Action = (cluster: Cluster, options: EnforcementOptions) => Promise<NodeAct
 
 const ACTIONS: Record<string, Action> = {
   status: () => Promise.resolve(null),
-  'reset-breaker': async ({ call, fleet }) => {
-    await fleet.connected(CONNECT_PATIENCE_MS);
+  'reset-breaker': async ({ call }) => {
+    await call('fleet.wait', CONNECTED);
     return call('enforcement.resetBreaker', {});
   },
-  'cancel-warning': async ({ call, fleet }, { requestId, id: ids, user, for: seconds }) => {
+  'cancel-warning': async ({ call }, { requestId, id: ids, user, for: seconds }) => {
     needed(requestId ?? ids ?? user, '--request-id, --id or --user');
     // An id needs no node, and the deadline may be near.
-    if ((requestId ?? ids) === undefined) await fleet.connected(CONNECT_PATIENCE_MS);
+    if ((requestId ?? ids) === undefined) await call('fleet.wait', CONNECTED);
     return call('enforcement.cancelWarning', { requestId, ids, user, seconds });
   },
-  'end-reprieve': async ({ call, fleet }, { id }) => {
+  'end-reprieve': async ({ call }, { id }) => {
     const ids = needed(id, '--id');
-    await fleet.connected(CONNECT_PATIENCE_MS);
+    await call('fleet.wait', CONNECTED);
     return call('enforcement.endReprieve', { ids });
   },
-  'start-maintenance': async ({ call, fleet }, options) => {
+  'start-maintenance': async ({ call }, options) => {
     const request = { hosts: hostsIn(options), reason: reasonIn(options) };
     // By the inventory's own names it holds at once. Another spelling, or a head's nodes, need their answers.
-    if (!request.hosts.every((name) => fleet.nodes.has(name))) await fleet.settle();
+    const names = new Set((await call('fleet.nodes', {})).map(({ name }) => name));
+    if (!request.hosts.every((name) => names.has(name))) await call('fleet.wait', {});
     return call('enforcement.startMaintenance', request);
   },
-  'end-maintenance': async ({ call, fleet }, options) => {
+  'end-maintenance': async ({ call }, options) => {
     const request = { hosts: hostsIn(options) };
-    await fleet.connected(CONNECT_PATIENCE_MS);
+    await call('fleet.wait', CONNECTED);
     return call('enforcement.endMaintenance', request);
   },
-  drain: async ({ call, fleet }, options) => {
+  drain: async ({ call }, options) => {
     const request = { hosts: hostsIn(options), reason: reasonIn(options) };
-    await fleet.settle();
+    await call('fleet.wait', {});
     return call('nodes.drain', request);
   },
-  resume: async ({ call, fleet }, options) => {
+  resume: async ({ call }, options) => {
     const request = { hosts: hostsIn(options) };
-    await fleet.settle();
+    await call('fleet.wait', {});
     return call('nodes.resume', request);
   },
 };
 
 async function act(cluster: Cluster, action: string, options: EnforcementOptions): Promise<void> {
+  if (cluster.clusters && !FOR_ALL_CLUSTERS.includes(action))
+    throw new InputError(`${action} acts on one cluster; give --cluster NAME`);
   const results = await ACTIONS[action]?.(cluster, options);
   if (results) {
     if (options.json) printJson({ results });
@@ -82,10 +86,10 @@ async function act(cluster: Cluster, action: string, options: EnforcementOptions
     if (results.some(({ error }) => error !== null)) process.exitCode = EXIT.found;
     return;
   }
-  await cluster.fleet.connected(CONNECT_PATIENCE_MS);
-  const status = await cluster.call('enforcement.status', {});
-  if (options.json) printJson(status);
-  else print(statusLines(status));
+  await cluster.call('fleet.wait', CONNECTED);
+  const statuses = await askEach(cluster, (name) => cluster.call('enforcement.status', { cluster: name }));
+  await printEach(statuses, options.json, statusLines);
+  if (statuses.some(({ value }) => value === null)) process.exitCode = EXIT.incomplete;
 }
 
 export function registerEnforcement(program: Command): void {

@@ -3,9 +3,9 @@ import type { PolicyCheck } from '../../../shared/contract/policy';
 import { formatCount, plural } from '../../../shared/format';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
-import { print, printJson, warn } from '../output';
+import { warn } from '../output';
 import { addTargetOptions, type TargetOptions } from '../targets';
-import { withCluster, type Cluster } from '../with-cluster';
+import { askEach, type Cluster, printEach, withCluster } from '../with-cluster';
 
 const MAX_WARNINGS = 10;
 
@@ -40,12 +40,11 @@ async function reportLines({
 }
 
 function check(_action: 'check', options: TargetOptions & { json?: true }): Promise<void> {
-  return withCluster(options, async ({ read, call }) => {
-    const readInFull = await read();
-    const result = await call('policy.check', {});
-    if (options.json) printJson(result);
-    else print(await reportLines(result));
-    if (result.problems.length > 0) process.exitCode = EXIT.found;
+  return withCluster(options, async (cluster) => {
+    const readInFull = await cluster.read();
+    const checks = await askEach(cluster, (name) => cluster.call('policy.check', { cluster: name }));
+    await printEach(checks, options.json, reportLines);
+    if (checks.some(({ value }) => value?.problems.length)) process.exitCode = EXIT.found;
     else if (!readInFull) process.exitCode = EXIT.incomplete;
   });
 }

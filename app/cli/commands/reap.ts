@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { InvalidArgumentError, type Command } from 'commander';
-import { processKeyOf } from '../../../main/act/reap/process-key';
 import { expandHostList, foldHostList } from '../../../main/config/inventory/hostlist';
 import type { Outcome, ReapPlan, ReapReport, ReapResult, Selection } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
 import { formatDateTime, plural } from '../../../shared/format';
+import { groupBy } from '../../../shared/group-by';
+import { processKeyOf } from '../../../shared/process';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
 import { secondsBetween } from '../option-parsers';
@@ -59,16 +60,22 @@ async function despiteStandingPolicy({ call }: Cluster, request: Request): Promi
 
 /** Gives the name of the service that will see to the deadline, before any owner is promised one. */
 async function serviceFor({ call }: Cluster, request: Request): Promise<string> {
-  const [{ targets }, { service }] = await Promise.all([
-    call('reap.plan', request),
-    call('enforcement.status', {}),
-  ]);
-  const attended = new Set(service?.hosts ? expandHostList(service.hosts) : []);
-  const unattended = targets.map(({ host }) => host).filter((host) => !attended.has(host));
-  if (unattended.length === 0) return service?.cluster ?? '';
-  throw new InputError(
-    `no running service sees to deadlines on ${foldHostList(new Set(unattended))}; start watch or serve, or leave out --no-wait`,
-  );
+  const { targets } = await call('reap.plan', request);
+  const names = [...groupBy(targets, ({ cluster }) => cluster)].map(async ([cluster, own]) => {
+    const [{ service, enforcer }, session] = await Promise.all([
+      call('enforcement.status', { cluster }),
+      call('session.get', { cluster }),
+    ]);
+    // Only another service's cluster is enforced by the engine that answers.
+    if (enforcer) return session.cluster?.name ?? '';
+    const attended = new Set(service?.hosts ? expandHostList(service.hosts) : []);
+    const unattended = own.map(({ host }) => host).filter((host) => !attended.has(host));
+    if (unattended.length === 0) return service?.cluster ?? '';
+    throw new InputError(
+      `no running service sees to deadlines on ${foldHostList(new Set(unattended))}; start watch or serve, or leave out --no-wait`,
+    );
+  });
+  return (await Promise.all(names)).join(', ');
 }
 
 async function run(cluster: Cluster, request: Request, options: ReapOptions): Promise<ReapReport> {
@@ -90,7 +97,7 @@ async function runConfirmed(
   options: ReapOptions,
 ): Promise<Report | null> {
   const plan = await cluster.call('reap.plan', request);
-  if (plan.targets.length === 0) return { results: plan.skipped };
+  if (plan.targets.length === 0) return { results: plan.skipped, failures: plan.failures };
   if (!(await confirm(planLines(plan), `Really ${describePlan(plan, request.action, options.warn)}?`)))
     return null;
   if (request.selection.kind === 'ids') return run(cluster, request, options);
@@ -106,7 +113,7 @@ async function runConfirmed(
 }
 
 /** Sparing a descendant or a snoozed rogue is as it should be; sparing a process that was named is a refusal. */
-function exitCodeOf(results: readonly ReapResult[], selection: Selection, readInFull: boolean): number {
+function exitCodeOf({ results, failures }: Report, selection: Selection, readInFull: boolean): number {
   const named = new Set(selection.kind === 'ids' ? selection.ids.map(processKeyOf) : []);
   if (
     results.some(
@@ -115,6 +122,7 @@ function exitCodeOf(results: readonly ReapResult[], selection: Selection, readIn
     )
   )
     return EXIT.found;
+  if (failures) return EXIT.incomplete;
   return selection.kind === 'rogues' && !readInFull ? EXIT.incomplete : EXIT.clear;
 }
 
@@ -132,8 +140,13 @@ async function reap(options: ReapOptions): Promise<void> {
     const request = options.policy === undefined ? asked : await despiteStandingPolicy(cluster, asked);
     if (options.dryRun) {
       const plan = await cluster.call('reap.plan', request);
+      for (const failure of plan.failures ?? []) warn(failure);
       printPlan(plan, request, options);
-      process.exitCode = exitCodeOf(plan.skipped, request.selection, readInFull);
+      process.exitCode = exitCodeOf(
+        { results: plan.skipped, failures: plan.failures },
+        request.selection,
+        readInFull,
+      );
       return;
     }
     const report = await (asks ? runConfirmed : run)(cluster, request, options);
@@ -142,11 +155,12 @@ async function reap(options: ReapOptions): Promise<void> {
       process.exitCode = EXIT.found;
       return;
     }
+    for (const failure of report.failures ?? []) warn(failure);
     if (options.json) printJson(report);
     else print([...resultLines(report.results), tally(report.results)]);
     if (report.drainable?.length)
       warn(`a process survived KILL; consider draining ${foldHostList(report.drainable)}`);
-    process.exitCode = exitCodeOf(report.results, request.selection, readInFull);
+    process.exitCode = exitCodeOf(report, request.selection, readInFull);
   });
 }
 

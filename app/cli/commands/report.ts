@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { Option, type Command } from 'commander';
 import type { Waste, WasteReport } from '../../../shared/contract/history';
-import { InputError } from '../../../shared/errors';
+import { InputError, messageOf } from '../../../shared/errors';
 import { formatCount, formatDateTime, formatDecimal, formatDuration, plural } from '../../../shared/format';
 import { EXIT } from '../exit-codes';
 import { addFormatOptions, type FormatOptions } from '../format-options';
@@ -11,6 +11,7 @@ import { moment } from '../option-parsers';
 import { print, printCsv, printJson, warn } from '../output';
 import { fieldColumns, tableLines, type Column } from '../table';
 import { addTargetOptions, clusterRequestOf, hasTargets, type TargetOptions } from '../targets';
+import { withCluster } from '../with-cluster';
 
 interface ReportOptions extends TargetOptions, FormatOptions {
   since: number;
@@ -74,12 +75,26 @@ async function readReports(options: ReportOptions, until: number): Promise<Clust
       .map((file) => basename(file, '.db'));
     return ids.map((id) => ({ id, name: list.nameOf(id) }));
   };
-  const clusters = hasTargets(options)
-    ? list.withTargetsOf(list.resolve(clusterRequestOf(options)))
-    : await recorded();
-  return clusters
-    .map(({ id, name }) => ({ cluster: name, ...readWaste(home, id, options.since, until) }))
-    .filter((report) => report.watchedSeconds > 0);
+  const named = hasTargets(options) ? list.resolve(clusterRequestOf(options)) : null;
+  const services = (named ? [named] : options.allClusters ? list.named : []).filter(
+    ({ spec }) => spec.targets.kind === 'service',
+  );
+  const own = (named ? list.withTargetsOf(named) : await recorded()).map(({ id, name }) => ({
+    cluster: name,
+    ...readWaste(home, id, options.since, until),
+  }));
+  for (const { id, name } of services) {
+    await withCluster({ cluster: id }, async ({ call }) => {
+      own.push({
+        cluster: name,
+        ...(await call('history.waste', { until, rangeMs: until - options.since })),
+      });
+    }).catch((error: unknown) => {
+      warn(`${name}: ${messageOf(error)}`);
+      process.exitCode = EXIT.incomplete;
+    });
+  }
+  return own.filter((report) => report.watchedSeconds > 0);
 }
 
 async function showReport(options: ReportOptions): Promise<void> {

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
-import type { FleetNode } from '../../../main/fleet/fleet';
-import type { Query } from '../../../main/fleet/search/query';
+import type { PausedProcess } from '../../../shared/contract/enforcement';
 import type { HeldBack } from '../../../shared/contract/rogues';
-import { describeCoverage } from '../../../shared/coverage';
+import { describeCoverage, isAllClear } from '../../../shared/coverage';
 import { messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import { describeHeldBack } from '../../../shared/held-back';
@@ -10,13 +9,14 @@ import type { ProcessView } from '../../../shared/process';
 import { EXIT } from '../exit-codes';
 import { addFormatOptions, type FormatOptions } from '../format-options';
 import { examples } from '../help';
+import { type ListedNode, listProcesses } from '../list-processes';
 import { once } from '../option-parsers';
 import { print, printCsv, printJsonList, warn } from '../output';
-import { PROCESS_CSV, PROCESS_TABLE } from '../process-columns';
+import { PROCESS_CSV, PROCESS_TABLE, withClusterColumn } from '../process-columns';
 import { protectionNotes } from '../protection-notes';
 import { tableLines } from '../table';
 import { addTargetOptions, type TargetOptions } from '../targets';
-import { withCluster } from '../with-cluster';
+import { type Cluster, withCluster } from '../with-cluster';
 import { warnAboutPolicy } from './policy';
 
 interface ScanOptions extends TargetOptions, FormatOptions {
@@ -25,21 +25,46 @@ interface ScanOptions extends TargetOptions, FormatOptions {
   explain?: true;
 }
 
-function processesOn(node: FleetNode, query: Query | null, all: boolean): ProcessView[] {
-  const matches = query?.(node);
-  return [...node.judgements]
-    .filter(
-      ([process, { verdict }]) => matches?.(process) ?? (all || verdict === 'rogue' || verdict === 'unknown'),
-    )
-    .map(([process]) => node.view(process))
-    .sort((a, b) => a.pid - b.pid);
+async function* nodesAsJson(
+  nodes: AsyncIterable<ListedNode>,
+  heldBack: Record<string, HeldBack>,
+): AsyncGenerator<object> {
+  for await (const { summary, processes: views, containers } of nodes) {
+    const { cluster, name, aliases, state, error, partlyVisible, suggestedLoginNode, groups } = summary;
+    const processes = views.map((view) => ({ ...view, heldBack: heldBack[view.id] ?? null }));
+    yield {
+      cluster,
+      name,
+      aliases,
+      state,
+      error,
+      partlyVisible,
+      suggestedLoginNode,
+      groups,
+      processes,
+      containers,
+    };
+  }
 }
 
-function nodeJson(node: FleetNode, views: ProcessView[], heldBack: Record<string, HeldBack>): object {
-  const { name, aliases, state, error, partlyVisible, suggestedLoginNode, groups } = node.summary();
-  const processes = views.map((view) => ({ ...view, heldBack: heldBack[view.id] ?? null }));
-  const containers = [...(node.snapshot?.containers.values() ?? [])];
-  return { name, aliases, state, error, partlyVisible, suggestedLoginNode, groups, processes, containers };
+async function processesOf(nodes: AsyncIterable<ListedNode>): Promise<ProcessView[]> {
+  const lists: ProcessView[][] = [];
+  for await (const { processes } of nodes) lists.push(processes);
+  return lists.flat();
+}
+
+/** The verdicts are worth having even if what protects them cannot be read. */
+async function readProtections({ call }: Cluster): Promise<[Record<string, HeldBack>, PausedProcess[]]> {
+  try {
+    const [heldBack, status] = await Promise.all([
+      call('rogues.heldBack', {}),
+      call('enforcement.status', {}),
+    ]);
+    return [heldBack, status.paused];
+  } catch (error) {
+    warn(`snoozes, maintenance and warnings cannot be read: ${messageOf(error)}`);
+    return [{}, []];
+  }
 }
 
 function processLines(
@@ -52,7 +77,12 @@ function processLines(
     const held = heldBack[id];
     return [explanation, ...(held ? [describeHeldBack(held)] : []), id];
   };
-  return [...tableLines(processes, PROCESS_TABLE, (view) => (explain ? evidenceOf(view) : [])), ''];
+  return [
+    ...tableLines(processes, withClusterColumn(processes, PROCESS_TABLE), (view) =>
+      explain ? evidenceOf(view) : [],
+    ),
+    '',
+  ];
 }
 
 /** One example of each reason for `unknown`, since its evidence says what to mend. */
@@ -63,39 +93,32 @@ function doubtsAmong(processes: ProcessView[]): string[] {
 }
 
 async function scan(options: ScanOptions): Promise<void> {
-  const { where, all = false, explain = false } = options;
-  const query =
-    where === undefined ? null : (await import('../../../main/fleet/search/query')).compileQuery(where);
-  await withCluster(options, async ({ fleet, simulated, read, call }) => {
+  const { where: query, all = false, explain = false } = options;
+  await withCluster(options, async (cluster) => {
+    const { simulated, clusters, read, call } = cluster;
+    // A query that cannot be read fails before any node is waited for.
+    if (query !== undefined) await call('processes.search', { query, limit: 0 });
     const readInFull = await read();
-    const summary = await call('fleet.summary', {});
-    const policyProblems = await warnAboutPolicy({ call });
-    const nodes = [...fleet.nodes.values()];
-    // The verdicts are worth having even if what protects them cannot be read.
-    const [heldBack, paused] = await Promise.all([
-      call('rogues.heldBack', {}),
-      call('enforcement.status', {}),
-    ]).then(
-      ([held, status]) => [held, status.paused] as const,
-      (error: unknown) => {
-        warn(`snoozes, maintenance and warnings cannot be read: ${messageOf(error)}`);
-        return [{}, []] as const;
-      },
-    );
+    const policyProblems = await warnAboutPolicy(cluster);
+    const [heldBack, paused] = await readProtections(cluster);
+    const [summary, nodes] = await Promise.all([call('fleet.summary', {}), call('fleet.nodes', {})]);
     for (const note of protectionNotes(nodes, heldBack, paused)) warn(note);
-    const listed = (node: FleetNode): ProcessView[] => processesOn(node, query, all);
-
+    const listed = listProcesses(cluster, nodes, { query, all });
     if (options.json) {
-      printJsonList('nodes', nodes, (node) => nodeJson(node, listed(node), heldBack), {
+      await printJsonList('nodes', nodesAsJson(listed, heldBack), {
         simulated,
+        clusters: summary.clusters?.map(({ summary: _, ...rest }) => rest),
         schedulers: summary.schedulers,
         policyProblems,
       });
     } else if (options.csv) {
-      await printCsv(nodes.flatMap(listed), PROCESS_CSV);
+      await printCsv(await processesOf(listed), {
+        ...(clusters && { cluster: (row) => row.cluster ?? '' }),
+        ...PROCESS_CSV,
+      });
     } else {
-      const processes = nodes.flatMap(listed);
-      const matched = query ? [`The query matches ${plural(processes.length, 'process')}`] : [];
+      const processes = await processesOf(listed);
+      const matched = query === undefined ? [] : [`The query matches ${plural(processes.length, 'process')}`];
       print([
         ...processLines(processes, explain, heldBack),
         ...doubtsAmong(processes),
@@ -105,7 +128,7 @@ async function scan(options: ScanOptions): Promise<void> {
     }
 
     if (summary.counts.rogue > 0) process.exitCode = EXIT.found;
-    else if (!readInFull || summary.undecided > 0) process.exitCode = EXIT.incomplete;
+    else if (!readInFull || !isAllClear(summary)) process.exitCode = EXIT.incomplete;
   });
 }
 

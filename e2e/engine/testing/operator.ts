@@ -6,11 +6,13 @@ import { stringify } from 'yaml';
 import { enforcerOf } from '../../../main/act/enforce/enforcer';
 import type { ServiceEvent } from '../../../main/act/enforce/events';
 import { createEngine } from '../../../main/engine/engine';
+import { withProcesses } from '../../../main/fleet/fleet';
 import type { Input, Output, RouteName } from '../../../shared/contract';
 import type { Verdict } from '../../../shared/verdict';
 import { waitFor, type LabNode } from '../../lab';
 import type { ClientFiles } from '../../lab/client-files';
 import { bootIdOf, keyOf } from './witness';
+import { inWorkers } from './workers';
 
 export interface OperatorOptions {
   policy?: object;
@@ -35,7 +37,7 @@ export async function openOperator(lab: ClientFiles, options: OperatorOptions = 
   const writePolicy = (policy?: object) =>
     writeFileSync(policyFile, stringify({ scheduler: 'none', minAge: '0s', ...policy }));
   writePolicy(options.policy);
-  const engine = createEngine({ home, lifetime, readOnly });
+  const engine = createEngine({ home, lifetime, readOnly, ...inWorkers(1) });
   const context = await engine.open({
     targets: { kind: 'inventory', file: lab.inventory },
     sshConfig: lab.sshConfigFor(login),
@@ -70,10 +72,12 @@ export async function openOperator(lab: ClientFiles, options: OperatorOptions = 
     /** Gives the process's id once it has the verdict. */
     async awaitVerdict(node: LabNode, pid: number, verdict: Verdict = 'rogue') {
       const id = idOf(node, pid);
-      await waitFor(`${pid} to be ${verdict}`, () => {
-        const found = context.fleet.find(id);
-        return found?.node.view(found.process).verdict === verdict;
-      });
+      await waitFor(`${pid} to be ${verdict}`, () =>
+        withProcesses(context.fleet, [id], () => {
+          const found = context.fleet.find(id);
+          return found?.node.view(found.process).verdict === verdict;
+        }),
+      );
       return id;
     },
     reap(

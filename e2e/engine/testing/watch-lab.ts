@@ -2,6 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { createEngine } from '../../../main/engine/engine';
 import type { EngineOptions } from '../../../main/engine/engine-api';
+import { showAllProcesses } from '../../../main/engine/testing/all-processes';
 import type { ClusterSpec } from '../../../shared/contract/session';
 import { waitFor } from '../../lab';
 import type { ClientFiles } from '../../lab/client-files';
@@ -29,6 +30,7 @@ export async function watchLab(lab: ClientFiles, options: WatchOptions = {}) {
     intervalSeconds: 0.25,
     ...spec,
   });
+  showAllProcesses(fleet);
   const node = (name: string) => fleet.nodes.get(name)!;
   const viewOf = (name: string, pid: number) => {
     const process = node(name).snapshot?.processes.get(pid);

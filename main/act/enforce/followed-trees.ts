@@ -10,7 +10,6 @@ import type { EnforcementState, FollowedTree, Stored } from './state';
 /** Whatever cluster a console has open, it finds these by the node's boot. */
 const ANY_CLUSTER = '';
 
-
 /** The processes, all below them, and the rest of their rogue trees. */
 function withRelatives(node: FleetNode, snapshot: NodeSnapshot, seeds: readonly Process[]): Set<Process> {
   const found = new Set(seeds);
@@ -63,7 +62,10 @@ export class FollowedTrees {
 
   /** Whether the node shows every stored member that lives, so that those it lacks have ended. */
   isShown(protection: string, node: FleetNode): boolean {
-    return node.snapshot !== null && this.storedFor(protection, node.snapshot).every(({ value }) => node.shows(value));
+    return (
+      node.snapshot !== null &&
+      this.storedFor(protection, node.snapshot).every(({ value }) => node.shows(value))
+    );
   }
 
   remember(found: readonly { protection: string; node: FleetNode; members: ReadonlySet<Process> }[]): void {

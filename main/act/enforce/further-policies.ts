@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { processKeyOf } from '../../../shared/process';
 import type { Judgement } from '../../../shared/verdict';
 import { memoised } from '../../base/memoise';
 import type { ClusterContext } from '../../cluster/context';
@@ -6,7 +7,6 @@ import type { Policy } from '../../config/policy/policy';
 import type { Fleet, FleetNode } from '../../fleet/fleet';
 import type { Process } from '../../node/model/snapshot';
 import type { Protection } from '../../rules/gate';
-import { processKeyOf } from '../reap/process-key';
 
 /** Verdicts under another policy rest on the answers that this engine has, which may not be those it would ask for. */
 function asksAnotherScheduler({ scheduler }: Policy, fleet: Fleet): boolean {

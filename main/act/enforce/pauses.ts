@@ -1,12 +1,11 @@
 import type { PausedProcess } from '../../../shared/contract/enforcement';
 import type { ReapReport } from '../../../shared/contract/reap';
 import { messageOf } from '../../../shared/errors';
-import { parseProcessId } from '../../../shared/process';
+import { parseProcessId, processKeyOf } from '../../../shared/process';
 import { type FleetNode, wouldShow } from '../../fleet/fleet';
 import { shardQuery } from '../../fleet/shard-query';
 import type { Process } from '../../node/model/snapshot';
 import type { ReapOrder } from '../reap/execution';
-import { processKeyOf } from '../reap/process-key';
 import type { Actions } from './actions';
 import type { Stored } from './state';
 import { isOnOwnNodes } from './stored-processes';
@@ -16,7 +15,9 @@ const FRAME_DELAY_MS = 10_000;
 
 export const stoppedQuery = shardQuery('stopped', ({ nodes }, _: null) =>
   [...nodes.values()].flatMap((node) =>
-    [...(node.snapshot?.processes.values() ?? [])].flatMap((process) => (process.state === 'T' ? [node.idOf(process)] : [])),
+    [...(node.snapshot?.processes.values() ?? [])].flatMap((process) =>
+      process.state === 'T' ? [node.idOf(process)] : [],
+    ),
   ),
 );
 
@@ -62,7 +63,9 @@ export class Pauses {
 
   /** The ids of those that are stopped now, on all nodes. */
   async stopped(): Promise<string[]> {
-    return (await this.actions.context.fleet.ask(stoppedQuery, null)).flat().filter((id) => this.wasPaused(id));
+    return (await this.actions.context.fleet.ask(stoppedQuery, null))
+      .flat()
+      .filter((id) => this.wasPaused(id));
   }
 
   on(node: FleetNode): Process[] {

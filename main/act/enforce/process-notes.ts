@@ -4,7 +4,10 @@ import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 
 /** Something to remember about a process from one published frame to the next, for as long as its node shows it. */
 export class ProcessNotes<Value> {
-  private readonly byNode = new WeakMap<FleetNode, { seen: NodeSnapshot | null; notes: Map<string, Value> }>();
+  private readonly byNode = new WeakMap<
+    FleetNode,
+    { seen: NodeSnapshot | null; notes: Map<string, Value> }
+  >();
 
   get(node: FleetNode, process: Process): Value | undefined {
     return this.on(node).get(node.idOf(process));

@@ -1,12 +1,12 @@
 import { formatDateTime } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
+import { processKeyOf } from '../../../shared/process';
 import { cached, memoised } from '../../base/memoise';
 import { policyHoldOn } from '../../cluster/policy-check/hold-automation';
 import type { FleetNode } from '../../fleet/fleet';
 import { type ProcessTree, ruleTreesOf } from '../../fleet/trees/rogue-trees';
 import type { Process } from '../../node/model/snapshot';
 import { gate, type GateRequest, type Protection } from '../../rules/gate';
-import { processKeyOf } from '../reap/process-key';
 import type { ReapScope } from '../reap/reap-scope';
 import type { Actions } from './actions';
 import { FollowedTrees } from './followed-trees';
@@ -185,7 +185,8 @@ export class Protections {
       found.push({ kind: reason, key: reason, why: 'its owner has an allocation here' });
     if (verdict === 'rogue' && this.survivors.get(node, process) === undefined)
       this.survivors.set(
- node, process,
+        node,
+        process,
         this.actions.pastOf(id).some(({ outcome }) => outcome === 'survived'),
       );
     if (this.survivors.get(node, process))

@@ -1,7 +1,14 @@
 import pLimit from 'p-limit';
-import type { NodeActionResult, PlanRequest, ReapPlan, ReapReport, ReapRequest } from '../../../shared/contract/reap';
+import type {
+  NodeActionResult,
+  PlanRequest,
+  ReapPlan,
+  ReapReport,
+  ReapRequest,
+} from '../../../shared/contract/reap';
 import { messageOf } from '../../../shared/errors';
 import { groupBy } from '../../../shared/group-by';
+import { processKeyOf } from '../../../shared/process';
 import { type FleetNode, withProcesses } from '../../fleet/fleet';
 import { nodesNamed } from '../../fleet/nodes-named';
 import type { Process } from '../../node/model/snapshot';
@@ -9,7 +16,6 @@ import { gate, overruledBy } from '../../rules/gate';
 import type { ReapOrder } from '../reap/execution';
 import { planOf } from '../reap/plan';
 import { procedureFor, takesDescendants } from '../reap/procedures';
-import { processKeyOf } from '../reap/process-key';
 import type { ReapScope } from '../reap/reap-scope';
 import { type Finding, selectedBy, targetsOfIds, type Targets } from '../reap/selection';
 import type { Actions } from './actions';
@@ -40,12 +46,20 @@ export class Requests {
     await scope.prepare();
     const { fleet } = this.actions.context;
     const { idsByNode, refused } = await this.withCandidates(request, () => this.targets(request, overruled));
-    const planFor = (targets: Targets): ReapPlan => planOf(fleet, targets, scope, takesDescendants(request.action));
+    const planFor = (targets: Targets): ReapPlan =>
+      planOf(fleet, targets, scope, takesDescendants(request.action));
     const plans = await pLimit(PLANS_AT_ONCE).map(idsByNode, ([node, ids]) =>
-      node.withAllProcesses(() => planFor(node.shows({ all: true }) ? { idsByNode: new Map([[node, ids]]), refused: [] } : unseen(node, ids))),
+      node.withAllProcesses(() =>
+        planFor(
+          node.shows({ all: true }) ? { idsByNode: new Map([[node, ids]]), refused: [] } : unseen(node, ids),
+        ),
+      ),
     );
     plans.unshift(planFor({ idsByNode: new Map(), refused }));
-    return { targets: plans.flatMap(({ targets }) => targets), skipped: plans.flatMap(({ skipped }) => skipped) };
+    return {
+      targets: plans.flatMap(({ targets }) => targets),
+      skipped: plans.flatMap(({ skipped }) => skipped),
+    };
   }
 
   async run(request: ReapRequest, operator: string): Promise<ReapReport> {

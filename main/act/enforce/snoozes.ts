@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import type { Input } from '../../../shared/contract';
+import type { Parsed } from '../../../shared/contract';
 import type { Snooze } from '../../../shared/contract/rogues';
 import { formatDateTime } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
@@ -98,7 +98,7 @@ export class Snoozes {
     );
   }
 
-  add({ seconds, ids, ...request }: Required<Input<'rogues.snooze'>>, operator: string): Snooze {
+  add({ seconds, ids, ...request }: Parsed<'rogues.snooze'>, operator: string): Snooze {
     const { fleet, cluster, clock } = this.actions.context;
     const now = clock.now();
     const nodesCalled = nodesByName(fleet);

@@ -11,7 +11,10 @@ const NOTHING: Wanted = { all: false, keys: [], sessions: [] };
 export class WantedProcesses {
   private wanting = new Set<FleetNode>();
   private readonly byBoot = cached(
-    () => (['warning', 'reprieve', 'paused', 'followed'] as const).map((kind) => this.actions.state.everywhere(kind)),
+    () =>
+      (['warning', 'reprieve', 'paused', 'followed'] as const).map((kind) =>
+        this.actions.state.everywhere(kind),
+      ),
     () => this.read(),
   );
 
@@ -38,12 +41,19 @@ export class WantedProcesses {
   /** Another policy's verdicts rest on all of a node's processes. */
   private needsAll(node: FleetNode): boolean {
     const { policies } = this.actions.context;
-    return node.rogues.length > 0 && policies.furtherOn(node).some(({ policy }) => policy && typeof policy === 'object');
+    return (
+      node.rogues.length > 0 &&
+      policies.furtherOn(node).some(({ policy }) => policy && typeof policy === 'object')
+    );
   }
 
   private read(): Map<string, Wanted> {
     const { state } = this.actions;
-    const single = [...state.everywhere('warning'), ...state.everywhere('reprieve'), ...state.everywhere('paused')]
+    const single = [
+      ...state.everywhere('warning'),
+      ...state.everywhere('reprieve'),
+      ...state.everywhere('paused'),
+    ]
       .flatMap(({ value }) => parseProcessId(value.processId) ?? [])
       .map((identity) => ({ bootId: identity.bootId, keys: [keyOf(identity)], sessions: [] }));
     const parts = [...single, ...state.everywhere('followed').map(({ value }) => value)];

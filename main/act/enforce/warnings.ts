@@ -3,14 +3,13 @@ import type { Input } from '../../../shared/contract';
 import type { Outcome, ReapAction, ReapReport } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
 import { groupBy } from '../../../shared/group-by';
-import { parseProcessId } from '../../../shared/process';
+import { parseProcessId, processKeyOf } from '../../../shared/process';
 import { memoised } from '../../base/memoise';
 import { type FleetNode, wouldShow } from '../../fleet/fleet';
 import { gate, type GateRequest, type Protection } from '../../rules/gate';
 import { resultsIn, subjectOf } from '../reap/audit-entries';
 import type { ReapOrder } from '../reap/execution';
 import { procedureFor, takesDescendants } from '../reap/procedures';
-import { processKeyOf } from '../reap/process-key';
 import { hasEnded, type ReapScope } from '../reap/reap-scope';
 import { targetsOfIds } from '../reap/selection';
 import type { Actions } from './actions';
@@ -94,7 +93,7 @@ export class Warnings {
           if (sameBoot && snapshot.uptimeSeconds < (first.toldUptime ?? 0)) return;
           const request = requestOf(group);
           for (const warning of group.filter(({ value }) => wouldShow(node, value.processId)))
- this.reviewEarly(warning, request, protectionsOn(node));
+            this.reviewEarly(warning, request, protectionsOn(node));
         } else if (overdue > LAPSE_SECONDS) {
           this.withdraw(
             group,

@@ -35,4 +35,3 @@ export function parseAnswer(text: string): Answer | null {
   const status = ANSWER_STATUSES.find((known) => known === word);
   return status ? { status, key: `${first}:${second}`, state } : null;
 }
-

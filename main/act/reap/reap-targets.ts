@@ -74,7 +74,11 @@ export class ReapTargets {
     const { snapshot } = node;
     if (!snapshot) throw new Error('the link dropped');
     if (snapshot.facts.bootId !== this.bootId) return [];
-    const rule = decisionsOn(node, this.scope, () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }) ?? node.judgements);
+    const rule = decisionsOn(
+      node,
+      this.scope,
+      () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }) ?? node.judgements,
+    );
     const living = [...snapshot.processes.values()].filter((process) => !hasEnded(process));
     const childrenOf = groupBy(living, ({ ppid }) => ppid);
 

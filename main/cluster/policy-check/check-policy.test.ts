@@ -1,12 +1,13 @@
-import { EventEmitter } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { describeFinding } from '../../../shared/contract/policy';
 import { hostNamed } from '../../../shared/host';
 import { parsePolicy } from '../../config/policy/load-policy';
 import { answered } from '../../config/policy/testing/directory';
+import { KnownHosts } from '../../fleet/known-hosts';
 import { nodeOf, WALL } from '../../rules/testing/scene';
 import { checkPolicy } from './check-policy';
-import { policyHoldOn, type PolicyFleet } from './hold-automation';
+import { policyHoldOn } from './hold-automation';
+import { tallyNodes } from './tally-entries';
 
 /** n01 and n02, which is in the group "fat" and has a local account. Slurm lists n03 and nn01 as well. */
 function fleetUnder(text: string, { silent = false } = {}) {
@@ -19,16 +20,20 @@ function fleetUnder(text: string, { silent = false } = {}) {
       host: { ...hostNamed(host), groups: isSecond ? ['fat'] : [] },
     });
   });
+  const known = new KnownHosts(['n01', 'n02', 'n03', 'nn01']);
   return {
     policy,
-    events: new EventEmitter(),
     nodes: new Map(nodes.map((node) => [node.host.name, node])),
-    schedulers: { views: () => [{ nodes: [{ name: 'n03' }, { name: 'nn01' }] }] },
-  } as unknown as PolicyFleet;
+    isKnownHost: (name: string) => known.has(name),
+  };
 }
 
-const check = (text: string, { isPartial = false, silent = false } = {}) =>
-  checkPolicy(fleetUnder(text, { silent }), { isPartial, now: WALL });
+/** With each node in a shard of its own. */
+function check(text: string, { isPartial = false, silent = false } = {}) {
+  const fleet = fleetUnder(text, { silent });
+  const tallies = [...fleet.nodes.values()].map((node) => tallyNodes(fleet, [node]));
+  return checkPolicy(fleet, tallies, { isPartial, now: WALL });
+}
 const problemsOf = (text: string) => check(text).problems.map(describeFinding);
 
 test.each([

@@ -16,7 +16,10 @@ export async function checkOpenPolicy(context: ClusterContext): Promise<PolicyCh
   const { policy } = fleet;
   const tallies = policy.entries.length === 0 ? [] : await fleet.ask(talliesQuery, null);
   if (fleet.policy !== policy) return checkOpenPolicy(context);
-  const { entryCount, ...findings } = checkPolicy(fleet, tallies, { isPartial: cluster.isPartial, now: clock.now() });
+  const { entryCount, ...findings } = checkPolicy(fleet, tallies, {
+    isPartial: cluster.isPartial,
+    now: clock.now(),
+  });
   return { file: cluster.policyFile, entryCount, nodeCount: fleet.nodes.size, ...findings };
 }
 

@@ -61,9 +61,7 @@ function slipsOn(fleet: PolicyFleet, node: JudgedNode): Slip[] {
 
 export function tallyNodes(fleet: PolicyFleet, nodes: Iterable<JudgedNode>): Tallies {
   const { policy } = fleet;
-  const all = new Map<PolicyEntry, Tally>(
-    policy.entries.map((entry) => [entry, sumTallies([])]),
-  );
+  const all = new Map<PolicyEntry, Tally>(policy.entries.map((entry) => [entry, sumTallies([])]));
   // A bare name need not be in a system folder.
   const programs = policy.entries.flatMap((entry) => {
     const question = entry.kind === 'command' && entry.text.startsWith('/') ? questionFor(entry) : null;
@@ -96,4 +94,6 @@ export function tallyNodes(fleet: PolicyFleet, nodes: Iterable<JudgedNode>): Tal
   return { read, byEntry: [...all.values()] };
 }
 
-export const talliesQuery = shardQuery('policyTallies', (fleet, _: null) => tallyNodes(fleet, fleet.nodes.values()));
+export const talliesQuery = shardQuery('policyTallies', (fleet, _: null) =>
+  tallyNodes(fleet, fleet.nodes.values()),
+);

@@ -54,6 +54,8 @@ function describe(targets: Targets): { key: string; name: string } {
       return { key: targets.head, name: targets.head };
     case 'local':
       return { key: hostname(), name: hostname() };
+    case 'service':
+      return { key: JSON.stringify([targets.address, targets.home, targets.cluster]), name: targets.address };
     case 'demo':
       return { key: String(targets.nodes ?? ''), name: 'Demo (simulated)' };
   }

@@ -9,11 +9,12 @@ import { quoted } from '../inventory/limits';
 import { nearMiss } from '../policy/near-miss';
 import { PolicyDocument } from '../policy/policy-document';
 import { absolutePath } from './cluster-identity';
+import { misfitOfService } from './service-address';
 
 const MAX_SITE_BYTES = 512 * 1024;
 const MAX_CLUSTERS = 1000;
 const SYSTEM_SITE = '/etc/rackwarden/site.yaml';
-const TARGET_KEYS = ['inventory', 'hosts', 'head', 'local', 'demo'] as const;
+const TARGET_KEYS = ['inventory', 'hosts', 'head', 'local', 'demo', 'service'] as const;
 
 const path = z.string({ error: 'expected a path' }).trim().min(1, 'expected a path').max(4096);
 const hostList = z.union([z.string(), z.array(z.string()).transform((lists) => lists.join(' '))], {
@@ -29,6 +30,10 @@ const clusterSchema = z.strictObject(
     demo: z
       .union([z.boolean(), z.int().min(1).max(10_000)], { error: 'expected true, or 1 to 10000 nodes' })
       .optional(),
+    service: z.string({ error: 'expected a host or a URL' }).trim().min(1).max(300).optional(),
+    serviceHome: path.optional(),
+    serviceCluster: z.union([z.string().min(1).max(100), z.number().transform(String)]).optional(),
+    tokenFile: path.optional(),
     sshConfig: path.optional(),
     policy: path.optional(),
     transport: z
@@ -117,12 +122,22 @@ function specOf(document: PolicyDocument, name: string, entry: z.output<typeof c
     throw error instanceof InputError ? fault(error.message, kind) : error;
   }
   const from = (file: string): string => absolutePath(file, dirname(document.file));
+  const misfit = misfitOfService(entry);
+  if (misfit) throw fault(misfit.cause, misfit.key);
+  const { service = '', serviceHome, serviceCluster, tokenFile } = entry;
   const targets = {
     inventory: { kind: 'inventory', file: from(inventory) },
     hosts: { kind: 'hosts', list: hosts },
     head: { kind: 'scheduler', head },
     local: { kind: 'local' },
     demo: { kind: 'demo', ...(typeof demo === 'number' && { nodes: demo }) },
+    service: {
+      kind: 'service',
+      address: service,
+      ...(serviceHome !== undefined && { home: serviceHome }),
+      ...(serviceCluster !== undefined && { cluster: serviceCluster }),
+      ...(tokenFile !== undefined && { tokenFile: from(tokenFile) }),
+    },
   } as const;
   return {
     name,

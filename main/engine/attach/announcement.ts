@@ -15,6 +15,7 @@ const secret = z.string().regex(/^[\w-]{1,200}$/);
 export const announcementSchema = z.object({
   schema: z.literal(1),
   cluster: z.string(),
+  clusters: z.array(z.string()).optional(),
   port: z.int().min(1).max(65_535),
   token: secret,
   // Once a service has died, any user of its host can listen on its port, but cannot know this.

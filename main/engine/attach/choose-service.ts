@@ -16,7 +16,7 @@ const PROBE_TIMEOUT_MS = 20_000;
 export async function chooseService(connection: Connection, choice: ServiceChoice): Promise<ServiceClient> {
   const { login, announcements } = await findServices(connection, choice.remoteHome ?? '');
   const candidates = announcements
-    .filter(({ cluster }) => choice.cluster === undefined || cluster === choice.cluster)
+    .filter(({ cluster, clusters = [] }) => [undefined, cluster, ...clusters].includes(choice.cluster))
     .map((announcement) => createServiceClient(connection, announcement, login));
   if (candidates.length === 0) {
     throw new Error(
@@ -26,7 +26,9 @@ export async function chooseService(connection: Connection, choice: ServiceChoic
   }
 
   const probes = await Promise.allSettled(
-    candidates.map((client) => client.send('session.get', {}, AbortSignal.timeout(PROBE_TIMEOUT_MS))),
+    candidates.map((client) =>
+      client.send('session.get', {}, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) }),
+    ),
   );
   const running = candidates.filter((_client, index) => probes[index]?.status === 'fulfilled');
   const clusters = new Set(running.map(({ cluster }) => cluster));

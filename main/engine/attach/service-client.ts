@@ -7,18 +7,28 @@ import { OPERATOR_HEADER, PROOF_HEADER, type Announcement } from './announcement
 export interface ServiceClient {
   cluster: string;
   /** Rejects unless the announced service itself answered. */
-  send(name: string, input: unknown, signal?: AbortSignal): Promise<Reply<unknown>>;
+  send(name: string, input: unknown, options?: SendOptions): Promise<Reply<unknown>>;
+}
+
+export interface SendOptions {
+  signal?: AbortSignal;
+  /** Who the audit log names, in place of the login. */
+  operator?: string;
+}
+
+export function headersFor(token: string, operator: string): Record<string, string> {
+  return { authorization: `Bearer ${token}`, [OPERATOR_HEADER]: encodeURIComponent(operator) };
 }
 
 export function createServiceClient(
   connection: Connection,
   { cluster, port, token, proof }: Announcement,
-  operator: string,
+  login: string,
 ): ServiceClient {
-  const headers = { authorization: `Bearer ${token}`, [OPERATOR_HEADER]: encodeURIComponent(operator) };
   return {
     cluster,
-    async send(name, input, signal) {
+    async send(name, input, { signal, operator = login } = {}) {
+      const headers = headersFor(token, operator);
       const path = `/api/${encodeURIComponent(name)}`;
       // A channel for each request: one kept from earlier may be dead, and a reap must not be tried again.
       const channel = await connection.forward('127.0.0.1', port);

@@ -11,9 +11,11 @@ export function dashboardFeature({ fleet, clock }: ClusterContext): Feature<type
   return {
     handlers: {
       'dashboard.map': () => mapNodes(fleet),
-      'dashboard.figures': async () => clusterFigures(fleet, await fleetUsage(fleet), answeringSchedulers(fleet)),
+      'dashboard.figures': async () =>
+        clusterFigures(fleet, await fleetUsage(fleet), answeringSchedulers(fleet)),
       'dashboard.cluster': () => clusterView(fleet),
-      'dashboard.queue': async ({ name }) => (await clusterView(fleet)).queues.find((queue) => queue.name === name) ?? null,
+      'dashboard.queue': async ({ name }) =>
+        (await clusterView(fleet)).queues.find((queue) => queue.name === name) ?? null,
       'dashboard.jobs': (query) => jobPage(fleet, query, clock.now()),
       'dashboard.job': ({ id }) => jobDetail(fleet, id, clock.now()),
       'dashboard.users': () => userRows(fleet),

@@ -15,7 +15,12 @@ export function fleetFeature({ fleet, cluster }: ClusterContext): Feature<typeof
         if (!node) return null;
         const containers = (await node.ask(containersQuery, null)) ?? [];
         const { schedulers } = fleet;
-        return { summary: node.summary(), report: schedulers.reportFor(name), jobs: schedulers.jobsOn(name), containers };
+        return {
+          summary: node.summary(),
+          report: schedulers.reportFor(name),
+          jobs: schedulers.jobsOn(name),
+          containers,
+        };
       },
       'fleet.wait': async ({ until, seconds = Infinity }) => {
         const milliseconds = seconds * 1000;

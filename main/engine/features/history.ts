@@ -15,10 +15,17 @@ const WRITTEN_AFTER_MS = 15_000;
 
 export function historyFeature(context: ClusterContext): Feature<typeof historyRoutes> {
   const { fleet, clock } = context;
-  const history = new HistoryThread(historyPath(context.home, context.cluster.id), () => context.startThread('history'), {
-    setAside: (keptAs) =>
-      context.notify('history-damaged', `The history file was damaged. It is kept as ${keptAs}, and a new one is begun.`),
-  });
+  const history = new HistoryThread(
+    historyPath(context.home, context.cluster.id),
+    () => context.startThread('history'),
+    {
+      setAside: (keptAs) =>
+        context.notify(
+          'history-damaged',
+          `The history file was damaged. It is kept as ${keptAs}, and a new one is begun.`,
+        ),
+    },
+  );
   const recording = context.lifetime === 'standing' ? startRecording(context, history) : null;
   const written = (at: number): number => Math.floor(Math.min(at, clock.now() - WRITTEN_AFTER_MS));
   const periodOf = (period: { rangeMs: number; until: number | null }): { from: number; to: number } => {
@@ -29,7 +36,8 @@ export function historyFeature(context: ClusterContext): Feature<typeof historyR
   async function series(query: SeriesQuery): Promise<SeriesSet> {
     const { kind, subject = '' } = query;
     const recent = recording?.recent.spans(query, clock.now()) ?? [];
-    const node = recording && (kind === 'node' || kind === 'container') ? fleet.nodes.get(subject) : undefined;
+    const node =
+      recording && (kind === 'node' || kind === 'container') ? fleet.nodes.get(subject) : undefined;
     // Rows go from the shard to the file, so in this order none is missed or counted twice.
     const untaken = (await node?.ask(untakenHistoryQuery, kind)) ?? [];
     const [stored, unwritten] = await Promise.allSettled([

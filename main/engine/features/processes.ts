@@ -10,7 +10,8 @@ import { rankUsers, usersQuery } from '../../report/views/process-users';
 export function processesFeature({ fleet }: ClusterContext): Feature<typeof processesRoutes> {
   return {
     handlers: {
-      'processes.rows': ({ host, ...request }) => fleet.nodes.get(host)?.ask(processRowsQuery, request) ?? null,
+      'processes.rows': ({ host, ...request }) =>
+        fleet.nodes.get(host)?.ask(processRowsQuery, request) ?? null,
       'processes.list': async (request) => {
         const listed = (await fleet.ask(processListQuery, request)).flat();
         const byHost = new Map(listed.map((node) => [node.host, node]));

@@ -19,18 +19,21 @@ export function roguesFeature(context: ClusterContext): Feature<typeof roguesRou
       'rogues.inbox': (input) => whenShown(() => inboxOf(fleet.nodes.values(), ofInbox, input)),
       'rogues.trees': (input) => whenShown(() => inboxTreesOf(fleet.nodes.values(), ofInbox, input)),
       'rogues.heldBack': () =>
- whenShown(() => Object.fromEntries(
-          [...fleet.nodes.values()].flatMap((node) => {
-            if (node.rogues.length === 0) return [];
-            const protectionsOf = protections.on(node);
-            return node.rogues.flatMap((rogue) => {
-              const heldBack = heldBackBy(protectionsOf(rogue));
-              return heldBack ? [[node.idOf(rogue), heldBack]] : [];
-            });
-          }),
-        )),
+        whenShown(() =>
+          Object.fromEntries(
+            [...fleet.nodes.values()].flatMap((node) => {
+              if (node.rogues.length === 0) return [];
+              const protectionsOf = protections.on(node);
+              return node.rogues.flatMap((rogue) => {
+                const heldBack = heldBackBy(protectionsOf(rogue));
+                return heldBack ? [[node.idOf(rogue), heldBack]] : [];
+              });
+            }),
+          ),
+        ),
       'rogues.snoozes': () => snoozes.active(),
-      'rogues.snooze': (input, { operator }) => withProcesses(fleet, input.ids, () => snoozes.add(input, operator)),
+      'rogues.snooze': (input, { operator }) =>
+        withProcesses(fleet, input.ids, () => snoozes.add(input, operator)),
       'rogues.unsnooze': ({ id }, { operator }) => {
         snoozes.remove(id, operator);
         return null;

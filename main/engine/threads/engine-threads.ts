@@ -33,19 +33,26 @@ function chosenWorkers(): number | null {
   const text = process.env.RACKWARDEN_SHARDS?.trim();
   if (!text) return null;
   if (/^\d+$/.test(text) && Number(text) <= MAX_WORKERS) return Number(text);
-  throw new InputError(`RACKWARDEN_SHARDS is a number of threads from 0 to ${MAX_WORKERS}, and not "${text}"`);
+  throw new InputError(
+    `RACKWARDEN_SHARDS is a number of threads from 0 to ${MAX_WORKERS}, and not "${text}"`,
+  );
 }
 
 /** Throws an `InputError` for a bad `RACKWARDEN_SHARDS`. */
 export function shardThreadsFor({
   workerFile,
   shardThreads = (usual) => usual,
-}: ThreadOptions): (settings: TransportSettings, inThisThread: { clock: Clock; transport?: Transport }) => ShardThreads {
+}: ThreadOptions): (
+  settings: TransportSettings,
+  inThisThread: { clock: Clock; transport?: Transport },
+) => ShardThreads {
   const chosen = chosenWorkers();
   return ({ kind }, inThisThread) =>
     shardThreads({
       // ClusterShell's tree is one program with its own logins.
-      maxWorkers: workerFile ? Math.min(kind === 'clush' ? 1 : MAX_WORKERS, chosen ?? availableParallelism()) : 0,
+      maxWorkers: workerFile
+        ? Math.min(kind === 'clush' ? 1 : MAX_WORKERS, chosen ?? availableParallelism())
+        : 0,
       minNodesForWorker: chosen === null ? MIN_NODES_FOR_WORKER : 0,
       nodesPerWorker: chosen === null ? NODES_PER_WORKER : 1,
       start: (inWorker) =>
@@ -57,5 +64,7 @@ export function shardThreadsFor({
 
 /** A single command has no frames or replies to hold up. */
 export function startHistoryThread({ workerFile }: ThreadOptions, lifetime: 'once' | 'standing'): Thread {
-  return workerFile && lifetime === 'standing' ? startRole(workerFile, 'history') : startInThisThread(serveHistory);
+  return workerFile && lifetime === 'standing'
+    ? startRole(workerFile, 'history')
+    : startInThisThread(serveHistory);
 }

@@ -13,4 +13,20 @@ import { containersQuery } from '../../report/views/recent-points';
 import { verdictChangesQuery } from '../../report/views/verdict-changes';
 
 /** All that a shard can be asked. */
-export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [containersQuery, examineQuery, jobContainersQuery, processDetailQuery, processListQuery, processRowsQuery, searchQuery, stoppedQuery, takeHistoryQuery, talliesQuery, untakenHistoryQuery, usageQuery, userOnNodesQuery, usersQuery, verdictChangesQuery];
+export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [
+  containersQuery,
+  examineQuery,
+  jobContainersQuery,
+  processDetailQuery,
+  processListQuery,
+  processRowsQuery,
+  searchQuery,
+  stoppedQuery,
+  takeHistoryQuery,
+  talliesQuery,
+  untakenHistoryQuery,
+  usageQuery,
+  userOnNodesQuery,
+  usersQuery,
+  verdictChangesQuery,
+];

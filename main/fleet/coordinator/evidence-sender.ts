@@ -71,7 +71,9 @@ export class EvidenceSender {
       };
     });
     this.lastSent.set(link, numbers);
-    const activeJobs = new Map([...numbers].map(([jobs, number]) => [number, before?.has(jobs) ? null : jobs]));
+    const activeJobs = new Map(
+      [...numbers].map(([jobs, number]) => [number, before?.has(jobs) ? null : jobs]),
+    );
     return { activeJobs, nodes: updates };
   }
 }

@@ -38,7 +38,9 @@ export class PublishedFrame {
       listedNames: excerpt?.listedNames,
     };
     this.judgements = excerpt?.judgements ?? NOTHING;
-    this.rogues = [...this.judgements].flatMap(([process, { verdict }]) => (verdict === 'rogue' ? [process] : []));
+    this.rogues = [...this.judgements].flatMap(([process, { verdict }]) =>
+      verdict === 'rogue' ? [process] : [],
+    );
   }
 
   shows({ all = false, keys = [], sessions = [] }: Partial<Wanted>): boolean {

@@ -179,7 +179,9 @@ export class PublishedNode implements FleetNode {
   async ask<Input, Output>(query: NodeQuery<Input, Output>, input: Input): Promise<Output | null> {
     const { link } = this.slot;
     try {
-      return (await this.call((shard) => shard.ask(query.name, { host: this.host.name, input }))) as Output | null;
+      return (await this.call((shard) =>
+        shard.ask(query.name, { host: this.host.name, input }),
+      )) as Output | null;
     } catch (error) {
       if (link?.isAnswering) throw error;
       return null;
@@ -205,7 +207,14 @@ export class PublishedNode implements FleetNode {
   assignment(order: number): Assignment {
     this.sentNames = this.dependencies.otherNamesOf(this);
     const formerRogues = this.last?.rogues.map(keyOf) ?? [];
-    return { id: this.id, host: this.host, order, otherNames: this.sentNames, formerRogues, wanted: this.asked.wanted };
+    return {
+      id: this.id,
+      host: this.host,
+      order,
+      otherNames: this.sentNames,
+      formerRogues,
+      wanted: this.asked.wanted,
+    };
   }
 
   noteEvidence(serial: number, evidence: SchedulerEvidence): void {
@@ -226,10 +235,12 @@ export class PublishedNode implements FleetNode {
       return false;
     }
     const isNewLink = !this.connection || facts.connection !== this.frame?.link.connection;
-    if (isNewLink) this.connection = this.slot.link?.connections.connection(facts.connection, facts.localAddress) ?? null;
+    if (isNewLink)
+      this.connection = this.slot.link?.connections.connection(facts.connection, facts.localAddress) ?? null;
     this.last = this.frame = new PublishedFrame(facts, frame);
     this.boot = this.frame.snapshot;
-    for (const serial of this.evidence.keys()) if (serial < frame.evidenceSerial) this.evidence.delete(serial);
+    for (const serial of this.evidence.keys())
+      if (serial < frame.evidenceSerial) this.evidence.delete(serial);
     return isNewLink;
   }
 

@@ -35,7 +35,8 @@ export class SameMachines {
     this.byBoot.set(facts.bootId, (this.byBoot.get(facts.bootId) ?? new Set<PublishedNode>()).add(node));
     for (const other of others.filter(({ boot }) => boot?.facts.hostname === facts.hostname)) {
       const theirs = this.boots.get(other)?.collectorPid ?? collectorPid;
-      if (theirs !== collectorPid && (await seeOneCollector([node, other], [collectorPid, theirs]))) return other;
+      if (theirs !== collectorPid && (await seeOneCollector([node, other], [collectorPid, theirs])))
+        return other;
     }
     return null;
   }

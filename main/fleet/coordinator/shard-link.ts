@@ -46,7 +46,8 @@ export class ShardLink {
         handle(message);
       });
     // Its nodes may have gone to another shard.
-    const update: CoordinatorApi['update'] = (updates) => (this.isClosing ? undefined : listener.update(updates));
+    const update: CoordinatorApi['update'] = (updates) =>
+      this.isClosing ? undefined : listener.update(updates);
     this.remote = connectRpc(
       { post: (message) => port.post(message), listen },
       { ...listener, update, receiveOutput: this.connections.receive },

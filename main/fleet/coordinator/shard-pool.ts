@@ -46,7 +46,8 @@ export class ShardPool {
   /** Adds the shards that a cluster of this size should have. */
   growFor(nodeCount: number): void {
     const { maxWorkers, minNodesForWorker, nodesPerWorker } = this.threads;
-    const wanted = nodeCount < minNodesForWorker ? 0 : Math.min(maxWorkers, Math.ceil(nodeCount / nodesPerWorker));
+    const wanted =
+      nodeCount < minNodesForWorker ? 0 : Math.min(maxWorkers, Math.ceil(nodeCount / nodesPerWorker));
     if (this.slots.length === 0) this.add(wanted > 0);
     while (!this.isSingle && this.slots.filter(({ inWorker }) => inWorker).length < wanted) this.add(true);
   }
@@ -87,7 +88,10 @@ export class ShardPool {
         if (!slot.link) return;
         slot.link = null;
         const delay = performance.now() - startedAt > SETTLED_MS ? FIRST_RESTART_MS : restartMs;
-        this.restarts.set(slot, setTimeout(() => this.start(slot, Math.min(2 * delay, LAST_RESTART_MS)), delay));
+        this.restarts.set(
+          slot,
+          setTimeout(() => this.start(slot, Math.min(2 * delay, LAST_RESTART_MS)), delay),
+        );
         listener.onEnded(slot, cause);
       },
     });

@@ -36,7 +36,8 @@ const REGROUP_MS = 100;
 const INFORM_EVERY_MS = 1000;
 const NO_OVERRUNS: ReadonlyMap<number, number> = new Map();
 
-const reachedAlike = (a: Host, b: Host): boolean => isDeepStrictEqual({ ...a, groups: [] }, { ...b, groups: [] });
+const reachedAlike = (a: Host, b: Host): boolean =>
+  isDeepStrictEqual({ ...a, groups: [] }, { ...b, groups: [] });
 
 /** The coordinator's side of a cluster's nodes: the schedulers, the policy, and what the shards have published. */
 export class ShardedFleet implements Fleet {
@@ -169,7 +170,8 @@ export class ShardedFleet implements Fleet {
 
   async askEvery<Input, Output>(query: ShardQuery<Input, Output>, input: Input): Promise<Output[]> {
     const answers = await this.ask(query, input);
-    if (answers.length < this.shards.count) throw new Error('Some nodes are being taken up again; try again in a moment');
+    if (answers.length < this.shards.count)
+      throw new Error('Some nodes are being taken up again; try again in a moment');
     return answers;
   }
 
@@ -221,7 +223,10 @@ export class ShardedFleet implements Fleet {
     return this.shards.evidence.sendAll();
   }
 
-  private async introduce(node: PublishedNode, introduction: Introduction): ReturnType<CoordinatorApi['introduce']> {
+  private async introduce(
+    node: PublishedNode,
+    introduction: Introduction,
+  ): ReturnType<CoordinatorApi['introduce']> {
     node.boot = introduction;
     const twin = await this.sameMachines.findTwin(node, introduction);
     if (twin && [node, twin].every((each) => this.nodes.get(each.host.name) === each)) {
@@ -234,7 +239,9 @@ export class ShardedFleet implements Fleet {
     this.known?.add(node.names);
     node.sentNames = this.otherNamesOf(node);
     const hasLoginNodes = this.policy.loginNodes.hosts.size > 0;
-    const overLimitSince = hasLoginNodes ? this.options.overruns.recall(node.host.name) : new Map<number, number>();
+    const overLimitSince = hasLoginNodes
+      ? this.options.overruns.recall(node.host.name)
+      : new Map<number, number>();
     return { otherNames: node.sentNames, overLimitSince };
   }
 

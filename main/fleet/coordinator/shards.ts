@@ -98,7 +98,8 @@ export class Shards {
 
   assignAll(): void {
     this.byId = new Map([...this.fleet.nodes.values()].map((node) => [node.id, node]));
-    const affordable = (1000 * Math.max(...this.pool.slots.map(({ nodeCount }) => nodeCount))) / FRAMES_PER_SECOND;
+    const affordable =
+      (1000 * Math.max(...this.pool.slots.map(({ nodeCount }) => nodeCount))) / FRAMES_PER_SECOND;
     this.backgroundIntervalMs = Math.max(
       this.options.settings.intervalMs,
       Math.min(affordable, MAX_BACKGROUND_INTERVAL_MS),
@@ -110,7 +111,8 @@ export class Shards {
     const { policy, policySerial, nodes } = this.fleet;
     this.sendNames([]);
     this.evidence.send([...nodes.values()]);
-    for (const { link } of this.pool.slots) unawaited(link?.remote.setPolicy(plainPolicyOf(policy), policySerial));
+    for (const { link } of this.pool.slots)
+      unawaited(link?.remote.setPolicy(plainPolicyOf(policy), policySerial));
   }
 
   /** Those of these nodes, and the cluster's if the policy has a list of hosts to compare with them. */
@@ -136,7 +138,12 @@ export class Shards {
     for (const node of live) node.doubt(cause);
     this.evidence.send([...this.fleet.nodes.values()]);
     for (const [{ link }, members] of groupBy(nodes, ({ slot }) => slot))
-      unawaited(link?.remote.doubt(members.map(({ id }) => id), cause));
+      unawaited(
+        link?.remote.doubt(
+          members.map(({ id }) => id),
+          cause,
+        ),
+      );
     this.announce(live);
   }
 
@@ -184,7 +191,9 @@ export class Shards {
 
   private assign(slot: ShardSlot): void {
     const { nodes } = this.fleet;
-    const assignments = [...nodes.values()].flatMap((node, order) => (node.slot === slot ? [node.assignment(order)] : []));
+    const assignments = [...nodes.values()].flatMap((node, order) =>
+      node.slot === slot ? [node.assignment(order)] : [],
+    );
     const cluster = { nodeCount: nodes.size, backgroundIntervalMs: this.backgroundIntervalMs };
     unawaited(slot.link?.remote.setNodes(assignments, cluster));
     this.sendNames([]);

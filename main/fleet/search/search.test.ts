@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { InputError } from '../../../shared/errors';
 import { hostNamed } from '../../../shared/host';
 import { job, nodeOf, slurm, slurmCgroup } from '../../rules/testing/scene';
-import { findProcesses, searchFleet } from './search';
+import { compileQuery } from './query';
+import { pageOf, searchNodes } from './search';
 
 const GIB = 1024 ** 3;
 const nodes = [
@@ -34,8 +35,9 @@ const nodes = [
   ),
 ];
 const found = (query: string) =>
-  findProcesses(nodes, query)
-    .map(({ process }) => process.pid)
+  nodes
+    .flatMap((node) => [...node.snapshot!.processes.values()].filter(compileQuery(query)(node)))
+    .map(({ pid }) => pid)
     .filter((pid) => pid !== 1);
 
 test.each([
@@ -115,7 +117,13 @@ test('any page is the same as that page of a full sort', () => {
       const all = busy
         .flatMap((node) => node.rogues.toSorted((a, b) => a.pid - b.pid).map((process) => node.view(process)))
         .sort((a, b) => (descending ? -1 : 1) * (a.cpuPercent! - b.cpuPercent!));
-      const page = searchFleet(busy, { query: 'user:u2001', sort: 'cpu', descending, offset, limit });
+      const request = { query: 'user:u2001', sort: 'cpu', descending, offset, limit } as const;
+      const ordered = busy.map((node, order) => ({ ...node, order }));
+      const shards = [0, 1].map((shard) => ordered.filter(({ order }) => order % 2 === shard));
+      const page = pageOf(
+        shards.map((own) => searchNodes(own, request)),
+        request,
+      );
       expect(page.rows.map(({ id }) => id)).toEqual(all.slice(offset, offset + limit).map(({ id }) => id));
       expect(page).toMatchObject({ total: all.length, searched: all.length + busy.length });
     }),

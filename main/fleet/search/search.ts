@@ -1,4 +1,4 @@
-import type { Input, Output } from '../../../shared/contract';
+import type { Output, Parsed } from '../../../shared/contract';
 import type { ProcessView } from '../../../shared/process';
 import type { Process } from '../../node/model/snapshot';
 import type { JudgedNode } from '../judged-node';
@@ -6,7 +6,7 @@ import { shardQuery } from '../shard-query';
 import { compareKeys, sortKeyOf, type SortKey } from './process-order';
 import { compileQuery, MATCHES_NOTHING } from './query';
 
-type Request = Required<Input<'processes.search'>>;
+type Request = Parsed<'processes.search'>;
 type Counts = Pick<Output<'processes.search'>, 'total' | 'searched' | 'hostCount'>;
 
 interface Ranked {
@@ -51,7 +51,8 @@ export function searchNodes(nodes: Iterable<JudgedNode & { order: number }>, req
       counts.total++;
       const key = keyOf(process);
       // `last` is from an earlier node, so it wins a tie.
-      if (!last || direction * compareKeys(key, last.key) < 0) best.push({ node, process, key, order, pid: process.pid });
+      if (!last || direction * compareKeys(key, last.key) < 0)
+        best.push({ node, process, key, order, pid: process.pid });
     }
     if (best.length > 2 * needed) {
       keepBest();
@@ -60,10 +61,15 @@ export function searchNodes(nodes: Iterable<JudgedNode & { order: number }>, req
     if (counts.total > before) counts.hostCount++;
   }
   keepBest();
-  return { ...counts, best: best.map(({ node, process, ...rank }) => ({ ...rank, view: node.view(process) })) };
+  return {
+    ...counts,
+    best: best.map(({ node, process, ...rank }) => ({ ...rank, view: node.view(process) })),
+  };
 }
 
-export const searchQuery = shardQuery('search', ({ nodes }, request: Request) => searchNodes(nodes.values(), request));
+export const searchQuery = shardQuery('search', ({ nodes }, request: Request) =>
+  searchNodes(nodes.values(), request),
+);
 
 export function pageOf(findings: readonly Findings[], request: Request): Output<'processes.search'> {
   const { offset, limit } = request;

@@ -16,7 +16,11 @@ export function withKeys(processes: Processes, keys: Iterable<string>): Process[
 }
 
 /** The suspects and what is wanted, with the descendants and the ancestors of each. */
-export function processesToShow(processes: Processes, suspects: readonly Process[], wanted: Wanted): Process[] {
+export function processesToShow(
+  processes: Processes,
+  suspects: readonly Process[],
+  wanted: Wanted,
+): Process[] {
   const all = [...processes.values()];
   if (wanted.all) return all;
   const sessions = new Set(wanted.sessions);

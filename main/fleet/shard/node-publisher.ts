@@ -20,7 +20,8 @@ export class NodePublisher {
   wanted: Wanted;
   private formerRogues: readonly string[];
   private traced = new Set<Process>();
-  private link: { model: NodeModel; facts: LinkFacts; partlyVisible: string | null; signsAt: number } | null = null;
+  private link: { model: NodeModel; facts: LinkFacts; partlyVisible: string | null; signsAt: number } | null =
+    null;
   private shown: { basis: unknown[]; processes: Process[] } | null = null;
 
   constructor(

@@ -55,11 +55,10 @@ export interface LinkFacts extends Pick<NodeSnapshot, 'facts' | 'privilege' | 'i
   signs: Signs;
 }
 
-export interface Excerpt
-  extends Pick<
-    NodeSnapshot,
-    'processes' | 'ownPids' | 'otherConsoles' | 'containers' | 'userNames' | 'groupNames' | 'listedNames'
-  > {
+export interface Excerpt extends Pick<
+  NodeSnapshot,
+  'processes' | 'ownPids' | 'otherConsoles' | 'containers' | 'userNames' | 'groupNames' | 'listedNames'
+> {
   judgements: ReadonlyMap<Process, Judgement>;
   /** By PID, for those that were asked for. */
   origins: ReadonlyMap<number, Origin | null>;
@@ -68,11 +67,10 @@ export interface Excerpt
   carried: Pick<JudgingInput, 'overLimitSince' | 'jobEnds'> | null;
 }
 
-export interface FrameUpdate
-  extends Pick<
-    NodeSnapshot,
-    'frame' | 'requestedAt' | 'receivedAt' | 'sampledAt' | 'uptimeSeconds' | 'newestStartTicks' | 'usage'
-  > {
+export interface FrameUpdate extends Pick<
+  NodeSnapshot,
+  'frame' | 'requestedAt' | 'receivedAt' | 'sampledAt' | 'uptimeSeconds' | 'newestStartTicks' | 'usage'
+> {
   counts: Record<Verdict, number>;
   undecided: number;
   suggestedLoginNode: boolean;

@@ -97,7 +97,13 @@ export class Shard implements LocalFleet, NodeDependencies {
   introduce(id: number, model: NodeModel): ReturnType<CoordinatorApi['introduce']> {
     const { initStartSeconds, uptimeSeconds, sampledAt } = model;
     const { mounts: _, collectorPid, ...facts } = model.facts;
-    return this.parts.coordinator.introduce(id, { facts, collectorPid, initStartSeconds, uptimeSeconds, sampledAt });
+    return this.parts.coordinator.introduce(id, {
+      facts,
+      collectorPid,
+      initStartSeconds,
+      uptimeSeconds,
+      sampledAt,
+    });
   }
 
   onChange(node: ReconnectingNode, what: 'state' | 'verdicts' | 'details'): void {

@@ -56,7 +56,10 @@ async function readLogins(connection: Connection, snapshot: NodeSnapshot): Promi
  * An origin with where its login came from. The node is asked in the background, and only about processes
  * that someone looks at, so the address shows a moment after the rest.
  */
-export function tracedOriginOf({ connection, snapshot }: { connection: Connection | null; snapshot: NodeSnapshot | null }, process: Process): Origin | null {
+export function tracedOriginOf(
+  { connection, snapshot }: { connection: Connection | null; snapshot: NodeSnapshot | null },
+  process: Process,
+): Origin | null {
   if (snapshot === null) return null;
   const plain = originOf(process, snapshot);
   if (connection === null || !mayHaveLogin(plain)) return plain;

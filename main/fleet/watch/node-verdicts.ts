@@ -52,7 +52,10 @@ export class NodeVerdicts {
   /** Of the policy that the verdicts rest on. */
   policySerial = 0;
 
-  carried: Pick<JudgingResult, 'overLimitSince' | 'jobEnds'> = { overLimitSince: new Map(), jobEnds: new Map() };
+  carried: Pick<JudgingResult, 'overLimitSince' | 'jobEnds'> = {
+    overLimitSince: new Map(),
+    jobEnds: new Map(),
+  };
 
   private basis: {
     revision: number;

@@ -6,7 +6,7 @@ import { NodeModel } from '../../node/model/node-model';
 import { parseFacts } from '../../node/parse/facts';
 import { examineSystem } from '../../report/doctor/examine-system';
 import { nodeOf } from '../../rules/testing/scene';
-import { findProcesses } from '../search/search';
+import { compileQuery } from '../search/query';
 import { RuntimeLookups } from './runtime-lookups';
 
 type Row = { pid: number; ppid: number; uid: number; name: string; cgroup: string; args: string };
@@ -162,8 +162,9 @@ it.each([
   answer('docker 0', recorded.docker);
   const node = nodeOf({ processes: [...model.processes.values()] });
   expect(
-    findProcesses([node], query)
-      .map(({ process }) => process.pid)
+    [...node.snapshot!.processes.values()]
+      .filter(compileQuery(query)(node))
+      .map(({ pid }) => pid)
       .sort((a, b) => a - b),
   ).toEqual(pids);
 });

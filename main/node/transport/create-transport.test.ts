@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { InputError } from '../../../shared/errors';
 import { folderWith, read } from '../../config/inventory/testing/files';
 import { examineAccess } from '../../report/doctor/examine-access';
-import { createTransport } from './create-transport';
+import { checkTransportFiles, createTransport } from './create-transport';
 
 const ask = async () => null;
 
@@ -13,11 +13,11 @@ test.each([
   ['clush', 'topologyFile', 'config/topology', 'no such file (named as the topology file)'],
 ] as const)('%s refuses %s %j at once', (kind, option, name, cause) => {
   const file = join(folderWith({ config: '' }), name);
-  expect(() => createTransport({ kind, [option]: file, ask })).toThrow(new InputError(`${file}: ${cause}`));
+  expect(() => checkTransportFiles({ kind, [option]: file })).toThrow(new InputError(`${file}: ${cause}`));
 });
 
-test.each(['none', '/dev/null'])('%s stands for no ssh_config, as it does for ssh', async (sshConfig) => {
-  await expect(createTransport({ kind: 'auto', sshConfig, ask }).close()).resolves.toBeUndefined();
+test.each(['none', '/dev/null'])('%s stands for no ssh_config, as it does for ssh', (sshConfig) => {
+  expect(() => checkTransportFiles({ kind: 'auto', sshConfig })).not.toThrow();
 });
 
 test('a count of processes that was taken for a port is named by the error and by doctor', async () => {

@@ -40,7 +40,14 @@ export function checkTransportFiles({ kind, sshConfig, topologyFile }: Transport
   if (kind === 'clush' && topologyFile !== undefined) checkReadable(topologyFile, 'topology file');
 }
 
-export function createTransport({ kind, sshConfig, topologyFile, home, ask, onBastion }: TransportOptions): Transport {
+export function createTransport({
+  kind,
+  sshConfig,
+  topologyFile,
+  home,
+  ask,
+  onBastion,
+}: TransportOptions): Transport {
   if (kind === 'local') return createLocalTransport();
   const refusals = new Refusals(new LoginPenalties(home));
   if (kind === 'clush') return new ClushTransport(topologyFile, sshConfig, refusals);

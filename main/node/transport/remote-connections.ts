@@ -29,7 +29,9 @@ export class RemoteConnections {
       openShell: () => this.open((channel) => owner().openShell(id, channel)),
       forward: async (address, port) => {
         const shell = await this.open((channel) => owner().forward(id, channel, address, port));
-        return Duplex.from({ readable: shell.stdout, writable: shell.stdin }).on('close', () => shell.close());
+        return Duplex.from({ readable: shell.stdout, writable: shell.stdin }).on('close', () =>
+          shell.close(),
+        );
       },
       get closed() {
         return owner().awaitClosed(id).catch(messageOf);

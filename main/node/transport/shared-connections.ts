@@ -30,7 +30,10 @@ export class SharedConnections {
   readonly api = {
     openShell: async (connection: number, channel: number): Promise<void> => {
       const shell = await this.connectionOf(connection).openShell();
-      const outputs = [this.pass(channel, 'stdout', shell.stdout), this.pass(channel, 'stderr', shell.stderr)];
+      const outputs = [
+        this.pass(channel, 'stdout', shell.stdout),
+        this.pass(channel, 'stderr', shell.stderr),
+      ];
       const ended = Promise.all(outputs).then(() => shell.exited);
       this.add(channel, { input: shell.stdin, ended, close: () => shell.close() });
     },
@@ -80,8 +83,8 @@ export class SharedConnections {
       // A copy of its own, as a buffer may be a slice of a much larger one.
       void send(new Uint8Array(chunk)).then(() => source.resume());
     });
-    return new Promise((resolve) => source.on('end', resolve).on('close', resolve).on('error', resolve)).then(() =>
-      send(null),
+    return new Promise((resolve) => source.on('end', resolve).on('close', resolve).on('error', resolve)).then(
+      () => send(null),
     );
   }
 }

@@ -69,14 +69,21 @@ export async function examineFleet(
   await fleet.settle();
   // Only now is it known which names are one machine.
   const nodes = nodesToExamine(fleet, hosts);
-  const examined = await fleet.ask(examineQuery, nodes.map(({ host }) => host.name));
+  const examined = await fleet.ask(
+    examineQuery,
+    nodes.map(({ host }) => host.name),
+  );
   const byName = new Map(examined.flat().map((results) => [results.name, results]));
   const { schedulers } = fleet;
   const statuses = schedulers.views().map(({ status }) => status);
   const aboutPolicy = examinePolicy(await checkPolicy());
   const examine = (node: FleetNode): DoctorResult[] => {
     const { name } = node.host;
-    const lost = failed('connection', node.failure?.message ?? 'still connecting', 'Check again in a moment.');
+    const lost = failed(
+      'connection',
+      node.failure?.message ?? 'still connecting',
+      'Check again in a moment.',
+    );
     const { access = [lost], system, verdicts = [] } = byName.get(name) ?? {};
     if (!system) return [...access, ...aboutPolicy.filter(({ status }) => status !== 'ok')];
     return [

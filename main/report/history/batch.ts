@@ -67,7 +67,9 @@ export function spansOfRows(kind: SeriesKind, rows: readonly SampleRow[], until 
   return rows.map(([at, subject, part, covered, ...values]) => ({
     subject,
     part,
-    figures: Object.fromEntries(SERIES_METRICS[kind].map((metric, index) => [metric, values[index] as number | null])),
+    figures: Object.fromEntries(
+      SERIES_METRICS[kind].map((metric, index) => [metric, values[index] as number | null]),
+    ),
     from: at,
     to: Math.min(at + FINEST_STEP_MS, until),
     weight: covered / FINEST_STEP_MS,

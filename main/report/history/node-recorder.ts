@@ -43,7 +43,11 @@ export class NodeRecorder {
     // Finding the busiest reads every process, so only a step's last frame does it.
     const stepStart = Math.max(from, floorTo(now, FINEST_STEP_MS));
     if (from < stepStart)
-      record.track.cover(from, stepStart, inDetail ? [...samples, ...busiestSamples(node, snapshot)] : samples);
+      record.track.cover(
+        from,
+        stepStart,
+        inDetail ? [...samples, ...busiestSamples(node, snapshot)] : samples,
+      );
     record.track.cover(stepStart, now, samples);
   }
 
@@ -94,12 +98,16 @@ export class NodeRecorder {
 
 const recorderOf = oncePerObject((fleet: LocalFleet) => {
   const recorder = new NodeRecorder(fleet);
-  fleet.events.on('judged', (node) => recorder.noteFrame(node)).on('removed', (node) => recorder.forget(node));
+  fleet.events
+    .on('judged', (node) => recorder.noteFrame(node))
+    .on('removed', (node) => recorder.forget(node));
   return recorder;
 });
 
 /** The first call starts the recording, also in a shard that was restarted. */
-export const takeHistoryQuery = shardQuery('takeHistory', (fleet, { all }: { all: boolean }) => recorderOf(fleet).take(all));
+export const takeHistoryQuery = shardQuery('takeHistory', (fleet, { all }: { all: boolean }) =>
+  recorderOf(fleet).take(all),
+);
 
 export const untakenHistoryQuery = nodeQuery('untakenHistory', (node, kind: SeriesKind, fleet) =>
   recorderOf(fleet).untaken(node, kind),

@@ -1,11 +1,14 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { identifyCluster } from '../../config/site/cluster-identity';
 import { createEngine } from '../../engine/engine';
+import { showAllProcesses } from '../../engine/testing/all-processes';
 import { rogueTreesOf } from '../../fleet/trees/rogue-trees';
+import { Batch } from './batch';
+import { ClusterRecorder } from './cluster-recorder';
+import { NodeRecorder } from './node-recorder';
 import { mapAt, nodeAt } from './read-past';
-import { Recorder } from './recorder';
 import { HistoryFile, historyPath } from './store/history-file';
 import { livesSeen } from './store/lives';
 import { newHome, seriesIn, START } from './testing/recorded';
@@ -19,27 +22,35 @@ async function openDemo(home: string, lifetime: 'once' | 'standing') {
   return { engine, fleet };
 }
 
-/** A recorder on the demo, whose clock moves only with `frameAt`. */
-async function recordDemo() {
+/** Recorders on the demo, whose clock moves only with `frameAt`. */
+async function recordDemo({ nodeCount = 3, onScreen = false } = {}) {
   const home = newHome();
   const { engine, fleet } = await openDemo(home, 'once');
   await fleet.settle();
   const file = new HistoryFile(join(home, 'own.db'));
   onTestFinished(() => file.close());
   let now = START;
-  const recorder = new Recorder(fleet, { now: () => now, monotonic: () => now });
-  const node = fleet.nodes.get('gpu01')!;
+  const clock = { now: () => now, monotonic: () => now };
+  const node = showAllProcesses(fleet).nodes.get('gpu01')!;
+  const local = Object.assign(node, { isAttended: () => onScreen, drained: false });
+  const recorder = new NodeRecorder({ nodes: new Map(), nodeCount, clock, intervalMs: 300 });
+  const ofCluster = new ClusterRecorder(fleet, clock);
   async function frameAt(seconds: number) {
     await node.refresh();
     now = START + seconds * 1000;
-    recorder.noteFrame(node);
-    recorder.tick();
+    recorder.noteFrame(local);
+    await ofCluster.tick();
   }
-  return { engine, fleet, file, recorder, node, frameAt };
+  function write() {
+    const batch = new Batch();
+    for (const each of [recorder, ofCluster]) batch.addTaken(each.take(false));
+    batch.writeTo(file, now, now - 80_000);
+  }
+  return { engine, file, recorder, node, frameAt, write };
 }
 
 test('frames become series, moments and lives; a reaped rogue ends, and a sleep is a gap', async () => {
-  const { engine, file, recorder, node, frameAt } = await recordDemo();
+  const { engine, file, recorder, node, frameAt, write } = await recordDemo();
   await frameAt(0);
   await frameAt(20);
   const tree = rogueTreesOf(node).find(({ command }) => command === 'python train.py')!;
@@ -48,8 +59,8 @@ test('frames become series, moments and lives; a reaped rogue ends, and a sleep 
   for (const seconds of [30, 200, 220]) await frameAt(seconds);
   await frameAt(224);
   const now = START + 224_000;
-  recorder.write(file);
-  expect(recorder.unwritten({ kind: 'node', subject: 'gpu01', from: START, to: now })).toMatchObject([
+  write();
+  expect(recorder.untaken(node, 'node')).toMatchObject([
     { from: START + 220_000, to: now, figures: { totalCores: 48 } },
   ]);
 
@@ -85,15 +96,13 @@ test.each([
   { nodes: 2001, rogue: true, onScreen: false, inDetail: true },
   { nodes: 2001, rogue: false, onScreen: true, inDetail: true },
 ])('containers and busiest processes are recorded: %o', async ({ nodes, rogue, onScreen, inDetail }) => {
-  const { engine, fleet, file, recorder, node, frameAt } = await recordDemo();
+  const { engine, file, node, frameAt, write } = await recordDemo({ nodeCount: nodes, onScreen });
   if (!rogue) {
     const ids = node.rogues.map((process) => node.idOf(process));
     await engine.call('reap.run', { requestId: 'all', selection: { kind: 'ids', ids } });
   }
-  vi.spyOn(fleet.nodes, 'size', 'get').mockReturnValue(nodes);
-  vi.spyOn(node, 'isAttended').mockReturnValue(onScreen);
   for (const seconds of [0, 20]) await frameAt(seconds);
-  recorder.write(file);
+  write();
 
   const period = { subject: 'gpu01', from: START, to: START + 20_000 };
   expect({

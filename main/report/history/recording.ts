@@ -40,7 +40,9 @@ export function startRecording(context: ClusterContext, history: HistoryThread):
     nextWriteAt = clock.monotonic() + (written ? WRITE_EVERY_MS - TICK_MS / 2 : RETRY_AFTER_MS);
   };
 
-  let sampling: Promise<unknown> | null = attempt('history-sampling', () => fleet.ask(takeHistoryQuery, { all: false }));
+  let sampling: Promise<unknown> | null = attempt('history-sampling', () =>
+    fleet.ask(takeHistoryQuery, { all: false }),
+  );
   let writing: Promise<void> | null = null;
   void sampling.then(() => (sampling = null));
   const timer = setInterval(() => {

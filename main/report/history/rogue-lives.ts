@@ -44,12 +44,7 @@ export class RogueLives {
   private readonly open = new Map<string, RogueLife>();
 
   /** Gives the lives that this frame changes. */
-  follow(
-    node: JudgedNode,
-    snapshot: NodeSnapshot,
-    trees: ProcessTree[],
-    now: number,
-  ): RogueLife[] {
+  follow(node: JudgedNode, snapshot: NodeSnapshot, trees: ProcessTree[], now: number): RogueLife[] {
     if (trees.length + this.open.size === 0) return [];
     const seen = trees.map((tree) => lifeOf(node, snapshot, tree, now, this.open.get(node.idOf(tree.root))));
     for (const life of seen) this.open.set(life.id, life);

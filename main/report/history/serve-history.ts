@@ -8,7 +8,9 @@ import { HistoryFile, type Sql } from './store/history-file';
 import { bytesInUse, oldestRecord, readLimits, saveLimits } from './store/limits';
 import { livesSeen } from './store/lives';
 
-type WithoutSql<Work> = Work extends (sql: Sql, ...rest: infer Rest) => infer Result ? (...rest: Rest) => Result : never;
+type WithoutSql<Work> = Work extends (sql: Sql, ...rest: infer Rest) => infer Result
+  ? (...rest: Rest) => Result
+  : never;
 
 export interface HistoryApi {
   open(path: string): void;
@@ -40,7 +42,8 @@ export function serveHistory(port: Port): void {
       for (const taken of batches) batch.addTaken(taken);
       batch.writeTo(file, now, settledAt);
     },
-    status: () => file.read((sql) => ({ ...readLimits(sql), oldestAt: oldestRecord(sql), bytes: bytesInUse(sql) })),
+    status: () =>
+      file.read((sql) => ({ ...readLimits(sql), oldestAt: oldestRecord(sql), bytes: bytesInUse(sql) })),
     saveLimits: (limits) => file.write((sql) => saveLimits(sql, limits)),
     storedSpans: (query) => file.read((sql) => storedSpans(sql, query)),
     unwrittenSpans: ({ kind, subject = '' }) => spansOfRows(kind, batch.rowsOf(kind, subject)),

@@ -30,7 +30,11 @@ export interface FleetUsage {
 }
 
 export function usageOf(host: string, view: Partial<ContainerView>): JobUsage {
-  const usage = { hosts: [host], mostThrottledSeconds: view.throttledSeconds ?? 0, mostSwapBytes: view.swapBytes ?? 0 } as JobUsage;
+  const usage = {
+    hosts: [host],
+    mostThrottledSeconds: view.throttledSeconds ?? 0,
+    mostSwapBytes: view.swapBytes ?? 0,
+  } as JobUsage;
   for (const figure of SUMMED) usage[figure] = view[figure] ?? null;
   return usage;
 }
@@ -62,7 +66,9 @@ export const BY_PROCESSES = 'processes of ';
 
 export const usageQuery = shardQuery('usage', ({ nodes }, { byProcesses }: { byProcesses: boolean }) => {
   const parts = new Map<string, JobUsage[]>();
-  const add = (job: string, usage: JobUsage): void => void (parts.get(job)?.push(usage) ?? parts.set(job, [usage]));
+  const add = (job: string, usage: JobUsage): void => {
+    if (!parts.get(job)?.push(usage)) parts.set(job, [usage]);
+  };
   const live = liveOf(nodes);
   const containers = new Map<ContainerKind, number>();
   for (const { host, snapshot, judgements } of live) {

@@ -32,7 +32,11 @@ function countContainers({ containers }: FleetUsage, schedulers: SchedulerView[]
   return sumKnown([byYarn, seen], (count) => count);
 }
 
-export function clusterFigures(fleet: Fleet, usage: FleetUsage, schedulers: SchedulerView[]): Figures<'cluster'> {
+export function clusterFigures(
+  fleet: Fleet,
+  usage: FleetUsage,
+  schedulers: SchedulerView[],
+): Figures<'cluster'> {
   const live = [...fleet.nodes.values()].filter(({ state }) => state === 'live');
   const snapshots = live.flatMap(({ snapshot }) => snapshot ?? []);
   const reports = schedulers.flatMap(({ nodes }) => nodes);
@@ -45,7 +49,8 @@ export function clusterFigures(fleet: Fleet, usage: FleetUsage, schedulers: Sche
     pendingJobs: countJobs('pending'),
     containers: countContainers(usage, schedulers),
     totalCores:
-      sumKnown(reports, ({ total }) => total.cores) ?? sumKnown(snapshots, (snapshot) => snapshot.usage.cores),
+      sumKnown(reports, ({ total }) => total.cores) ??
+      sumKnown(snapshots, (snapshot) => snapshot.usage.cores),
     allocatedCores: sumKnown(reports, ({ allocated }) => allocated.cores),
     availableCores: available(reports, 'cores'),
     usedCores: coresOf(sumKnown(snapshots, (snapshot) => snapshot.usage.cpuPercent)),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { usageOf } from './container-usage';
 import { flagsOf } from './job-flags';
 
 const GIB = 2 ** 30;
@@ -15,9 +16,7 @@ function flags({ job = {}, view = {}, ...used }) {
       allocated: { cores: 32, memoryBytes: 8 * GIB, gpus: 0 },
       ...job,
     },
-    containers: [
-      { host: 'n01', view: { cpuSeconds: 100, oomKills: 0, throttledSeconds: 0, swapBytes: 0, ...view } },
-    ],
+    usage: usageOf('n01', { cpuSeconds: 100, oomKills: 0, throttledSeconds: 0, swapBytes: 0, ...view }),
     usedCores: 20,
     usedBytes: GIB,
     ...used,

@@ -22,11 +22,7 @@ function isIdle({ job, usage, usedCores }: MeasuredJob, elapsed: number): boolea
   if (!cores || usedCores === null || elapsed < IDLE_AFTER_SECONDS) return false;
   const threshold = Math.min(cores * IDLE_SHARE, gpus ? IDLE_CORES_WITH_GPU : Infinity);
   const meanCores = (usage.cpuSeconds ?? 0) / elapsed;
-  return (
-    usedCores < threshold &&
-    meanCores < threshold &&
-    usage.hosts.length >= job.nodes.length
-  );
+  return usedCores < threshold && meanCores < threshold && usage.hosts.length >= job.nodes.length;
 }
 
 /** The gravest first. */
@@ -40,10 +36,7 @@ export function flagsOf(measured: MeasuredJob, now: number): JobFlag[] {
     ['over-cores', (usedCores ?? 0) > (job.allocated.cores || Infinity) * OVER_CORES_SHARE],
     ['over-memory', (usedBytes ?? 0) > (job.allocated.memoryBytes || Infinity)],
     ['idle', isIdle(measured, elapsed)],
-    [
-      'throttled',
-      usage.mostThrottledSeconds > Math.max(1, elapsed * THROTTLED_SHARE),
-    ],
+    ['throttled', usage.mostThrottledSeconds > Math.max(1, elapsed * THROTTLED_SHARE)],
     ['swapping', usage.mostSwapBytes > SWAPPING_BYTES],
   ];
   return checks.filter(([, holds]) => holds).map(([flag]) => flag);

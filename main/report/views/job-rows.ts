@@ -1,6 +1,13 @@
 import type { z } from 'zod';
 import type { Output } from '../../../shared/contract';
-import type { dashboardRoutes, JobDetail, JobFlag, JobRow, JobSet, JobSort } from '../../../shared/contract/dashboard';
+import type {
+  dashboardRoutes,
+  JobDetail,
+  JobFlag,
+  JobRow,
+  JobSet,
+  JobSort,
+} from '../../../shared/contract/dashboard';
 import { foldHostList } from '../../config/inventory/hostlist';
 import type { Fleet } from '../../fleet/fleet';
 import { fleetUsage, jobContainersQuery } from './container-usage';
@@ -68,7 +75,11 @@ function sorted(entries: Entry[], sort: JobSort, descending: boolean): Entry[] {
   });
 }
 
-export async function jobPage(fleet: Fleet, query: JobsQuery, now: number): Promise<Output<'dashboard.jobs'>> {
+export async function jobPage(
+  fleet: Fleet,
+  query: JobsQuery,
+  now: number,
+): Promise<Output<'dashboard.jobs'>> {
   const usage = await fleetUsage(fleet);
   const { user, offset, limit } = query;
   const words = query.filter.toLowerCase().split(/\s+/).filter(Boolean);

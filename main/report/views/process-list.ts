@@ -8,16 +8,22 @@ interface Request {
   all: boolean;
 }
 
-export const processListQuery = shardQuery('processList', ({ nodes }, { hosts, query: text, all }: Request) => {
-  const query = text === undefined ? null : compileQuery(text);
-  return hosts.flatMap((host): NodeProcesses[] => {
-    const node = nodes.get(host);
-    if (!node) return [];
-    const matches = query?.(node);
-    const processes = [...node.judgements]
-      .filter(([process, { verdict }]) => matches?.(process) ?? (all || verdict === 'rogue' || verdict === 'unknown'))
-      .map(([process]) => node.view(process))
-      .sort((a, b) => a.pid - b.pid);
-    return [{ host, processes, containers: [...(node.snapshot?.containers.values() ?? [])] }];
-  });
-});
+export const processListQuery = shardQuery(
+  'processList',
+  ({ nodes }, { hosts, query: text, all }: Request) => {
+    const query = text === undefined ? null : compileQuery(text);
+    return hosts.flatMap((host): NodeProcesses[] => {
+      const node = nodes.get(host);
+      if (!node) return [];
+      const matches = query?.(node);
+      const processes = [...node.judgements]
+        .filter(
+          ([process, { verdict }]) =>
+            matches?.(process) ?? (all || verdict === 'rogue' || verdict === 'unknown'),
+        )
+        .map(([process]) => node.view(process))
+        .sort((a, b) => a.pid - b.pid);
+      return [{ host, processes, containers: [...(node.snapshot?.containers.values() ?? [])] }];
+    });
+  },
+);

@@ -1,4 +1,4 @@
-import type { Input } from '../../../shared/contract';
+import type { Parsed } from '../../../shared/contract';
 import type { ProcessRows, SubtreeTotals } from '../../../shared/contract/processes';
 import { parseProcessId } from '../../../shared/process';
 import type { JudgedNode } from '../../fleet/judged-node';
@@ -8,7 +8,7 @@ import { nodeQuery } from '../../fleet/shard-query';
 import { forestOf } from '../../fleet/trees/process-forest';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 
-type Request = Omit<Required<Input<'processes.rows'>>, 'query' | 'locate' | 'host'> & { locate?: string };
+type Request = Omit<Parsed<'processes.rows'>, 'query' | 'locate' | 'host'> & { locate?: string };
 
 interface Row {
   process: Process;
@@ -118,7 +118,10 @@ export function processRowsOf(node: JudgedNode, query: Query, request: Request):
   };
 }
 
-export const processRowsQuery = nodeQuery('processRows', (node, { query, ...request }: Request & { query: string }) => {
-  node.attend();
-  return processRowsOf(node, compileQuery(query), request);
-});
+export const processRowsQuery = nodeQuery(
+  'processRows',
+  (node, { query, ...request }: Request & { query: string }) => {
+    node.attend();
+    return processRowsOf(node, compileQuery(query), request);
+  },
+);

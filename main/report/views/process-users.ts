@@ -74,12 +74,15 @@ export function rankUsers(parts: Iterable<UserSummary>): UserSummary[] {
     );
 }
 
-export const usersQuery = shardQuery('users', async ({ nodes }, { host, liveOnly }: { host?: string; liveOnly?: true }) => {
-  const chosen = [...nodes.values()].filter(
-    (node) => (host ?? node.host.name) === node.host.name && (!liveOnly || node.state === 'live'),
-  );
-  return sumByUser((await mapInTurns(chosen, usersOn)).flat());
-});
+export const usersQuery = shardQuery(
+  'users',
+  async ({ nodes }, { host, liveOnly }: { host?: string; liveOnly?: true }) => {
+    const chosen = [...nodes.values()].filter(
+      (node) => (host ?? node.host.name) === node.host.name && (!liveOnly || node.state === 'live'),
+    );
+    return sumByUser((await mapInTurns(chosen, usersOn)).flat());
+  },
+);
 
 export const userOnNodesQuery = shardQuery('userOnNodes', async ({ nodes }, wanted: string) => {
   const live = [...nodes.values()].filter(({ state }) => state === 'live');

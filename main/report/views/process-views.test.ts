@@ -8,7 +8,7 @@ import { parseLogins } from '../../fleet/watch/login-lookup';
 import { job, nodeOf, processOf, slurm, slurmCgroup, type Sketch } from '../../rules/testing/scene';
 import { processDetailOf } from './process-detail';
 import { processRowsOf } from './process-rows';
-import { userSummariesOf } from './process-users';
+import { rankUsers, usersOn } from './process-users';
 
 const family = nodeOf({
   processes: [
@@ -98,7 +98,9 @@ test('users are summed over nodes, with Java counted apart', () => {
     { pid: 12, args: 'java Main', cpuPercent: 5 },
     { pid: 13, args: 'javac Main.java' },
   ];
-  expect(userSummariesOf([nodeOf({ processes, evidence }), nodeOf({ processes, evidence })])).toMatchObject([
+  expect(
+    rankUsers([nodeOf({ processes, evidence }), nodeOf({ processes, evidence })].flatMap(usersOn)),
+  ).toMatchObject([
     {
       user: 'u2001',
       hostCount: 2,

@@ -1,4 +1,4 @@
-import type { Input } from '../../../shared/contract';
+import type { Parsed } from '../../../shared/contract';
 import type { Page } from '../../../shared/contract/page';
 import type { Inbox, INBOX_SORTS, RogueGroup, RogueTree, Snooze } from '../../../shared/contract/rogues';
 import type { Holdings } from '../../../shared/node';
@@ -12,7 +12,7 @@ import { rogueTreesOf, type ProcessTree } from '../../fleet/trees/rogue-trees';
 import type { Process } from '../../node/model/snapshot';
 import { heldBackBy, type Protection } from '../../rules/gate';
 
-type Request = Omit<Required<Input<'rogues.inbox'>>, 'sort'>;
+type Request = Omit<Parsed<'rogues.inbox'>, 'sort'>;
 
 export interface InboxProtections {
   /** With the processes that each covers, those that last longest first. */
@@ -51,6 +51,10 @@ const ORDERS: Record<(typeof INBOX_SORTS)[number], (a: Ranked, b: Ranked) => num
   age: (a, b) => b.ageSeconds - a.ageSeconds,
   user: (a, b) => compareKeys(a.user, b.user),
 };
+
+export function inboxOrder(sort: keyof typeof ORDERS): (a: Ranked, b: Ranked) => number {
+  return (a, b) => ORDERS[sort](a, b) || byRank(a, b);
+}
 
 /** The trees that match the query, snoozed or not, by rank; ties keep the order of nodes and PIDs. */
 function entriesOf(nodes: Iterable<FleetNode>, protections: InboxProtections, text: string): Entry[] {
@@ -138,11 +142,11 @@ function groupViewOf({ top, entries, ...ranked }: Group): RogueGroup {
 export function inboxOf(
   nodes: Iterable<FleetNode>,
   protections: InboxProtections,
-  { query, snoozed, sort, offset, limit }: Required<Input<'rogues.inbox'>>,
+  { query, snoozed, sort, offset, limit }: Parsed<'rogues.inbox'>,
 ): Inbox {
   const matching = entriesOf(nodes, protections, query);
   const shown = matching.filter((entry) => isShown(entry, snoozed));
-  const groups = groupsOf(shown).sort((a, b) => ORDERS[sort](a, b) || byRank(a, b));
+  const groups = groupsOf(shown).sort(inboxOrder(sort));
   return {
     total: groups.length,
     offset,

@@ -34,7 +34,9 @@ function changesOn(node: JudgedNode, current: Policy, proposed: Policy): Change[
     [...(node.judgeUnder(proposed) ?? [])].flatMap(([process, { verdict: to }]) => {
       const from = before?.get(process)?.verdict ?? to;
       if (from === to) return [];
-      return [{ user: ownerOf(process)?.name ?? '', command: commandOf(process), from, to, processCount: 1, hosts }];
+      return [
+        { user: ownerOf(process)?.name ?? '', command: commandOf(process), from, to, processCount: 1, hosts },
+      ];
     }),
   );
 }
@@ -43,12 +45,18 @@ export const verdictChangesQuery = shardQuery(
   'verdictChanges',
   async ({ nodes }, policies: Record<'current' | 'proposed', PlainPolicy>) => {
     const [current, proposed] = [policyFromPlain(policies.current), policyFromPlain(policies.proposed)];
-    return sumChanges((await mapInTurns([...nodes.values()], (node) => changesOn(node, current, proposed))).flat());
+    return sumChanges(
+      (await mapInTurns([...nodes.values()], (node) => changesOn(node, current, proposed))).flat(),
+    );
   },
 );
 
 /** What another policy would change in the verdicts of the last frames; those that become rogue come first. */
-export async function verdictChanges(fleet: Fleet, current: Policy, proposed: Policy): Promise<VerdictChange[]> {
+export async function verdictChanges(
+  fleet: Fleet,
+  current: Policy,
+  proposed: Policy,
+): Promise<VerdictChange[]> {
   const policies = { current: plainPolicyOf(current), proposed: plainPolicyOf(proposed) };
   return sumChanges((await fleet.askEvery(verdictChangesQuery, policies)).flat())
     .sort((a, b) => Number(b.to === 'rogue') - Number(a.to === 'rogue') || b.processCount - a.processCount)

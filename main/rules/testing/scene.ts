@@ -3,6 +3,7 @@ import { formatProcessId } from '../../../shared/process';
 import { parsePolicy } from '../../config/policy/load-policy';
 import type { Policy } from '../../config/policy/policy';
 import type { FleetNode } from '../../fleet/fleet';
+import { originOf } from '../../fleet/trees/process-origin';
 import { containerOfCgroup, containerOfCommand } from '../../node/containers/identify';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { indexActiveJobs } from '../../schedulers/active-jobs';
@@ -213,7 +214,9 @@ export function nodeOf(scene: Scene, given: Partial<FleetNode> = {}): FleetNode 
     judgements,
     rogues: [...judgements].filter(([, { verdict }]) => verdict === 'rogue').map(([process]) => process),
     idOf,
-    summary: () => ({ privilege: snapshot.privilege, suggestedLoginNode }),
+    suggestedLoginNode,
+    summary: () => ({ name: host, privilege: snapshot.privilege, suggestedLoginNode }),
+    originOf: (process: Process) => originOf(process, snapshot),
     view: (process: Process) => ({
       ...process,
       ...judgements.get(process),

@@ -5,6 +5,7 @@ import type { NodeSnapshot } from '../../node/model/snapshot';
 import { createLocalTransport } from '../../node/transport/local-transport';
 import type { Connection } from '../../node/transport/transport';
 import type { Answer, AnsweredJob, AnsweredNode } from '../adapter';
+import { readSigns } from '../detect';
 import type { ReachableNode, SchedulersOptions } from '../schedulers';
 
 export const NOW = 1_800_000_000_000;
@@ -66,7 +67,7 @@ export function aLiveNode(
     userNames,
   } as unknown as NodeSnapshot;
   const connection = { openShell: () => Promise.reject(new Error(`no shell on ${name}`)) } as Connection;
-  return { host: hostNamed(name), connection, snapshot };
+  return { host: hostNamed(name), connection, snapshot, signs: () => readSigns(snapshot) };
 }
 
 export function optionsFor(

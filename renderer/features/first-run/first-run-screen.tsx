@@ -1,4 +1,4 @@
-import { FlaskConical, Laptop, type LucideIcon, Server, X } from 'lucide-react';
+import { Boxes, FlaskConical, Laptop, type LucideIcon, Server, X } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { Session } from '../../../shared/contract/session';
 import { describeTargets } from '../../../shared/describe-targets';
@@ -41,6 +41,7 @@ export function FirstRunScreen({ session }: { session: Session }): ReactElement 
   const form = useClusterForm();
   const open = useSend('session.open');
   const desktop = useQuery('desktop.state', {}).data;
+  const ofSite = session.saved.filter(({ site }) => site).length;
   useCommands('Cluster', [
     { id: 'cluster.open', title: 'Open a cluster…', run: () => openDialog(<OpenClusterDialog />) },
   ]);
@@ -93,6 +94,16 @@ export function FirstRunScreen({ session }: { session: Session }): ReactElement 
             {session.saved.length > 0 && (
               <Panel title="Saved clusters" flush>
                 <ul className="saved-clusters">
+                  {ofSite > 1 && (
+                    <li className="row">
+                      <Choice
+                        icon={Boxes}
+                        title="All clusters"
+                        hint={`The ${ofSite} of the site file, together`}
+                        onClick={() => void open.send({ allClusters: true })}
+                      />
+                    </li>
+                  )}
                   {session.saved.map(({ id, name, spec, site }) => (
                     <li key={id} className="row">
                       <Choice

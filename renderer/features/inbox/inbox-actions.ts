@@ -1,8 +1,9 @@
 import { messageOf } from '../../../shared/errors';
 import { describeHeldBack } from '../../../shared/held-back';
+import { placeOf } from '../../../shared/in-cluster';
 import { allPages } from '../../client/all-pages';
 import { call } from '../../client/bridge';
-import { navigate } from '../../state/navigation';
+import { navigateFrom } from '../../state/navigation';
 import { showToast } from '../../state/toasts';
 import type { Manner } from '../reap/manner';
 import { type Obstacle, obstacleOf } from '../reap/obstacle';
@@ -59,9 +60,14 @@ export function needsReview(row: InboxRow): boolean {
 
 export function reapRow(row: InboxRow, query: string): void {
   if (needsReview(row)) reviewRows([row], query, 'strict');
-  else startReap({ id: row.id, label: `${row.group.command} on ${row.tree.host}`, processIds: row.tree.ids });
+  else
+    startReap({
+      id: row.id,
+      label: `${row.group.command} on ${placeOf(row.tree)}`,
+      processIds: row.tree.ids,
+    });
 }
 
 export function showOnNode({ tree }: InboxRow): void {
-  navigate('nodes', tree.host, tree.lead.id);
+  navigateFrom(tree, 'nodes', tree.host, tree.lead.id);
 }

@@ -1,8 +1,9 @@
 import type { RogueGroup, RogueTree } from '../../../shared/contract/rogues';
+import type { InCluster } from '../../../shared/in-cluster';
 import type { Holdings } from '../../../shared/node';
 
 /** One tree, or a fold of the trees that a user runs one command in. */
-export interface InboxRow {
+export interface InboxRow extends InCluster {
   id: string;
   group: RogueGroup;
   /** For a fold, the tree that holds most. */
@@ -20,7 +21,17 @@ export function isFold({ kind }: InboxRow): boolean {
 
 function treeRow(group: RogueGroup, tree: RogueTree, kind: 'single' | 'member'): InboxRow {
   const { id, host, processCount, holdings, root } = tree;
-  return { id, group, tree, kind, hosts: host, processCount, holdings, ageSeconds: root.ageSeconds };
+  return {
+    id,
+    cluster: group.cluster,
+    group,
+    tree,
+    kind,
+    hosts: host,
+    processCount,
+    holdings,
+    ageSeconds: root.ageSeconds,
+  };
 }
 
 export function inboxRows(
@@ -34,6 +45,7 @@ export function inboxRows(
     const open = key === openKey;
     const fold: InboxRow = {
       id: key,
+      cluster: group.cluster,
       group,
       tree: top,
       kind: open ? 'open-fold' : 'fold',

@@ -8,6 +8,7 @@ import { useCommands } from '../../state/commands';
 import { select, useSelection } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { FilterInput } from '../../ui/fields';
+import { useClusterColumn } from '../../ui/table/cluster-column';
 import { DataTable } from '../../ui/table/data-table';
 import { MarkedBar } from '../../ui/table/marked-bar';
 import { QueryNotice } from '../../ui/table/query-notice';
@@ -39,11 +40,12 @@ export function InboxTable({
   const { inbox, rows, sorting, arrangement, showMore } = useInbox(query, openKey);
   const readOnly = useReadOnly();
   const view = useMemo(() => ({ query, readOnly, stale: inbox.stale }), [query, readOnly, inbox.stale]);
-  const columns = useMemo(
+  const ownColumns = useMemo(
     () => inboxColumns(view, ({ kind, id }) => setOpenKey(kind === 'fold' ? id : null)),
     [view],
   );
 
+  const columns = useClusterColumn(ownColumns);
   const selectedId = useSelection();
   const selected = rows.find(({ id }) => id === selectedId);
   const marks = useMarks();

@@ -9,9 +9,10 @@ import {
   printable,
 } from '../../../shared/format';
 import { describeHeldBack } from '../../../shared/held-back';
+import { placeOf } from '../../../shared/in-cluster';
 import { useCommands } from '../../state/commands';
 import { openDialog } from '../../state/dialog';
-import { navigate, select } from '../../state/navigation';
+import { navigateFrom, select } from '../../state/navigation';
 import { VerdictBadge } from '../../ui/badge';
 import { Button, Link } from '../../ui/button';
 import { CommandLine, DetailPane } from '../../ui/detail-pane';
@@ -83,8 +84,8 @@ export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElem
       </div>
       <Facts
         facts={{
-          User: <Link onClick={() => navigate('users', group.user)}>{group.user}</Link>,
-          Node: <Link onClick={() => showOnNode(row)}>{tree.host}</Link>,
+          User: <Link onClick={() => navigateFrom(group, 'users', group.user)}>{group.user}</Link>,
+          Node: <Link onClick={() => showOnNode(row)}>{placeOf(tree)}</Link>,
           PID: tree.lead.pid,
           Reason: tree.root.reason,
           Job: tree.root.job,

@@ -22,8 +22,9 @@ export function SnoozeDialog({ row }: { row: InboxRow }): ReactElement {
       }
     >
       <p>
-        <code>{printable(command)}</code> of {user} on {everywhere ? 'any node' : row.tree.host} stays rogue,
-        but leaves the inbox, notifications, bulk and automatic reaping. So does whatever its tree runs next.
+        <code>{printable(command)}</code> of {user} on {everywhere ? 'any node' : row.tree.host}
+        {row.cluster && ` of ${row.cluster}`} stays rogue, but leaves the inbox, notifications, bulk and
+        automatic reaping. So does whatever its tree runs next.
       </p>
       <Segmented label="For how long" value={seconds} options={PERIODS} onChange={setSeconds} />
       {!isFold(row) && (

@@ -5,6 +5,7 @@ import { formatDateTime } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
 import { ActionButton } from '../../ui/action-button';
 import { EmptyState, Loaded } from '../../ui/states';
+import { useClusterColumn } from '../../ui/table/cluster-column';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 
@@ -30,13 +31,14 @@ const COLUMNS: Column<Snooze>[] = [
 ];
 
 export function SnoozeTable(): ReactElement {
+  const columns = useClusterColumn(COLUMNS);
   return (
     <Loaded query={useQuery('rogues.snoozes', {})}>
       {(snoozes) => (
         <DataTable
           label="Snoozes"
           rows={snoozes}
-          columns={COLUMNS}
+          columns={columns}
           rowId={({ id }) => id}
           primary
           filterable

@@ -1,7 +1,4 @@
-import { CircleCheck, Info, OctagonAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { FleetSummary } from '../../../shared/contract/fleet';
-import { describeCoverage, isAllClear } from '../../../shared/coverage';
 import { formatBytes, formatCount, formatDecimal } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
 import { useTime } from '../../state/time';
@@ -13,6 +10,7 @@ import { ChartPair, ChartPanel } from '../history/series-chart';
 import { TimeBar } from '../history/time-bar';
 import { useClusterFigures } from '../history/use-cluster-figures';
 import { useSeries } from '../history/use-series';
+import { Coverage } from './coverage';
 import { MapPanel } from './map-panel';
 import './overview.css';
 import { TopRogues } from './top-rogues';
@@ -22,23 +20,6 @@ const CLUSTER_CHARTS = resourceCharts('allocated', 'used', 'total');
 /** So few leave room below the map. */
 const FEW_NODES = 40;
 const CHART_HEIGHT = 92;
-
-function Coverage({ summary }: { summary: FleetSummary }): ReactElement {
-  const [Icon, tone] =
-    summary.counts.rogue > 0
-      ? [OctagonAlert, 'danger']
-      : isAllClear(summary)
-        ? [CircleCheck, 'ok']
-        : [Info, 'warning'];
-  return (
-    <>
-      <Icon className="toned" data-tone={tone} />
-      <output className="truncate" aria-label="Coverage" aria-live="off">
-        {describeCoverage(summary)}
-      </output>
-    </>
-  );
-}
 
 function Holdings({ nodeCount }: { nodeCount: number | null }): ReactElement {
   const figure = useClusterFigures();

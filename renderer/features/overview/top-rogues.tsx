@@ -56,15 +56,17 @@ function RoguesNow(): ReactElement {
                 ? `The inbox lists ${formatCount(snoozedTrees)} that are snoozed.`
                 : 'A rogue shows here as soon as it is flagged.'
             }
-            entries={rows.map(({ key, command, user, hosts, hostCount, holdings, treeCount, top }) => ({
-              key,
-              command,
-              user,
-              hosts: hostCount > 2 ? plural(hostCount, 'node') : hosts,
-              figure: `${formatDecimal(holdings.cpuPercent / 100)} cores`,
-              detail: holdings.gpus > 0 ? plural(holdings.gpus, 'GPU') : formatBytes(holdings.rssBytes),
-              open: () => navigate('rogues', null, treeCount === 1 ? top.id : key),
-            }))}
+            entries={rows.map(
+              ({ key, cluster, command, user, hosts, hostCount, holdings, treeCount, top }) => ({
+                key,
+                command,
+                user,
+                hosts: `${hostCount > 2 ? plural(hostCount, 'node') : hosts}${cluster ? ` of ${cluster}` : ''}`,
+                figure: `${formatDecimal(holdings.cpuPercent / 100)} cores`,
+                detail: holdings.gpus > 0 ? plural(holdings.gpus, 'GPU') : formatBytes(holdings.rssBytes),
+                open: () => navigate('rogues', null, treeCount === 1 ? top.id : key),
+              }),
+            )}
           />
         )}
       </Loaded>

@@ -2,8 +2,10 @@ import { type ReactElement, useState } from 'react';
 import type { PolicyEdit } from '../../../shared/contract/policy';
 import type { ProcessDetail } from '../../../shared/contract/processes';
 import { printable } from '../../../shared/format';
+import { splitQualified } from '../../../shared/in-cluster';
 import { call } from '../../client/bridge';
 import { openDialog } from '../../state/dialog';
+import { showCluster, useNavigation } from '../../state/navigation';
 import { showToast } from '../../state/toasts';
 import { Select, TextField } from '../../ui/fields';
 import { PERIODS } from '../../ui/periods';
@@ -71,7 +73,10 @@ function ExemptDialog({ choices }: { choices: Choice[] }): ReactElement | undefi
 }
 
 export async function openExemptDialog(processId: string): Promise<void> {
-  const reply = await call('processes.detail', { id: processId });
+  // A policy is one cluster's.
+  const { cluster, id } = splitQualified(processId);
+  if (cluster !== undefined) showCluster(cluster, useNavigation.getState().place.screen);
+  const reply = await call('processes.detail', { id });
   if (reply.ok && reply.value) openDialog(<ExemptDialog choices={choicesFor(reply.value, Date.now())} />);
   else showToast('warning', reply.ok ? 'That process has ended.' : reply.message);
 }

@@ -6,7 +6,7 @@ import { formatBytes, formatCount, formatDuration, formatPercent, printable } fr
 import type { ProcessView } from '../../../shared/process';
 import { useQuery } from '../../client/use-query';
 import { useCommands } from '../../state/commands';
-import { navigate, select } from '../../state/navigation';
+import { navigateFrom, select } from '../../state/navigation';
 import { Badge, VerdictBadge } from '../../ui/badge';
 import { Button, Link } from '../../ui/button';
 import { CommandLine, DetailPane } from '../../ui/detail-pane';
@@ -99,10 +99,10 @@ export function ProcessPane({ listed, obstacle, manners }: ProcessPaneProps): Re
       </div>
       <Facts
         facts={{
-          User: <Link onClick={() => navigate('users', user)}>{user}</Link>,
+          User: <Link onClick={() => navigateFrom(listed, 'users', user)}>{user}</Link>,
           State: `${STATES[process.state] ?? process.state}, ${formatDuration(process.ageSeconds)} old`,
           Reason: process.reason,
-          Job: job !== null && <Link onClick={() => navigate('jobs', job)}>{job}</Link>,
+          Job: job !== null && <Link onClick={() => navigateFrom(listed, 'jobs', job)}>{job}</Link>,
           Container: detail?.container && printable(detail.container.name),
           'Started by': detail?.container && describeStarter(detail.container),
           Origin: detail?.origin && detail.origin.kind !== 'container' && printable(detail.origin.label),

@@ -1,5 +1,6 @@
 import { type ReactElement, type ReactNode, useMemo } from 'react';
 import type { Page } from '../../../shared/contract/page';
+import { placeOf } from '../../../shared/in-cluster';
 import type { ProcessView } from '../../../shared/process';
 import { select, useSelection } from '../../state/navigation';
 import { Button } from '../../ui/button';
@@ -27,8 +28,9 @@ function review(ids: string[], manner: Manner, onDone?: () => void): void {
 }
 
 /** Only a rogue goes in one click; any other verdict needs the dialog and its override. */
-function reap({ id, name, host, verdict }: ProcessView): void {
-  if (verdict === 'rogue') startReap({ id, label: `${name} on ${host}`, processIds: [id] });
+function reap({ id, name, cluster, host, verdict }: ProcessView): void {
+  if (verdict === 'rogue')
+    startReap({ id, label: `${name} on ${placeOf({ cluster, host })}`, processIds: [id] });
   else review([id], 'strict');
 }
 
@@ -40,7 +42,8 @@ type Passed<Row> = Pick<
 interface ProcessTableProps<Row> extends Passed<Row> {
   page: RowWindow<Page<Row> | null>;
   reveal?: number | null;
-  obstacleOn: (host: string) => Obstacle | null;
+  /** By `placeOf`. */
+  obstacleOn: (place: string) => Obstacle | null;
   toolbar: ReactNode;
 }
 
@@ -57,7 +60,7 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
         cell: (row, gone) => (
           <ReapControl
             id={row.id}
-            obstacle={obstacleOn(row.host)}
+            obstacle={obstacleOn(placeOf(row))}
             onReap={row.verdict === 'rogue' && !gone ? () => reap(row) : null}
           />
         ),
@@ -76,7 +79,7 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
     review: (manner) => review([...marks.ids], manner, marks.clear),
   };
   const single: Reapable | undefined = selected && {
-    obstacle: obstacleOn(selected.host),
+    obstacle: obstacleOn(placeOf(selected)),
     reap: () => reap(selected),
     review: (manner) => review([selected.id], manner),
   };
@@ -90,8 +93,8 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
         rows={rows}
         columns={withReap}
         rowId={({ id }) => id}
-        rowTone={({ host, verdict }) =>
-          obstacleOn(host) === 'Stale'
+        rowTone={({ cluster, host, verdict }) =>
+          obstacleOn(placeOf({ cluster, host })) === 'Stale'
             ? 'stale'
             : verdict === 'rogue' || verdict === 'unknown'
               ? TONES[verdict]
@@ -119,7 +122,9 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
         }
         empty={<QueryNotice query={page}>{empty}</QueryNotice>}
       />
-      {selected && <ProcessPane listed={selected} obstacle={obstacleOn(selected.host)} manners={manners} />}
+      {selected && (
+        <ProcessPane listed={selected} obstacle={obstacleOn(placeOf(selected))} manners={manners} />
+      )}
     </>
   );
 }

@@ -1,7 +1,10 @@
 import type { ReactElement } from 'react';
 import type { ReapPlan } from '../../../shared/contract/reap';
 import { plural } from '../../../shared/format';
-import { EmptyState } from '../../ui/states';
+import { placeOf } from '../../../shared/in-cluster';
+import type { ProcessView } from '../../../shared/process';
+import { Callout, EmptyState } from '../../ui/states';
+import { useClusterColumn } from '../../ui/table/cluster-column';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { PROCESS_COLUMNS } from '../../ui/table/process-columns';
@@ -19,21 +22,29 @@ const COLUMNS: Column<ReapPlan['targets'][number]>[] = [
   { ...evidence, hidden: true },
 ];
 
-export function PlanTables({ plan: { targets, skipped } }: { plan: ReapPlan }): ReactElement {
-  const distinct = (key: 'host' | 'user'): number => new Set(targets.map((target) => target[key])).size;
+export function PlanTables({ plan: { targets, skipped, failures } }: { plan: ReapPlan }): ReactElement {
+  const columns = useClusterColumn(COLUMNS);
+  const distinct = (read: (target: ProcessView) => string): number => new Set(targets.map(read)).size;
   return (
     <>
+      {failures?.map((failure) => (
+        <Callout key={failure}>Left out: {failure}</Callout>
+      ))}
       {(targets.length > 0 || skipped.length === 0) && (
         <DataTable
           label="Targets"
           rows={targets}
-          columns={COLUMNS}
+          columns={columns}
           rowId={({ id }) => id}
           maxRows={skipped.length > 0 ? 6 : 12}
           toolbar={
             <h2>
-              {plural(targets.length, 'process')} of {plural(distinct('user'), 'user')} on{' '}
-              {plural(distinct('host'), 'node')}
+              {plural(targets.length, 'process')} of{' '}
+              {plural(
+                distinct((target) => target.user),
+                'user',
+              )}{' '}
+              on {plural(distinct(placeOf), 'node')}
             </h2>
           }
           empty={

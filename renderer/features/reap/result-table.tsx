@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
 import type { ReapResult } from '../../../shared/contract/reap';
 import { EmptyState } from '../../ui/states';
+import { useClusterColumn } from '../../ui/table/cluster-column';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { OutcomeBadge, tally } from './outcome-badge';
@@ -29,11 +30,12 @@ export function ResultTable({
   results: ReapResult[];
   maxRows: number;
 }): ReactElement {
+  const columns = useClusterColumn(COLUMNS);
   return (
     <DataTable
       label={label}
       rows={results}
-      columns={COLUMNS}
+      columns={columns}
       rowId={({ id }) => id}
       maxRows={maxRows}
       toolbar={

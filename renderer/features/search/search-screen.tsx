@@ -1,17 +1,19 @@
 import { SearchX } from 'lucide-react';
 import { type ReactElement, useMemo, useState } from 'react';
 import { formatCount, plural } from '../../../shared/format';
+import { placeOf } from '../../../shared/in-cluster';
 import type { ProcessView } from '../../../shared/process';
 import { allPages } from '../../client/all-pages';
 import { call } from '../../client/bridge';
 import { useQuery } from '../../client/use-query';
 import { useReadOnly } from '../../client/use-session';
 import { useCommands } from '../../state/commands';
-import { navigate, type ScreenProps } from '../../state/navigation';
+import { navigateFrom, type ScreenProps } from '../../state/navigation';
 import { Button, Link } from '../../ui/button';
 import { FilterInput } from '../../ui/fields';
 import { Page } from '../../ui/panel';
 import { EmptyState } from '../../ui/states';
+import { useClusterColumn } from '../../ui/table/cluster-column';
 import type { Column, Sort } from '../../ui/table/column';
 import { engineOrderOf, PROCESS_COLUMNS } from '../../ui/table/process-columns';
 import { useRowWindow } from '../../ui/table/use-row-window';
@@ -21,7 +23,7 @@ import { openReapDialog } from '../reap/reap-dialog';
 
 const EXAMPLES = ['verdict:rogue', 'verdict:unknown', 'cpu>50', 'mem>4GiB', 'age>1d'];
 
-const showOnNode = ({ host, id }: ProcessView): void => navigate('nodes', host, id);
+const showOnNode = ({ cluster, host, id }: ProcessView): void => navigateFrom({ cluster }, 'nodes', host, id);
 
 const { host, pid, user, verdict, command, cpu, memory, age, reason, evidence, identity } = PROCESS_COLUMNS;
 const COLUMNS: Column<ProcessView>[] = [
@@ -39,6 +41,7 @@ const COLUMNS: Column<ProcessView>[] = [
 ];
 
 export function SearchScreen({ subject }: ScreenProps): ReactElement {
+  const columns = useClusterColumn(COLUMNS);
   const [query, setQuery] = useState(subject ?? '');
   const [sort, setSort] = useState<Sort>({ column: 'cpuPercent', descending: true });
   const choice = { query, ...engineOrderOf(sort) };
@@ -47,7 +50,7 @@ export function SearchScreen({ subject }: ScreenProps): ReactElement {
   const readOnly = useReadOnly();
   const nodes = useQuery('fleet.nodes', {}, { intervalMs: 5000 }).data;
   const obstacleOn = useMemo(() => {
-    const byName = new Map(nodes?.map((node) => [node.name, node]));
+    const byName = new Map(nodes?.map((node) => [placeOf({ cluster: node.cluster, host: node.name }), node]));
     return (name: string) => obstacleOnNode(byName.get(name), { readOnly, stale: found.stale });
   }, [nodes, readOnly, found.stale]);
 
@@ -69,7 +72,7 @@ export function SearchScreen({ subject }: ScreenProps): ReactElement {
       <ProcessTable
         page={found}
         listing={query}
-        columns={COLUMNS}
+        columns={columns}
         obstacleOn={obstacleOn}
         sorting={{ sort, onSort: setSort }}
         onOpen={showOnNode}

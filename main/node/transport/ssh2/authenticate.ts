@@ -9,7 +9,6 @@ import ssh2, {
 import { connectionError, NeedsOpenSshError } from '../failures';
 import { type Attempt, PASSWORD_FIELDS } from '../login/attempt';
 import type { Identity, Keyring } from '../login/keyring';
-import type { ConnectionError } from '../transport';
 
 const METHODS = {
   publickey: 'pubkeyauthentication',
@@ -71,7 +70,7 @@ async function* steps(
     offered.includes(method) && preferred.includes(method) && settings.enabled(METHODS[method]);
 
   const identities = await options.keyring.identities(attempt.destination);
-  const noWayIn = (): ConnectionError => connectionError(identities.length > 0 ? 'keyRefused' : 'noKey');
+  const noWayIn = identities.length > 0 ? 'keyRefused' : 'noKey';
   const untried = new Set(['keyboard-interactive', 'password'] as const);
   for (;;) {
     const identity = usable('publickey') ? identities.shift() : undefined;
@@ -86,10 +85,10 @@ async function* steps(
     }
 
     if (!attempt.usedSecret && (await options.openSshMayDoBetter(offered)))
-      throw new NeedsOpenSshError(noWayIn());
+      throw new NeedsOpenSshError(connectionError(noWayIn));
     const method = [...untried].find(usable);
     if (method === undefined || settings.enabled('batchmode'))
-      throw attempt.usedSecret ? connectionError('secretRefused') : noWayIn();
+      throw connectionError(attempt.usedSecret ? 'secretRefused' : noWayIn);
     untried.delete(method);
     const reply = yield method === 'password'
       ? { type: method, username, password: (await attempt.askSecret({ fields: PASSWORD_FIELDS }))[0] ?? '' }

@@ -1,0 +1,40 @@
+import { enforcerOf } from '../../act/enforce/enforcer';
+import type { ServiceEvent } from '../../act/enforce/events';
+import type { ClusterContext } from '../../cluster/context';
+import { handle } from '../dispatch';
+import type { RunningCluster } from '../open-cluster';
+import type { Member } from './member';
+import type { Notices } from './notices';
+
+export interface LocalMember extends Member {
+  readonly context: ClusterContext;
+}
+
+export function localMember(
+  running: RunningCluster,
+  notices: Notices,
+  onEvent: (event: ServiceEvent) => void,
+): LocalMember {
+  const { saved, context, handlers } = running;
+  const { cluster, fleet, readOnly } = context;
+  const enforcer = enforcerOf(context);
+  enforcer.actions.events.on('event', onEvent);
+  return {
+    saved,
+    context,
+    describe: () => ({
+      cluster: { ...saved, simulated: cluster.simulated, policyFile: cluster.policyFile },
+      readOnly,
+      notices: notices.list(),
+    }),
+    dispatch: (name, input, caller) => handle(handlers, name, input, caller),
+    refused: running.refused,
+    get watching() {
+      return { nodes: fleet.nodes.size, mode: readOnly ? 'none, as it is read-only' : enforcer.actions.mode };
+    },
+    observe: (happening) => enforcer.observe(happening),
+    siteChanged: () => running.siteChanged(),
+    reloadPolicy: () => cluster.reloadPolicy(),
+    close: () => running.close(),
+  };
+}

@@ -1,0 +1,71 @@
+import { type ClusterRouteName, routes } from '../../../shared/contract';
+import type { Caller, Reply } from '../../../shared/contract/route';
+import { InputError } from '../../../shared/errors';
+import { splitQualified } from '../../../shared/in-cluster';
+import { handle } from '../dispatch';
+import { FanOut, memberCalled } from './fan-out';
+import { isCalled, type Member, nameOf } from './member';
+import { mergedActions } from './merged-actions';
+import { mergedViews } from './merged-views';
+
+export interface OpenClusters {
+  members: readonly Member[];
+  /** Whether all of the site file's are open, even if that is one. */
+  isAll: boolean;
+}
+
+const ID_KEYS = new Set(['id', 'ids', 'despitePolicy', 'selection']);
+
+export function defaultOf(members: readonly Member[]): Member | undefined {
+  return members.find(({ saved }) => saved.site?.isDefault) ?? members[0];
+}
+
+/** An id that a reply over several clusters gave also works in a request to its own. */
+function untagged(member: Member, value: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => untagged(member, item));
+  if (typeof value === 'object' && value !== null)
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, ID_KEYS.has(key) ? untagged(member, item) : item]),
+    );
+  const { cluster, id } = typeof value === 'string' ? splitQualified(value) : {};
+  return cluster !== undefined && isCalled(member, cluster) ? id : value;
+}
+
+/** The cluster that a request names, if any, and the rest of it. Throws an `InputError` for one that is not open. */
+export function chosenMember(
+  { members, isAll }: OpenClusters,
+  name: string,
+  input: unknown,
+): { member: Member | null; input: unknown } {
+  if (typeof input !== 'object' || input === null || !('cluster' in input)) return { member: null, input };
+  const { cluster, ...rest } = input;
+  if (cluster === undefined) return { member: null, input: rest };
+  if (typeof cluster !== 'string') throw new InputError("cluster: expected a cluster's name");
+  if (name !== 'audit.query') return { member: memberCalled(members, cluster), input: rest };
+  // Here it also picks the entries of a cluster that is not open.
+  const member = members.find((each) => isCalled(each, cluster));
+  if (member?.saved.spec.targets.kind === 'service') return { member, input: rest };
+  return member && isAll
+    ? { member, input: { ...rest, cluster: member.saved.name } }
+    : { member: null, input };
+}
+
+/** Takes a request to the cluster that it is for, or to all. */
+export function routeRequest(
+  open: OpenClusters,
+  name: ClusterRouteName,
+  given: unknown,
+  caller: Caller,
+): Promise<Reply<unknown>> {
+  const { members, isAll } = open;
+  const { member: chosen, input } = chosenMember(open, name, given);
+  if (!chosen && isAll) {
+    const all = new FanOut(members, caller);
+    const merged = { ...mergedViews(all), ...mergedActions(all) };
+    if (merged[name]) return handle(merged, name, input, caller);
+    if (routes[name].effect === 'action' && members.length > 1)
+      throw new InputError(`${name} acts on one cluster; name one of ${members.map(nameOf).join(', ')}`);
+  }
+  const member = chosen ?? defaultOf(members);
+  return member ? member.dispatch(name, untagged(member, input), caller) : handle({}, name, input, caller);
+}
