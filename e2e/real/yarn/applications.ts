@@ -44,8 +44,15 @@ export async function stateOf(cluster: YarnCluster, id: string): Promise<string>
   return (await cluster.ask<{ app: { state: string } }>(`ws/v1/cluster/apps/${id}`)).app.state;
 }
 
-export async function awaitState(cluster: YarnCluster, id: string, state: string): Promise<void> {
-  await waitFor(`${id} to be ${state}`, async () => (await stateOf(cluster, id)) === state, PATIENCE_MS);
+export async function awaitState(cluster: YarnCluster, id: string, wanted: string): Promise<void> {
+  const describe = async () =>
+    (await cluster.ask<{ app: { state: string; diagnostics: string } }>(`ws/v1/cluster/apps/${id}`)).app;
+  const isSettled = async () => [wanted, 'FAILED'].includes(await stateOf(cluster, id));
+  await waitFor(`${id} to be ${wanted}`, isSettled, PATIENCE_MS).catch(async (error: unknown) => {
+    throw new Error(`${String(error)}: ${JSON.stringify(await describe())}`);
+  });
+  const { state, diagnostics } = await describe();
+  if (state === 'FAILED' && wanted !== state) throw new Error(`${id} has failed: ${diagnostics}`);
 }
 
 export async function kill(cluster: YarnCluster, id: string): Promise<void> {
