@@ -1,3 +1,5 @@
+import type { ContainerFigures } from './figures';
+
 export const JOB_CONTAINER_KINDS = ['slurm', 'yarn', 'ducc', 'pbs', 'htcondor', 'lsf', 'gridengine'] as const;
 export type JobContainerKind = (typeof JOB_CONTAINER_KINDS)[number];
 
@@ -33,21 +35,6 @@ export function describeStarter({ starter }: ContainerIdentity): string | null {
 
 export type FigureSource = 'cgroup-v2' | 'cgroup-v1' | 'proc';
 
-/** A figure that was not measured is null. A limit is also null where there is none. */
-export interface ContainerView extends ContainerIdentity {
-  processCount: number;
-  cpuSeconds: number | null;
-  cpuPercent: number | null;
-  userSeconds: number | null;
-  systemSeconds: number | null;
-  throttledSeconds: number | null;
-  memoryBytes: number | null;
-  cacheBytes: number | null;
-  swapBytes: number | null;
-  virtualBytes: number;
-  majorFaults: number | null;
-  oomKills: number | null;
-  cpuLimitCores: number | null;
-  memoryLimitBytes: number | null;
+export interface ContainerView extends ContainerIdentity, ContainerFigures {
   sources: { cpu: FigureSource; memory: FigureSource; swap: FigureSource };
 }

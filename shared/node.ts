@@ -1,3 +1,4 @@
+import type { FigureValues, NODE_FIGURES } from './figures';
 import type { InCluster } from './in-cluster';
 import type { Verdict } from './verdict';
 
@@ -6,15 +7,7 @@ export type NodeState = 'connecting' | 'live' | 'stale' | 'offline';
 /** How signals reach other users' processes. With `none` the node is view-only; null is not yet known. */
 export type Privilege = 'root' | 'sudo' | 'none' | null;
 
-export interface NodeUsage {
-  cores: number | null;
-  /** 100 is one busy core. */
-  cpuPercent: number | null;
-  load: number | null;
-  memoryTotalBytes: number | null;
-  memoryUsedBytes: number | null;
-  swapUsedBytes: number | null;
-}
+export type NodeUsage = FigureValues<typeof NODE_FIGURES>;
 
 export interface Holdings {
   cpuPercent: number;

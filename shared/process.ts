@@ -1,3 +1,4 @@
+import type { ProcessFigures } from './figures';
 import type { InCluster } from './in-cluster';
 import type { Judgement } from './verdict';
 
@@ -32,7 +33,7 @@ export interface GpuUse {
 }
 
 /** A process as every screen, export and command shows it. A figure that was not measured is null. */
-export interface ProcessView extends Judgement, InCluster {
+export interface ProcessView extends Judgement, ProcessFigures, InCluster {
   id: string;
   host: string;
   pid: number;
@@ -45,14 +46,7 @@ export interface ProcessView extends Judgement, InCluster {
   /** The kernel's letter: R, S, D, T, Z… */
   state: string;
   nice: number;
-  threads: number | null;
   ageSeconds: number;
   container: string | null;
-  /** 100 is one busy core. */
-  cpuPercent: number | null;
-  cpuSeconds: number;
-  rssBytes: number;
-  virtualBytes: number;
-  swapBytes: number | null;
   gpus: readonly GpuUse[];
 }

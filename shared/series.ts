@@ -1,3 +1,5 @@
+import { CONTAINER_FIGURES, historyNamesOf, NODE_FIGURES } from './figures';
+
 /** What is recorded over time. A series is named by its kind, a subject and, for some kinds, a part. */
 export const SERIES_METRICS = {
   cluster: [
@@ -41,9 +43,9 @@ export const SERIES_METRICS = {
   ],
   job: ['allocatedCores', 'demandCores', 'usedCores', 'allocatedBytes', 'demandBytes', 'usedBytes'],
   user: ['allocatedCores', 'usedCores', 'rogueCores', 'allocatedBytes', 'usedBytes', 'rogueBytes'],
-  node: ['totalCores', 'usedCores', 'totalBytes', 'usedBytes', 'rogues', 'rogueCores', 'rogueBytes'],
+  node: [...historyNamesOf(NODE_FIGURES), 'rogues', 'rogueCores', 'rogueBytes'],
   // The subject is the node, and the part the container's id.
-  container: ['usedCores', 'usedBytes', 'swapBytes'],
+  container: historyNamesOf(CONTAINER_FIGURES),
 } as const;
 
 export type SeriesKind = keyof typeof SERIES_METRICS;

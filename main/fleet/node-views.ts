@@ -1,6 +1,7 @@
 import type { Host } from '../../shared/host';
 import { formatProcessId, type ProcessView } from '../../shared/process';
 import type { Judgement } from '../../shared/verdict';
+import { figuresOf } from '../node/model/plain-process';
 import type { NodeSnapshot, Process } from '../node/model/snapshot';
 import { ownerOf } from '../rules/owners';
 import type { JudgedNode } from './judged-node';
@@ -31,14 +32,9 @@ export function processView(node: JudgedNode, snapshot: NodeSnapshot, process: P
     args: process.args || `[${name}]`,
     state: process.state,
     nice: process.nice,
-    threads: process.threads,
     ageSeconds: Math.max(0, Math.round(snapshot.uptimeSeconds - process.startSeconds)),
     container: process.container?.id ?? null,
-    cpuPercent: process.cpuPercent,
-    cpuSeconds: process.cpuSeconds,
-    rssBytes: process.rssBytes,
-    virtualBytes: process.virtualBytes,
-    swapBytes: process.swapBytes,
+    ...figuresOf(process),
     gpus: process.gpus,
     ...(node.judgements.get(process) ?? GONE),
   };

@@ -2,6 +2,7 @@ import type { EventEmitter } from 'node:events';
 import type { Origin } from '../../shared/contract/rogues';
 import type { Clock } from '../base/clock';
 import type { Policy } from '../config/policy/policy';
+import type { MeasuredContainer } from '../node/model/container-figures';
 import type { Process } from '../node/model/snapshot';
 import type { JudgedNode } from './judged-node';
 
@@ -10,6 +11,8 @@ export interface LocalNode extends JudgedNode {
   /** Its place in the inventory. */
   readonly order: number;
   readonly drained: boolean;
+  /** Cheaper than the snapshot's, where only some figures are needed. */
+  readonly containers: readonly MeasuredContainer[];
   /** Someone is looking: sample at the full rate for the next few seconds. */
   attend(): void;
   isAttended(): boolean;

@@ -1,7 +1,8 @@
 import { ENFORCEMENT_MODES, type EnforcementStatus } from '../../../shared/contract/enforcement';
 import type { FleetSummary } from '../../../shared/contract/fleet';
+import { inBaseUnit, listFigures, NODE_FIGURES } from '../../../shared/figures';
 import type { NodeSummary } from '../../../shared/node';
-import { dividedBy, gauge, type GaugeFamily, type Sample } from './gauges';
+import { gauge, type GaugeFamily, type Sample } from './gauges';
 
 function byKey(label: string, counts: Record<string, number>): Sample[] {
   return Object.entries(counts).map(([key, count]) => [{ [label]: key }, count]);
@@ -46,15 +47,15 @@ export function nodeGauges(nodes: NodeSummary[]): GaugeFamily[] {
       'Rogue processes on the node.',
       of(live, ({ counts }) => counts.rogue),
     ),
-    gauge(
-      'node_cpu_used_cores',
-      'Busy cores of the node.',
-      of(live, ({ usage }) => dividedBy(usage?.cpuPercent, 100)),
-    ),
-    gauge(
-      'node_memory_used_bytes',
-      'Memory in use on the node.',
-      of(live, ({ usage }) => usage?.memoryUsedBytes),
+    ...listFigures(NODE_FIGURES).flatMap((figure) =>
+      figure.metric
+        ? [
+            gauge(
+              ...figure.metric,
+              of(live, ({ usage }) => inBaseUnit(figure, usage?.[figure.name])),
+            ),
+          ]
+        : [],
     ),
   ];
 }

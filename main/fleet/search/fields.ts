@@ -1,11 +1,13 @@
 import { RE2JS } from 're2js';
 import { InputError } from '../../../shared/errors';
+import { listFigures, NODE_FIGURES, PROCESS_FIGURES, type Unit } from '../../../shared/figures';
 import { REASONS, VERDICTS, type Judgement } from '../../../shared/verdict';
 import { memoised } from '../../base/memoise';
 import { expandHostList } from '../../config/inventory/hostlist';
 import { nearMiss } from '../../config/policy/near-miss';
 import { parseDuration, parsePercent, parseSize } from '../../config/policy/quantities';
 import { namesOfContainer } from '../../node/model/container-names';
+import { figureReader } from '../../node/model/process-columns';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { ownersIn, type Owner } from '../../rules/owners';
 import type { JudgedNode } from '../judged-node';
@@ -40,6 +42,11 @@ function valuesOf({ field, operator, value }: Term): string[] {
 
 function parseWhole(text: string): number {
   if (!/^-?\d+$/.test(text)) throw new InputError(`"${text}" is not a whole number`);
+  return Number(text);
+}
+
+function parseDecimal(text: string): number {
+  if (!/^\d+(?:[.]\d+)?$/.test(text)) throw new InputError(`"${text}" is not a number`);
   return Number(text);
 }
 
@@ -145,11 +152,12 @@ const user: Field = {
         isWanted(name) || isWanted(String(uid)) ? true : naming === 'pending' ? null : false,
       );
       // Neighbours in the process table mostly have one owner, and this runs for every process of the fleet.
-      let last: { process: Process; answer: boolean | null } | undefined;
+      let last: (Pick<Process, 'uid' | 'container'> & { answer: boolean | null }) | undefined;
       return (process) => {
-        if (last?.process.uid !== process.uid || last.process.container !== process.container) {
+        const { uid, container } = process;
+        if (last?.uid !== uid || last.container !== container) {
           const owner = ownerOf(process);
-          last = { process, answer: owner && matches(owner) };
+          last = { uid, container, answer: owner && matches(owner) };
         }
         return last.answer;
       };
@@ -169,6 +177,21 @@ const host: Field = {
   },
 };
 
+const PARSERS: Record<Unit, (text: string) => number> = {
+  percent: parsePercent,
+  bytes: parseSize,
+  seconds: parseSeconds,
+  count: parseWhole,
+  decimal: parseDecimal,
+};
+
+const OF_PROCESSES = listFigures(PROCESS_FIGURES).flatMap(({ name, unit, search }) =>
+  search ? [[search[0], figure(search[1], PARSERS[unit], figureReader(name))] as const] : [],
+);
+const OF_NODES = listFigures(NODE_FIGURES).flatMap(({ name, unit, search }) =>
+  search ? [[search[0], figure(search[1], PARSERS[unit], (_, { usage }) => usage[name])] as const] : [],
+);
+
 /** In the order that they are tried, which is the cheapest first. */
 export const FIELDS = new Map<string, Field>(
   Object.entries({
@@ -180,20 +203,17 @@ export const FIELDS = new Map<string, Field>(
         return (node) => node.host.groups.some(isWanted);
       },
     },
+    ...Object.fromEntries(OF_NODES),
     user,
     pid: figure('pid:4711', parseWhole, ({ pid }) => pid),
     ppid: figure('ppid:1', parseWhole, ({ ppid }) => ppid),
     uid: figure('uid>=1000', parseWhole, ({ uid }) => uid),
-    cpu: figure('cpu>50', parsePercent, ({ cpuPercent }) => cpuPercent),
-    mem: figure('mem>2GiB', parseSize, ({ rssBytes }) => rssBytes),
-    swap: figure('swap>0', parseSize, ({ swapBytes }) => swapBytes),
-    time: figure('time>10m', parseSeconds, ({ cpuSeconds }) => cpuSeconds),
+    ...Object.fromEntries(OF_PROCESSES),
     age: figure(
       'age>1d',
       parseSeconds,
       ({ startSeconds }, { uptimeSeconds }) => uptimeSeconds - startSeconds,
     ),
-    threads: figure('threads>100', parseWhole, ({ threads }) => threads),
     nice: figure('nice<0', parseWhole, ({ nice }) => nice),
     gpus: figure('gpus>0', parseWhole, ({ gpus }) => gpus.length),
     verdict: judged('verdict:rogue', VERDICTS, ({ verdict }, wanted) => wanted.includes(verdict)),

@@ -8,6 +8,7 @@ import { termsOf, type Term } from './terms';
 export type Query = (node: JudgedNode) => (process: Process) => boolean;
 
 const FIELD_NAMES = [...FIELDS.keys()];
+const MATCHES_ALL = (): boolean => true;
 export const MATCHES_NOTHING = (): boolean => false;
 
 /** Plain text is looked for in the command line, and may also be a whole user name or a PID. */
@@ -52,6 +53,7 @@ export function compileQuery(text: string): Query {
       if (typeof test !== 'boolean') tests.push({ test, wanted });
       else if (test !== wanted) return MATCHES_NOTHING;
     }
+    if (tests.length === 0) return MATCHES_ALL;
     return (process) => {
       for (const { test, wanted } of tests) if (test(process) !== wanted) return false;
       return true;

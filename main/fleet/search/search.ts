@@ -1,5 +1,6 @@
 import type { Output, Parsed } from '../../../shared/contract';
 import type { ProcessView } from '../../../shared/process';
+import { scanProcesses } from '../../node/model/scan-processes';
 import type { Process } from '../../node/model/snapshot';
 import type { JudgedNode } from '../judged-node';
 import { shardQuery } from '../shard-query';
@@ -46,14 +47,14 @@ export function searchNodes(nodes: Iterable<JudgedNode & { order: number }>, req
     if (matches === MATCHES_NOTHING) continue;
     const keyOf = sortKeyOf(request.sort, node, snapshot, order);
     const before = counts.total;
-    for (const process of snapshot.processes.values()) {
-      if (!matches(process)) continue;
+    scanProcesses(snapshot, (process, keep) => {
+      if (!matches(process)) return;
       counts.total++;
       const key = keyOf(process);
       // `last` is from an earlier node, so it wins a tie.
       if (!last || direction * compareKeys(key, last.key) < 0)
-        best.push({ node, process, key, order, pid: process.pid });
-    }
+        best.push({ node, process: keep(), key, order, pid: process.pid });
+    });
     if (best.length > 2 * needed) {
       keepBest();
       last = best.at(-1);

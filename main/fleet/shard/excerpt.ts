@@ -1,14 +1,17 @@
 import { groupBy } from '../../../shared/group-by';
 import type { Judgement } from '../../../shared/verdict';
 import { parentOf } from '../../node/model/ancestry';
+import type { NodeModel } from '../../node/model/node-model';
+import { plainProcess } from '../../node/model/plain-process';
+import type { TrackedProcess } from '../../node/model/process-columns';
 import { keyOf, sessionKeyOf } from '../../node/model/process-keys';
-import type { NodeSnapshot, Process } from '../../node/model/snapshot';
+import type { Process } from '../../node/model/snapshot';
 import type { Wanted } from '../fleet';
 import type { Excerpt } from './protocol';
 
-type Processes = NodeSnapshot['processes'];
+type Processes = ReadonlyMap<number, TrackedProcess>;
 
-export function withKeys(processes: Processes, keys: Iterable<string>): Process[] {
+export function withKeys(processes: Processes, keys: Iterable<string>): TrackedProcess[] {
   return [...keys].flatMap((key) => {
     const process = processes.get(Number.parseInt(key));
     return process && keyOf(process) === key ? [process] : [];
@@ -20,12 +23,12 @@ export function processesToShow(
   processes: Processes,
   suspects: readonly Process[],
   wanted: Wanted,
-): Process[] {
+): TrackedProcess[] {
   const all = [...processes.values()];
   if (wanted.all) return all;
   const sessions = new Set(wanted.sessions);
   const inSessions = sessions.size > 0 ? all.filter((process) => sessions.has(sessionKeyOf(process))) : [];
-  const shown = new Set([...suspects, ...withKeys(processes, wanted.keys), ...inSessions]);
+  const shown = new Set<Process>([...suspects, ...withKeys(processes, wanted.keys), ...inSessions]);
   const childrenOf = groupBy(all, ({ ppid }) => ppid);
   for (const { pid } of shown) for (const child of childrenOf.get(pid) ?? []) shown.add(child);
   for (const process of shown) shown.add(parentOf(processes, process) ?? process);
@@ -33,25 +36,17 @@ export function processesToShow(
 }
 
 export function excerptOf(
-  snapshot: NodeSnapshot,
-  judgements: ReadonlyMap<Process, Judgement>,
-  shown: readonly Process[],
+  model: NodeModel,
+  shown: readonly TrackedProcess[],
 ): Omit<Excerpt, 'origins' | 'wanted' | 'carried'> {
-  const { ownPids, otherConsoles, userNames, groupNames, listedNames, containers } = snapshot;
-  const containerIds = new Set(shown.map(({ container }) => container?.id));
-  return {
-    processes: new Map(shown.map((process) => [process.pid, process])),
-    judgements: new Map(
-      shown.flatMap((process) => {
-        const judgement = judgements.get(process);
-        return judgement ? [[process, judgement]] : [];
-      }),
-    ),
-    containers: new Map([...containers].filter(([id]) => containerIds.has(id))),
-    ownPids,
-    otherConsoles,
-    userNames,
-    groupNames,
-    listedNames,
-  };
+  const { ownPids, otherConsoles, userNames, groupNames, listedNames } = model;
+  const processes = new Map<number, Process>();
+  const judgements = new Map<Process, Judgement>();
+  for (const process of shown) {
+    const copy = plainProcess(process);
+    processes.set(copy.pid, copy);
+    if (process.judgement) judgements.set(copy, process.judgement);
+  }
+  const containers = model.containerTable.views(new Set(shown.map(({ container }) => container?.id)));
+  return { processes, judgements, containers, ownPids, otherConsoles, userNames, groupNames, listedNames };
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Origin } from '../../../shared/contract/rogues';
 import type { NodeModel } from '../../node/model/node-model';
+import type { TrackedProcess } from '../../node/model/process-columns';
 import { keyOf } from '../../node/model/process-keys';
 import type { Process } from '../../node/model/snapshot';
 import { plainFailureOf } from '../../node/transport/plain-failure';
@@ -22,7 +23,7 @@ export class NodePublisher {
   private traced = new Set<Process>();
   private link: { model: NodeModel; facts: LinkFacts; partlyVisible: string | null; signsAt: number } | null =
     null;
-  private shown: { basis: unknown[]; processes: Process[] } | null = null;
+  private shown: { basis: unknown[]; processes: TrackedProcess[] } | null = null;
 
   constructor(
     readonly node: ReconnectingNode,
@@ -109,7 +110,7 @@ export class NodePublisher {
       this.shown = null;
       return null;
     }
-    const basis = [model, model.table.revision, judgements, wanted];
+    const basis = [model, model.table.revision, rogues, wanted];
     if (!this.shown || basis.some((part, index) => part !== this.shown?.basis[index])) {
       const inDoubt = withKeys(model.processes, this.formerRogues).filter(
         (process) => judgements.get(process)?.verdict === 'unknown',
@@ -119,7 +120,7 @@ export class NodePublisher {
       this.shown = { basis, processes: processesToShow(model.processes, suspects, wanted) };
     }
     return {
-      ...excerptOf(model, judgements, this.shown.processes),
+      ...excerptOf(model, this.shown.processes),
       origins: this.origins(model),
       wanted,
       carried: wanted.all ? carried : null,

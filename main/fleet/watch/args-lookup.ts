@@ -1,6 +1,6 @@
 import type { Link } from '../../node/collect/link';
 import type { NodeModel } from '../../node/model/node-model';
-import type { TrackedProcess } from '../../node/model/process-table';
+import type { TrackedProcess } from '../../node/model/process-columns';
 import { unescapeText } from '../../node/parse/escapes';
 
 const BATCH = 2000;

@@ -3,10 +3,12 @@ import { emptyCounts, type Judgement } from '../../../shared/verdict';
 import type { Clock } from '../../base/clock';
 import type { Policy } from '../../config/policy/policy';
 import type { NodeModel } from '../../node/model/node-model';
+import { isTracked } from '../../node/model/process-columns';
 import type { Process } from '../../node/model/snapshot';
 import { judge } from '../../rules/judge';
 import type { JudgingResult } from '../../rules/judging';
 import type { SchedulerEvidence } from '../../schedulers/evidence';
+import { StandingJudgements } from './standing-judgements';
 
 export interface VerdictDependencies {
   readonly clock: Clock;
@@ -40,7 +42,7 @@ const HELD: Judgement = {
 
 /** The verdicts on one link's processes. The rules run only when something that they rest on has changed. */
 export class NodeVerdicts {
-  judgements: ReadonlyMap<Process, Judgement> = new Map();
+  readonly judgements: ReadonlyMap<Process, Judgement>;
   rogues: Process[] = [];
   /** Rogue by the rules, but on an owner and a cgroup that this frame did not read. */
   held: Process[] = [];
@@ -69,7 +71,9 @@ export class NodeVerdicts {
     private readonly node: NodeCircumstances,
     private readonly model: NodeModel,
     private readonly dependencies: VerdictDependencies,
-  ) {}
+  ) {
+    this.judgements = new StandingJudgements(model.processes);
+  }
 
   under(policy: Policy): JudgingResult {
     const { node, model, evidence, carried, dependencies } = this;
@@ -113,7 +117,6 @@ export class NodeVerdicts {
     this.policySerial = policySerial;
     this.suggestedLoginNode = suggestedLoginNode;
     this.tally(judgements);
-    this.judgements = judgements;
   }
 
   private tally(judgements: Map<Process, Judgement>): void {
@@ -126,8 +129,9 @@ export class NodeVerdicts {
         const isConfirmed =
           process.inspectedIn === this.model.frame || this.judgements.get(process)?.verdict === 'rogue';
         (isConfirmed ? this.rogues : this.held).push(process);
-        if (!isConfirmed) judgements.set(process, (judgement = HELD));
+        if (!isConfirmed) judgement = HELD;
       }
+      if (isTracked(process)) process.judgement = judgement;
       this.counts[judgement.verdict]++;
       if (judgement.verdict === 'unknown' && judgement.reason !== 'too-young') this.undecided++;
     });

@@ -6,6 +6,7 @@ import type { ProcessView } from '../../../shared/process';
 import type { Judgement } from '../../../shared/verdict';
 import { Pause } from '../../base/waiting';
 import type { Policy } from '../../config/policy/policy';
+import type { MeasuredContainer } from '../../node/model/container-figures';
 import type { NodeModel } from '../../node/model/node-model';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { type Connection, ConnectionError, type Transport } from '../../node/transport/transport';
@@ -67,6 +68,10 @@ export class ReconnectingNode implements LocalNode {
 
   get snapshot(): NodeModel | null {
     return this.watch?.model ?? null;
+  }
+
+  get containers(): MeasuredContainer[] {
+    return this.snapshot?.containerTable.measured ?? [];
   }
 
   get verdicts(): NodeVerdicts | null {

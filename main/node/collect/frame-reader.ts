@@ -1,3 +1,4 @@
+import { sharedText } from '../../base/shared-text';
 import { MAX_FACTS, MAX_FRAME_CHARS } from './limits';
 
 export interface Frame {
@@ -35,7 +36,8 @@ export class FrameReader {
     if (line.startsWith(this.marker)) this.control(line.split(' '));
     else if (this.open) this.open.lines.push(line);
     else if (!this.greeted) this.banner = line.trim().slice(0, 200) || this.banner;
-    else if (line.startsWith('i ') && this.factLines.length < MAX_FACTS) this.factLines.push(line.slice(2));
+    else if (line.startsWith('i ') && this.factLines.length < MAX_FACTS)
+      this.factLines.push(sharedText(line.slice(2)));
   }
 
   private control([, word, number, kind, uptime]: string[]): void {

@@ -5,7 +5,7 @@ export function splitLines(onLine: (line: string) => void): (chunk: string) => v
   let unfinished = '';
   return (chunk) => {
     const lines = (unfinished + chunk).split('\n');
-    unfinished = lines.pop() ?? '';
+    unfinished = lines.pop() || '';
     if (unfinished.length > MAX_LINE_CHARS) throw new Error('the node sent a line of more than 256 KiB');
     for (const line of lines) onLine(line);
   };

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../../shared/errors';
+import { sharedText } from '../../base/shared-text';
 import { failureFrom, hasCode } from '../transport/failures';
 import type { Connection, Shell } from '../transport/transport';
 import { collectorScript } from './collector-script';
@@ -43,8 +44,7 @@ export class CollectorEnded extends Error {
 
 const MAX_RESYNCS_IN_A_ROW = 20;
 
-const watchLine = (handle: number, { pace, keys, path }: FileWatch): string =>
-  `watch ${handle} ${pace} ${keys.join(',') || '-'} ${path}\n`;
+const watchLine = (handle: number, what: string): string => `watch ${handle} ${what}\n`;
 
 /** The conversation with one collector. At most one sample is in flight, and frames reach the caller in order. */
 export class Link {
@@ -54,7 +54,7 @@ export class Link {
   onFailure: () => void = () => {};
 
   private readonly marker = `@${randomBytes(8).toString('hex')}`;
-  private readonly watches = new Map<number, FileWatch>();
+  private readonly watches = new Map<number, string>();
   private readonly lookups = new Map<string, LookupListener>();
   private shell: Shell | null = null;
   private starting: Waiter<string[]> | null = null;
@@ -89,9 +89,10 @@ export class Link {
   }
 
   /** Takes effect with the next sample, as does `unwatch`. */
-  watch(handle: number, watch: FileWatch): void {
-    this.watches.set(handle, watch);
-    this.unsent += watchLine(handle, watch);
+  watch(handle: number, { pace, keys, path }: FileWatch): void {
+    const what = sharedText(`${pace} ${keys.join(',') || '-'} ${path}`);
+    this.watches.set(handle, what);
+    this.unsent += watchLine(handle, what);
   }
 
   unwatch(handle: number): void {

@@ -1,9 +1,16 @@
 import type { ContainerIdentity, ContainerView } from '../../../shared/container';
+import type { ContainerFigure } from '../../../shared/figures';
 import { MAX_WATCHED_CONTAINERS } from '../collect/limits';
 import type { CollectorFacts } from '../parse/facts';
 import { inherited } from './ancestry';
 import { type CgroupFileName, cgroupWatches } from './cgroup-files';
-import { cgroupCpuSeconds, containerFigures, type ReadFile } from './container-figures';
+import {
+  cgroupCpuSeconds,
+  CONTAINER_MEASURES,
+  containerView,
+  type FigureInputs,
+  type MeasuredContainer,
+} from './container-figures';
 import {
   apptainerStartedBy,
   conmonOf,
@@ -12,25 +19,37 @@ import {
   runtimeContainerOf,
 } from './container-names';
 import { isSystemdUnit } from './placement';
-import type { TrackedProcess } from './process-table';
+import type { TrackedProcess } from './process-columns';
 import { CpuRate } from './rate';
 import type { WatchedFile, WatchedFiles } from './watched-files';
 
-interface Container {
-  identity: ContainerIdentity;
-  runtime: RuntimeContainer | null;
-  members: TrackedProcess[];
+class Container implements MeasuredContainer, FigureInputs {
+  readonly runtime: RuntimeContainer | null;
+  readonly members: TrackedProcess[] = [];
   /** How many hierarchies its files come from; a starting job enters them one by one. */
-  hierarchies: number;
-  files: Partial<Record<CgroupFileName, WatchedFile>>;
-  read: ReadFile;
-  cpuSeconds: number | null;
-  rate: CpuRate | null;
-  /** Null once it is out of date. */
-  view: ContainerView | null;
-}
+  hierarchies = 0;
+  files = new Map<CgroupFileName, WatchedFile>();
+  rate: CpuRate | null = null;
 
-const NO_VALUES: readonly string[] = [];
+  constructor(
+    public identity: ContainerIdentity,
+    readonly ticksPerSecond: number,
+  ) {
+    this.runtime = runtimeContainerOf(identity);
+  }
+
+  get cgroupCpuPercent(): number | null {
+    return this.rate?.percent ?? null;
+  }
+
+  read(file: CgroupFileName, index = 0): string | undefined {
+    return this.files.get(file)?.value(index);
+  }
+
+  figure(name: ContainerFigure): number | null {
+    return CONTAINER_MEASURES[name](this);
+  }
+}
 
 /** A process keeps the claim that it inherits, so an orphan is still its container's. */
 function inheritClaims(processes: ReadonlyMap<number, TrackedProcess>): void {
@@ -61,7 +80,6 @@ function apptainersIn(
 export class ContainerTable {
   readonly runtimeContainers = new Set<RuntimeContainer>();
   private readonly containers = new Map<string, Container>();
-  private readonly views = new Map<string, ContainerView>();
 
   constructor(
     private readonly facts: CollectorFacts,
@@ -70,10 +88,7 @@ export class ContainerTable {
   ) {}
 
   regroup(processes: ReadonlyMap<number, TrackedProcess>): void {
-    for (const container of this.containers.values()) {
-      container.members.length = 0;
-      container.view = null;
-    }
+    for (const container of this.containers.values()) container.members.length = 0;
     let hasClaims = false;
     for (const process of processes.values()) hasClaims ||= process.claimed !== null;
     if (hasClaims) inheritClaims(processes);
@@ -87,42 +102,28 @@ export class ContainerTable {
       if (container.runtime) this.runtimeContainers.delete(container.runtime);
       this.unwatch(container);
       this.containers.delete(id);
-      this.views.delete(id);
     }
   }
 
-  measure(changed: readonly TrackedProcess[], uptime: number, minRateWindow: number): void {
-    for (const process of changed) {
-      const container = process.container && this.containers.get(process.container.id);
-      if (container) container.view = null;
-    }
+  measure(uptime: number, minRateWindow: number): void {
     for (const container of this.containers.values()) {
-      if (container.view === null)
-        container.cpuSeconds = cgroupCpuSeconds(container.read, this.facts.ticksPerSecond)?.value ?? null;
-      const { cpuSeconds } = container;
-      const before = container.rate?.percent;
+      const cpuSeconds = cgroupCpuSeconds(container);
       if (cpuSeconds === null) container.rate = null;
       else (container.rate ??= new CpuRate(cpuSeconds, uptime)).advance(cpuSeconds, uptime, minRateWindow);
-      if (container.rate?.percent !== before) container.view = null;
     }
   }
 
-  /** Built on request, and only for the containers in which something has changed. */
-  view(): ReadonlyMap<string, ContainerView> {
-    const { ticksPerSecond } = this.facts;
-    for (const container of this.containers.values()) {
-      if (container.view) continue;
-      const { identity, members, read, rate } = container;
-      container.view = containerFigures({
-        identity,
-        members,
-        read,
-        ticksPerSecond,
-        cgroupCpuPercent: rate?.percent ?? null,
-      });
-      this.views.set(identity.id, container.view);
-    }
-    return this.views;
+  get measured(): MeasuredContainer[] {
+    return [...this.containers.values()];
+  }
+
+  /** Built on each request. With `ids`, only those. */
+  views(ids?: ReadonlySet<string | undefined>): Map<string, ContainerView> {
+    return new Map(
+      [...this.containers].flatMap(([id, container]) =>
+        ids?.has(id) === false ? [] : [[id, containerView(container)]],
+      ),
+    );
   }
 
   private name(container: Container, processes: ReadonlyMap<number, TrackedProcess>): void {
@@ -147,33 +148,20 @@ export class ContainerTable {
     if (this.containers.size > MAX_WATCHED_CONTAINERS) return;
     this.unwatch(container);
     container.hierarchies = placement.paths.size;
-    const outdate = (): void => void (container.view = null);
-    for (const [name, watch] of cgroupWatches(placement.paths, this.facts.mounts)) {
-      container.files[name] = this.files.watch(watch, outdate);
-    }
+    for (const [name, watch] of cgroupWatches(placement.paths, this.facts.mounts))
+      container.files.set(name, this.files.watch(watch));
   }
 
   private add(identity: ContainerIdentity): Container {
-    const read: ReadFile = (name) => container.files[name]?.values ?? NO_VALUES;
-    const container: Container = {
-      identity,
-      runtime: runtimeContainerOf(identity),
-      members: [],
-      hierarchies: 0,
-      files: {},
-      read,
-      cpuSeconds: null,
-      rate: null,
-      view: null,
-    };
+    const container = new Container(identity, this.facts.ticksPerSecond);
     this.containers.set(identity.id, container);
     if (container.runtime) this.runtimeContainers.add(container.runtime);
     return container;
   }
 
   private unwatch(container: Container): void {
-    for (const file of Object.values(container.files)) this.files.unwatch(file);
-    container.files = {};
-    container.cpuSeconds = container.rate = null;
+    for (const file of container.files.values()) this.files.unwatch(file);
+    container.files = new Map();
+    container.rate = null;
   }
 }

@@ -8,7 +8,8 @@ import { ContainerTable } from './container-table';
 import { NodeUsageMeter } from './node-usage';
 import { collectorAccounts, otherConsoleProcesses } from './other-consoles';
 import { ownProcesses } from './own-processes';
-import { ProcessTable, type TrackedProcess } from './process-table';
+import type { ProcessColumns, TrackedProcess } from './process-columns';
+import { ProcessTable } from './process-table';
 import type { ConsoleStanding, NodeSnapshot } from './snapshot';
 import { WatchedFiles, type FileWatcher } from './watched-files';
 
@@ -35,7 +36,7 @@ export class NodeModel implements NodeSnapshot {
   otherConsoles: ReadonlyMap<number, ConsoleStanding> = new Map();
 
   private readonly files: WatchedFiles;
-  private readonly containerTable: ContainerTable;
+  readonly containerTable: ContainerTable;
   private readonly usageMeter: NodeUsageMeter;
   private derivedAt = -1;
 
@@ -65,7 +66,11 @@ export class NodeModel implements NodeSnapshot {
   }
 
   get containers(): ReadonlyMap<string, ContainerView> {
-    return this.containerTable.view();
+    return this.containerTable.views();
+  }
+
+  get columns(): ProcessColumns {
+    return this.table.columns;
   }
 
   get runtimeContainers(): ReadonlySet<RuntimeContainer> {
@@ -81,7 +86,7 @@ export class NodeModel implements NodeSnapshot {
     this.table.apply(frame, receivedAt, this.minRateWindow);
     this.files.apply(frame.lines);
     this.derive();
-    this.containerTable.measure(this.table.changed, frame.uptime, this.minRateWindow);
+    this.containerTable.measure(frame.uptime, this.minRateWindow);
     this.usage = this.usageMeter.measure(frame.uptime, this.minRateWindow);
   }
 

@@ -32,16 +32,16 @@ export class NodeUsageMeter {
   }
 
   measure(uptime: number, minRateWindow: number): NodeUsage {
-    const columns = this.cpu.values[0]?.split(' ') ?? [];
+    const columns = this.cpu.value()?.split(' ') ?? [];
     const busy =
       BUSY_COLUMNS.reduce((sum, column) => sum + Number(columns[column]), 0) / this.facts.ticksPerSecond;
     if (!Number.isFinite(busy)) this.rate = null;
     else (this.rate ??= new CpuRate(busy, uptime)).advance(busy, uptime, minRateWindow);
-    const [total, available, swapTotal, swapFree] = this.memory.values;
+    const [total, available, swapTotal, swapFree] = MEMORY_KEYS.map((_, index) => this.memory.value(index));
     return {
       cores: this.facts.cores,
       cpuPercent: this.rate?.percent ?? null,
-      load: leadingNumber(this.load.values[0]),
+      load: leadingNumber(this.load.value()),
       memoryTotalBytes: scaled(leadingNumber(total), 1024),
       memoryUsedBytes: bytesUsed(total, available),
       swapUsedBytes: bytesUsed(swapTotal, swapFree),

@@ -1,5 +1,5 @@
 import { basename } from 'node:path/posix';
-import type { ContainerIdentity } from '../../../shared/container';
+import { sharedByText, sharedText } from '../../base/shared-text';
 import type { Frame } from '../collect/frame-reader';
 import { MAX_ARGS_CHARS_PER_NODE, MAX_PROCESSES } from '../collect/limits';
 import { containerOfCommand } from '../containers/identify';
@@ -7,27 +7,26 @@ import type { CollectorFacts } from '../parse/facts';
 import { parseStat, parseStatCounters, type StatCounters } from '../parse/proc-stat';
 import { parseDetails, parseGids } from '../parse/proc-status';
 import { parsePsRow } from '../parse/ps';
-import { type Placement, placementOf } from './placement';
+import { placementOf } from './placement';
+import { type Command, type Membership, ProcessColumns, type TrackedProcess } from './process-columns';
 import { CpuRate } from './rate';
-import type { Process } from './snapshot';
-
-export interface TrackedProcess extends Process {
-  placement: Placement | null;
-  /** The container that its own command line, or an ancestor's, names. */
-  claimed: ContainerIdentity | null;
-}
 
 const NONE: readonly never[] = [];
-const MAX_SHARED_VALUES = 4096;
 
-function shared<Value>(cache: Map<string, Value>, text: string, parse: (text: string) => Value): Value {
-  const known = cache.get(text);
-  if (known !== undefined) return known;
-  if (cache.size >= MAX_SHARED_VALUES) cache.clear();
-  const value = parse(text);
-  cache.set(text, value);
-  return value;
-}
+const sharedPlacement = sharedByText(placementOf);
+
+/** Group ids hold no space. A cgroup file that could not be read has no text after them. */
+const sharedMembership = sharedByText((text): Membership => {
+  const divide = text.indexOf(' ');
+  if (divide === -1) return { gids: parseGids(text), placement: null };
+  return { gids: parseGids(text.slice(0, divide)), placement: sharedPlacement(text.slice(divide + 1)) };
+});
+
+/** The key is the length of the executable, a space, and the arguments. */
+const sharedCommand = sharedByText((text): Command => {
+  const joined = text.slice(text.indexOf(' ') + 1);
+  return { executable: joined.slice(0, Number.parseInt(text)), args: joined.trimEnd() };
+});
 
 /** One node's processes, kept current by frames. A frame costs in proportion to what changed. */
 export class ProcessTable {
@@ -38,23 +37,21 @@ export class ProcessTable {
   /** New and renamed processes. Whoever reads their arguments removes them. */
   readonly unread = new Set<TrackedProcess>();
 
-  /** Those whose figures the last frame changed. */
-  readonly changed: TrackedProcess[] = [];
-
   /** Their arguments are still those of the program that they ran before. */
   private readonly renamed = new Set<TrackedProcess>();
   private readonly moving = new Map<TrackedProcess, CpuRate>();
-  private readonly placements = new Map<string, Placement>();
-  private readonly gidLists = new Map<string, number[]>();
   private argsChars = 0;
-  private lastCommand = { args: '', executable: '' };
   private frame = { number: 0, uptime: 0, previousUptime: 0, receivedAt: 0 };
 
-  constructor(private readonly facts: CollectorFacts) {}
+  readonly columns: ProcessColumns;
+
+  constructor(private readonly facts: CollectorFacts) {
+    this.columns = new ProcessColumns(facts.source === 'ps' ? 1 : facts.ticksPerSecond);
+  }
 
   apply({ number, uptime, full, lines }: Frame, receivedAt: number, minRateWindow: number): void {
     this.frame = { number, uptime, previousUptime: this.frame.uptime, receivedAt };
-    this.changed.length = 0;
+    if (full) this.columns.fit(Math.min(MAX_PROCESSES, lines.filter((line) => line[0] === 'p').length));
     for (const process of this.renamed) this.forgetArguments(process);
     const unlisted = full ? new Set(this.processes.keys()) : null;
     for (const line of lines) {
@@ -62,35 +59,31 @@ export class ProcessTable {
       if (listed) unlisted?.delete(listed.pid);
     }
     for (const pid of unlisted ?? NONE) this.remove(pid);
+    this.columns.fit(this.processes.size);
     for (const [process, rate] of this.moving) {
       rate.advance(process.cpuSeconds, uptime, minRateWindow);
       process.cpuPercent = rate.percent;
-      this.changed.push(process);
       if (rate.restsAt(process.cpuSeconds)) this.moving.delete(process);
     }
   }
 
   setArguments(process: TrackedProcess, argv: readonly string[]): void {
-    const args = argv.join(' ').trimEnd();
+    const joined = argv.join(' ');
+    const args = joined.trimEnd();
     const argsChars = this.argsChars + args.length - (process.args?.length ?? 0);
     if (argsChars > MAX_ARGS_CHARS_PER_NODE) return;
     this.renamed.delete(process);
     if (args === process.args) return;
     this.argsChars = argsChars;
-    // A job's workers are read one after another and mostly run one command, so they share its text.
-    const executable = argv[0] ?? '';
-    if (args !== this.lastCommand.args || executable !== this.lastCommand.executable)
-      this.lastCommand = { args, executable };
-    process.args = this.lastCommand.args;
-    process.executable = this.lastCommand.executable;
-    process.claimed = containerOfCommand(args) ?? process.claimed;
+    process.command = sharedCommand(`${argv[0]?.length ?? 0} ${joined}`);
+    process.claimed = containerOfCommand(process.command.args) ?? process.claimed;
     this.revision++;
   }
 
   private forgetArguments(process: TrackedProcess): void {
     this.renamed.delete(process);
     this.argsChars -= process.args?.length ?? 0;
-    process.args = process.executable = null;
+    process.command = null;
     this.revision++;
   }
 
@@ -111,7 +104,7 @@ export class ProcessTable {
     const stat = parseStat(line);
     if (!stat) return undefined;
     const { ticksPerSecond } = this.facts;
-    const process = this.identify(stat.pid, stat.startTicks, ticksPerSecond, stat.cpuTicks / ticksPerSecond);
+    const process = this.identify(stat.pid, stat.startTicks, stat.cpuTicks / ticksPerSecond);
     const isZombie = stat.state === 'Z';
     if (process.ppid !== stat.ppid || process.name !== stat.name || isZombie) this.revision++;
     if (stat.kernelThread) this.setArguments(process, NONE);
@@ -121,7 +114,7 @@ export class ProcessTable {
     process.ppid = stat.ppid;
     process.session = stat.session;
     process.tty = stat.tty;
-    process.name = stat.name;
+    if (process.name !== stat.name) process.name = sharedText(stat.name);
     process.kernelThread = stat.kernelThread;
     process.nice = stat.nice;
     process.threads = stat.threads;
@@ -143,7 +136,6 @@ export class ProcessTable {
       rate.percent = process.cpuPercent;
       this.moving.set(process, rate);
     }
-    this.changed.push(process);
     process.state = state;
     process.cpuSeconds = cpuSeconds;
   }
@@ -153,12 +145,9 @@ export class ProcessTable {
     const process = details && this.processes.get(details.pid);
     if (!process) return;
     process.uid = details.uid;
-    process.gids = shared(this.gidLists, details.gidsText, parseGids);
     process.swapBytes = details.swapBytes;
-    process.placement =
-      details.cgroupText === null ? null : shared(this.placements, details.cgroupText, placementOf);
-    process.cgroup = process.placement?.cgroup ?? null;
-    process.cgroups = process.placement?.cgroups ?? NONE;
+    const { gidsText, cgroupText } = details;
+    process.membership = sharedMembership(cgroupText === null ? gidsText : `${gidsText} ${cgroupText}`);
     process.inspectedIn = this.frame.number;
     this.revision++;
   }
@@ -166,7 +155,7 @@ export class ProcessTable {
   private applyPsRow(line: string): TrackedProcess | undefined {
     const row = parsePsRow(line.slice(2));
     if (!row) return undefined;
-    const process = this.identify(row.pid, row.startEpochSeconds, 1, row.cpuSeconds);
+    const process = this.identify(row.pid, row.startEpochSeconds, row.cpuSeconds);
     if (process.ppid !== row.ppid || process.uid !== row.uid) this.revision++;
     this.setArguments(process, row.args.split(' '));
     this.applyActivity(process, row.state, row.cpuSeconds);
@@ -181,47 +170,13 @@ export class ProcessTable {
   }
 
   /** The process with this identity. Whatever had its PID before is gone. */
-  private identify(
-    pid: number,
-    startTicks: number,
-    ticksPerSecond: number,
-    cpuSeconds: number,
-  ): TrackedProcess {
+  private identify(pid: number, startTicks: number, cpuSeconds: number): TrackedProcess {
     const known = this.processes.get(pid);
     if (known?.startTicks === startTicks) return known;
     this.remove(pid);
     if (this.processes.size >= MAX_PROCESSES) throw new Error('the node has more than 100,000 processes');
-    const process: TrackedProcess = {
-      pid,
-      startTicks,
-      cpuSeconds,
-      startSeconds: startTicks / ticksPerSecond,
-      firstSeenAt: this.frame.receivedAt,
-      ppid: 0,
-      session: 0,
-      tty: 0,
-      name: '',
-      state: '',
-      kernelThread: false,
-      nice: 0,
-      threads: null,
-      uid: null,
-      gids: NONE,
-      executable: null,
-      args: null,
-      cgroup: null,
-      cgroups: NONE,
-      container: null,
-      placement: null,
-      claimed: null,
-      cpuPercent: null,
-      rssBytes: 0,
-      virtualBytes: 0,
-      swapBytes: null,
-      majorFaults: null,
-      gpus: NONE,
-      inspectedIn: 0,
-    };
+    const process = this.columns.add(pid, startTicks, this.frame.receivedAt);
+    process.cpuSeconds = cpuSeconds;
     this.processes.set(pid, process);
     this.newestStartTicks = Math.max(this.newestStartTicks, startTicks);
     this.moving.set(process, new CpuRate(cpuSeconds, this.frame.uptime));
@@ -237,6 +192,7 @@ export class ProcessTable {
     this.unread.delete(process);
     this.renamed.delete(process);
     this.argsChars -= process.args?.length ?? 0;
+    this.columns.remove(process);
     this.revision++;
   }
 }

@@ -1,11 +1,12 @@
 import type { ContainerIdentity, ContainerView } from '../../../shared/container';
+import type { ProcessFigures } from '../../../shared/figures';
 import type { NodeUsage, Privilege } from '../../../shared/node';
 import type { GpuUse } from '../../../shared/process';
 import type { ListedNames } from '../../config/policy/listed-names';
 import type { NodeFacts } from '../parse/facts';
 
 /** One object for the life of an identity, updated in place. Times are the console's monotonic milliseconds. */
-export interface Process {
+export interface Process extends ProcessFigures {
   readonly pid: number;
   readonly startTicks: number;
   ppid: number;
@@ -17,7 +18,6 @@ export interface Process {
   state: string;
   kernelThread: boolean;
   nice: number;
-  threads: number | null;
   /** The real uid. Null if it could not be read. */
   uid: number | null;
   /** The real and supplementary groups. */
@@ -33,12 +33,6 @@ export interface Process {
   /** Its distinct paths over all hierarchies. Empty until read. */
   cgroups: readonly string[];
   container: ContainerIdentity | null;
-  cpuSeconds: number;
-  cpuPercent: number | null;
-  rssBytes: number;
-  virtualBytes: number;
-  swapBytes: number | null;
-  majorFaults: number | null;
   gpus: readonly GpuUse[];
   /** Seconds after the node's boot. Its age is the snapshot's `uptimeSeconds` less this. */
   readonly startSeconds: number;
@@ -71,6 +65,8 @@ export interface NodeSnapshot {
   usage: NodeUsage;
   /** A PID names one process within one frame; across frames, compare `startTicks` too. */
   processes: ReadonlyMap<number, Process>;
+  /** The same processes, where they are packed. `scanProcesses` reads these faster. */
+  columns?: ProcessRows;
   /** The collector, its helpers, the console's other commands, and the connection that carries them. */
   ownPids: ReadonlySet<number>;
   /** By PID, the same for whatever looks like another console. */
@@ -87,3 +83,8 @@ export interface NodeSnapshot {
 
 /** What tells one boot of a machine from another. */
 export type BootTimes = Pick<NodeSnapshot, 'facts' | 'initStartSeconds' | 'uptimeSeconds' | 'sampledAt'>;
+
+export interface ProcessRows {
+  /** `process` stands for each in turn, and `keep` gives the lasting object. */
+  scan(visit: (process: Process, keep: () => Process) => void): void;
+}

@@ -1,3 +1,4 @@
+import { ownCopyOf } from '../../base/shared-text';
 import type { FileWatch } from '../collect/link';
 
 export interface FileWatcher {
@@ -5,11 +6,24 @@ export interface FileWatcher {
   unwatch(handle: number): void;
 }
 
-export interface WatchedFile {
-  readonly handle: number;
-  /** One value a key, or the first line. Empty until the node has read it. */
-  values: readonly string[];
-  readonly onChange: (() => void) | undefined;
+export class WatchedFile {
+  /** The values with tabs between them. Null until the node has read it. */
+  text: string | null = null;
+
+  constructor(readonly handle: number) {}
+
+  /** One value a key, or the first line. */
+  value(index = 0): string | undefined {
+    const { text } = this;
+    if (text === null) return undefined;
+    let start = 0;
+    for (let skipped = 0; skipped < index; skipped++) {
+      start = text.indexOf('\t', start) + 1;
+      if (start === 0) return undefined;
+    }
+    const end = text.indexOf('\t', start);
+    return text.slice(start, end === -1 ? undefined : end);
+  }
 }
 
 /** The kernel files that a node's collector reads for us, with their latest values. */
@@ -19,8 +33,8 @@ export class WatchedFiles {
 
   constructor(private readonly watcher: FileWatcher) {}
 
-  watch(watch: FileWatch, onChange?: () => void): WatchedFile {
-    const file = { handle: ++this.lastHandle, values: [], onChange };
+  watch(watch: FileWatch): WatchedFile {
+    const file = new WatchedFile(++this.lastHandle);
     this.files.set(file.handle, file);
     this.watcher.watch(file.handle, watch);
     return file;
@@ -36,9 +50,7 @@ export class WatchedFiles {
       if (line[0] !== 'f') continue;
       const divide = line.indexOf(' ', 2);
       const file = this.files.get(Number(line.slice(2, divide)));
-      if (!file) continue;
-      file.values = line.slice(divide + 1).split('\t');
-      file.onChange?.();
+      if (file) file.text = ownCopyOf(line.slice(divide + 1));
     }
   }
 }

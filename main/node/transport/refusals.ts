@@ -76,7 +76,7 @@ function keyOf({ server, login }: Gate): string {
  */
 export class Refusals {
   private readonly outcomes = new Map<string, Outcome>();
-  private readonly trials = new Map<string, Promise<void>>();
+  private readonly trials = new Map<string, Promise<unknown>>();
   private openQuestions = 0;
   private readonly closing = new AbortController();
 
@@ -143,22 +143,23 @@ export class Refusals {
     signal: AbortSignal,
     throwIfRefused: () => void,
   ): Promise<void> {
-    for (;;) {
+    const isSettled = (): boolean => {
       throwIfRefused();
       const outcome = this.outcomes.get(keyOf(gate));
-      if (outcome?.failure === null && performance.now() - outcome.at < PROVEN_FOR_MS) return;
-      const trial = this.trials.get(gate.server);
-      if (!trial) break;
-      await abortable(trial, signal);
-    }
-    let release = (): void => {};
-    const trial = new Promise<void>((resolve) => (release = resolve));
-    this.trials.set(gate.server, trial);
-    const over = (): void => {
-      if (this.trials.get(gate.server) === trial) this.trials.delete(gate.server);
-      release();
+      return outcome?.failure === null && performance.now() - outcome.at < PROVEN_FOR_MS;
     };
+    if (isSettled()) return;
+    // Each waits for the one before it, so that the end of a trial wakes one login and not all.
+    const before = this.trials.get(gate.server);
+    let over = (): void => {};
+    const trial: Promise<unknown> = Promise.all([
+      before,
+      new Promise<void>((resolve) => (over = resolve)),
+    ]).then(() => this.trials.get(gate.server) === trial && this.trials.delete(gate.server));
+    this.trials.set(gate.server, trial);
     void ended.then(over);
+    if (before) await abortable(before, signal);
+    if (isSettled()) return over();
     // Other commands may add to it meanwhile.
     for (let ms; (ms = this.penalties.remainingMs(gate.server) + REFUSED_MS - ALLOWED_MS) > 0;)
       await abortable(this.sleep(ms), signal);

@@ -37,7 +37,7 @@ export class NodeRecorder {
     const inDetail = this.fleet.nodeCount <= MOST_NODES_IN_DETAIL || trees.length > 0 || node.isAttended();
     const samples = [
       nodeSample(node),
-      ...(inDetail ? containerSamples(node.host.name, snapshot) : []),
+      ...(inDetail ? containerSamples(node) : []),
       ...trees.map((tree) => rogueSample(node, tree)),
     ];
     // Finding the busiest reads every process, so only a step's last frame does it.

@@ -1,11 +1,12 @@
-import type { ContainerView } from '../../../shared/container';
+import { CONTAINER_FIGURES, inBaseUnit, listFigures, NODE_FIGURES } from '../../../shared/figures';
 import type { JudgedNode } from '../../fleet/judged-node';
 import type { LocalNode } from '../../fleet/shard-query';
 import { holdingsOf } from '../../fleet/trees/holdings';
 import type { ProcessTree } from '../../fleet/trees/rogue-trees';
+import type { MeasuredContainer } from '../../node/model/container-figures';
+import { scanProcesses } from '../../node/model/scan-processes';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { coresOf } from '../views/dashboard-sums';
-import { sample } from './fleet-samples';
 import { BUSIEST_KEPT } from './store/samples';
 import type { Sample } from './track';
 
@@ -13,45 +14,44 @@ const BUSY_PERCENT = 1;
 const NOTABLE_BYTES = 256 * 2 ** 20;
 const ARGS_KEPT = 160;
 
+const RECORDED_OF_NODES = listFigures(NODE_FIGURES).filter(({ history }) => history);
+const RECORDED_OF_CONTAINERS = listFigures(CONTAINER_FIGURES).filter(({ history }) => history);
+
 /** A node has dozens of sleeping services, which would fill the file with zeros. */
-function isNotable({ kind, cpuPercent, memoryBytes }: ContainerView): boolean {
+function isNotable(container: MeasuredContainer): boolean {
+  const { kind } = container.identity;
   return (
     (kind !== 'service' && kind !== 'user') ||
-    (cpuPercent ?? 0) > BUSY_PERCENT ||
-    (memoryBytes ?? 0) >= NOTABLE_BYTES
+    (container.figure('cpuPercent') ?? 0) > BUSY_PERCENT ||
+    (container.figure('memoryBytes') ?? 0) >= NOTABLE_BYTES
   );
 }
 
-export function nodeSample(node: LocalNode): Sample {
-  const { host, state, snapshot, undecided } = node;
-  const usage = snapshot?.usage;
-  const rogueHoldings = holdingsOf(node.rogues);
-  const measured = state === 'live' && {
-    totalCores: usage?.cores,
-    usedCores: coresOf(usage?.cpuPercent),
-    totalBytes: usage?.memoryTotalBytes,
-    usedBytes: usage?.memoryUsedBytes,
-    rogues: node.rogues.length,
-    rogueCores: coresOf(rogueHoldings.cpuPercent),
-    rogueBytes: rogueHoldings.rssBytes,
-    uncertain: Number(Boolean(snapshot?.facts.partlyVisible) || undecided > 0),
-  };
-  const drained = Number(node.drained);
-  const figures = {
+export function nodeSample({ host, state, snapshot, undecided, rogues, drained }: LocalNode): Sample {
+  const figures: Sample['figures'] = {
     stale: Number(state === 'stale'),
     offline: Number(state === 'offline'),
-    drained,
-    ...measured,
+    drained: Number(drained),
   };
+  if (state === 'live' && snapshot) {
+    const held = holdingsOf(rogues);
+    for (const figure of RECORDED_OF_NODES)
+      figures[figure.history ?? ''] = inBaseUnit(figure, snapshot.usage[figure.name]);
+    figures.rogues = rogues.length;
+    figures.rogueCores = coresOf(held.cpuPercent);
+    figures.rogueBytes = held.rssBytes;
+    figures.uncertain = Number(snapshot.facts.partlyVisible !== null || undecided > 0);
+  }
   return { kind: 'node', subject: host.name, part: '', figures };
 }
 
-export function containerSamples(host: string, { containers }: NodeSnapshot): Sample[] {
-  return [...containers.values()]
-    .filter(isNotable)
-    .map(({ id, cpuPercent, memoryBytes, swapBytes }) =>
-      sample('container', host, { usedCores: coresOf(cpuPercent), usedBytes: memoryBytes, swapBytes }, id),
-    );
+export function containerSamples({ host, containers }: LocalNode): Sample[] {
+  return containers.filter(isNotable).map((container) => {
+    const figures: Sample['figures'] = {};
+    for (const figure of RECORDED_OF_CONTAINERS)
+      figures[figure.history ?? ''] = inBaseUnit(figure, container.figure(figure.name));
+    return { kind: 'container', subject: host.name, part: container.identity.id, figures };
+  });
 }
 
 export function rogueSample(node: JudgedNode, { root, holdings }: ProcessTree): Sample {
@@ -63,9 +63,11 @@ export function rogueSample(node: JudgedNode, { root, holdings }: ProcessTree): 
   return { kind: 'rogue', subject: node.host.name, part: node.idOf(root), figures };
 }
 
-export function busiestSamples(node: JudgedNode, { processes }: NodeSnapshot): Sample[] {
+export function busiestSamples(node: JudgedNode, snapshot: NodeSnapshot): Sample[] {
   const busy: Process[] = [];
-  for (const process of processes.values()) if ((process.cpuPercent ?? 0) > BUSY_PERCENT) busy.push(process);
+  scanProcesses(snapshot, (process, keep) => {
+    if ((process.cpuPercent ?? 0) > BUSY_PERCENT) busy.push(keep());
+  });
   return busy
     .sort((a, b) => (b.cpuPercent ?? 0) - (a.cpuPercent ?? 0))
     .slice(0, BUSIEST_KEPT)

@@ -11,21 +11,19 @@ export interface Sample {
   labels?: string[];
 }
 
-interface Sum {
-  latest: Sample;
+interface Sum extends Omit<Sample, 'figures'> {
   covered: number;
-  /** For each figure, its value times the time that it held, and that time. */
+  /** For each figure, its value times the time that it held, and then that time. */
   totals: number[];
-  weights: number[];
 }
 
-function rowOf(at: number, { latest, covered, totals, weights }: Sum): SampleRow {
-  const means = SAMPLE_FIGURES[latest.kind].map((name, index) => {
-    const weight = weights[index] ?? 0;
+function rowOf(at: number, { kind, subject, part, labels = [], covered, totals }: Sum): SampleRow {
+  const means = SAMPLE_FIGURES[kind].map((name, index) => {
+    const weight = totals[2 * index + 1] ?? 0;
     const precision = name.endsWith('Bytes') ? 1 : 10_000;
-    return weight === 0 ? null : Math.round(((totals[index] ?? 0) / weight) * precision) / precision;
+    return weight === 0 ? null : Math.round(((totals[2 * index] ?? 0) / weight) * precision) / precision;
   });
-  return [at, latest.subject, latest.part, covered, ...means, ...(latest.labels ?? [])];
+  return [at, subject, part, covered, ...means, ...labels];
 }
 
 /** Averages one source's samples over the finest step, and hands on each step once it is over. */
@@ -49,26 +47,37 @@ export class Track {
   /** The step under way, so far. */
   openRows(kind: SampleKind): SampleRow[] {
     return [...this.sums.values()]
-      .filter(({ latest }) => latest.kind === kind)
+      .filter((sum) => sum.kind === kind && sum.covered > 0)
       .map((sum) => rowOf(this.openAt, sum));
   }
 
+  /** A series that goes on keeps its sum, so that a step leaves no garbage that has grown old. */
   flush(): void {
-    for (const sum of this.sums.values()) this.emit(sum.latest.kind, rowOf(this.openAt, sum));
-    this.sums.clear();
+    const isUsed = [...this.sums.values()].some(({ covered }) => covered > 0);
+    for (const [key, sum] of isUsed ? this.sums : []) {
+      if (sum.covered === 0) this.sums.delete(key);
+      else this.emit(sum.kind, rowOf(this.openAt, sum));
+      sum.covered = 0;
+      sum.totals.fill(0);
+    }
   }
 
-  private add(sample: Sample, covered: number): void {
-    const key = `${sample.kind}\0${sample.subject}\0${sample.part}`;
+  private add({ kind, subject, part, labels, figures }: Sample, covered: number): void {
+    const names = SAMPLE_FIGURES[kind];
+    const key = `${kind}\0${subject}\0${part}`;
     let sum = this.sums.get(key);
-    if (!sum) this.sums.set(key, (sum = { latest: sample, covered: 0, totals: [], weights: [] }));
-    const { totals, weights } = sum;
-    sum.latest = sample;
+    if (!sum) {
+      const totals = Array.from({ length: 2 * names.length }, () => 0);
+      this.sums.set(key, (sum = { kind, subject, part, labels, covered: 0, totals }));
+    }
+    const { totals } = sum;
+    sum.labels = labels;
     sum.covered += covered;
-    SAMPLE_FIGURES[sample.kind].forEach((name, index) => {
-      const value = sample.figures[name] ?? null;
-      totals[index] = (totals[index] ?? 0) + (value ?? 0) * covered;
-      weights[index] = (weights[index] ?? 0) + (value === null ? 0 : covered);
+    names.forEach((name, index) => {
+      const value = figures[name] ?? null;
+      if (value === null) return;
+      totals[2 * index] = (totals[2 * index] ?? 0) + value * covered;
+      totals[2 * index + 1] = (totals[2 * index + 1] ?? 0) + covered;
     });
   }
 }

@@ -1,4 +1,5 @@
-import type { ContainerKind, ContainerView } from '../../../shared/container';
+import type { ContainerIdentity, ContainerKind, ContainerView } from '../../../shared/container';
+import type { ContainerFigure } from '../../../shared/figures';
 import { groupBy } from '../../../shared/group-by';
 import type { Fleet } from '../../fleet/fleet';
 import { type LocalNode, shardQuery } from '../../fleet/shard-query';
@@ -29,13 +30,14 @@ export interface FleetUsage {
   containers: Map<ContainerKind, number> | null;
 }
 
-export function usageOf(host: string, view: Partial<ContainerView>): JobUsage {
-  const usage = {
-    hosts: [host],
-    mostThrottledSeconds: view.throttledSeconds ?? 0,
-    mostSwapBytes: view.swapBytes ?? 0,
-  } as JobUsage;
-  for (const figure of SUMMED) usage[figure] = view[figure] ?? null;
+export function usageOf(
+  host: string,
+  figure: (name: ContainerFigure) => number | null | undefined,
+): JobUsage {
+  const usage = { hosts: [host] } as JobUsage;
+  for (const name of SUMMED) usage[name] = figure(name) ?? null;
+  usage.mostThrottledSeconds = usage.throttledSeconds ?? 0;
+  usage.mostSwapBytes = usage.swapBytes ?? 0;
   return usage;
 }
 
@@ -53,7 +55,7 @@ export function sumUsage(parts: readonly JobUsage[]): JobUsage {
 }
 
 /** A user can give a cgroup of their own a job's name. */
-function jobOf({ job, ownerUid }: ContainerView): string | null {
+function jobOf({ job, ownerUid }: ContainerIdentity): string | null {
   return ownerUid === null ? job : null;
 }
 
@@ -71,15 +73,24 @@ export const usageQuery = shardQuery('usage', ({ nodes }, { byProcesses }: { byP
   };
   const live = liveOf(nodes);
   const containers = new Map<ContainerKind, number>();
-  for (const { host, snapshot, judgements } of live) {
-    for (const view of snapshot?.containers.values() ?? []) {
-      containers.set(view.kind, (containers.get(view.kind) ?? 0) + 1);
-      const job = jobOf(view);
-      if (job !== null) add(job, usageOf(host.name, view));
+  for (const { host, containers: measured, judgements } of live) {
+    for (const container of measured) {
+      const { kind } = container.identity;
+      containers.set(kind, (containers.get(kind) ?? 0) + 1);
+      const job = jobOf(container.identity);
+      if (job !== null)
+        add(
+          job,
+          usageOf(host.name, (name) => container.figure(name)),
+        );
     }
     for (const [{ cpuPercent, rssBytes }, { verdict, job }] of byProcesses ? judgements : []) {
+      const figures: Partial<ContainerView> = { cpuPercent, memoryBytes: rssBytes };
       if (verdict === 'managed' && job !== null)
-        add(BY_PROCESSES + job, usageOf(host.name, { cpuPercent, memoryBytes: rssBytes }));
+        add(
+          BY_PROCESSES + job,
+          usageOf(host.name, (name) => figures[name]),
+        );
     }
   }
   const jobs = [...parts].map(([job, usages]) => ({ job, usage: sumUsage(usages) }));
@@ -100,9 +111,11 @@ export async function fleetUsage(fleet: Fleet): Promise<FleetUsage> {
 }
 
 export const jobContainersQuery = shardQuery('jobContainers', ({ nodes }, names: string[]) =>
-  liveOf(nodes).flatMap(({ host, order, snapshot }) =>
-    [...(snapshot?.containers.values() ?? [])]
-      .filter((view) => names.includes(jobOf(view) ?? ''))
-      .map((view) => ({ order, view: { ...view, host: host.name } })),
-  ),
+  liveOf(nodes)
+    .filter(({ containers }) => containers.some(({ identity }) => names.includes(jobOf(identity) ?? '')))
+    .flatMap(({ host, order, snapshot }) =>
+      [...(snapshot?.containers.values() ?? [])]
+        .filter((view) => names.includes(jobOf(view) ?? ''))
+        .map((view) => ({ order, view: { ...view, host: host.name } })),
+    ),
 );

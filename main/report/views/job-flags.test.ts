@@ -16,7 +16,10 @@ function flags({ job = {}, view = {}, ...used }) {
       allocated: { cores: 32, memoryBytes: 8 * GIB, gpus: 0 },
       ...job,
     },
-    usage: usageOf('n01', { cpuSeconds: 100, oomKills: 0, throttledSeconds: 0, swapBytes: 0, ...view }),
+    usage: usageOf(
+      'n01',
+      (name) => ({ cpuSeconds: 100, oomKills: 0, throttledSeconds: 0, swapBytes: 0, ...view })[name],
+    ),
     usedCores: 20,
     usedBytes: GIB,
     ...used,

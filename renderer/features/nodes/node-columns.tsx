@@ -1,4 +1,5 @@
 import { OctagonAlert } from 'lucide-react';
+import { NODE_FIGURES } from '../../../shared/figures';
 import { formatBytes, formatCount, formatDecimal, NOT_MEASURED } from '../../../shared/format';
 import type { NodeSummary } from '../../../shared/node';
 import { navigate } from '../../state/navigation';
@@ -6,6 +7,7 @@ import { Badge, NodeStateBadge } from '../../ui/badge';
 import { Link } from '../../ui/button';
 import { Meter } from '../../ui/stat';
 import type { Column } from '../../ui/table/column';
+import { declaredColumns } from '../../ui/table/declared-columns';
 import { figureColumn } from '../../ui/table/figure-column';
 
 function notesOn({ error, partlyVisible, privilege, suggestedLoginNode }: NodeSummary): string {
@@ -116,4 +118,5 @@ export const NODE_COLUMNS: Column<NodeSummary>[] = [
     value: placesOf,
   },
   { id: 'notes', header: 'Notes', width: 130, grow: 4, value: notesOn },
+  ...declaredColumns(NODE_FIGURES, ({ usage }: NodeSummary, name) => usage?.[name] ?? null),
 ];

@@ -2,6 +2,7 @@ import { ShieldCheck } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { describeStarter } from '../../../shared/container';
 import type { ProcessDetail } from '../../../shared/contract/processes';
+import { listFigures, PROCESS_FIGURES, UNIT_FORMATS } from '../../../shared/figures';
 import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../../shared/format';
 import type { ProcessView } from '../../../shared/process';
 import { useQuery } from '../../client/use-query';
@@ -26,6 +27,9 @@ const STATES: Record<string, string> = {
   I: 'idle',
 };
 
+const IN_SENTENCES = ['cpuPercent', 'cpuSeconds', 'rssBytes', 'virtualBytes', 'threads'];
+const FURTHER_FIGURES = listFigures(PROCESS_FIGURES).filter(({ name }) => !IN_SENTENCES.includes(name));
+
 function Figures({ process, detail }: { process: ProcessView; detail: ProcessDetail | null }): ReactElement {
   const subtree = detail?.subtree;
   return (
@@ -33,8 +37,9 @@ function Figures({ process, detail }: { process: ProcessView; detail: ProcessDet
       facts={{
         CPU: `${formatPercent(process.cpuPercent)}, ${formatDuration(process.cpuSeconds)} in all`,
         Memory: `${formatBytes(process.rssBytes)} of ${formatBytes(process.virtualBytes)} virtual`,
-        Swap: formatBytes(process.swapBytes),
-        'Major faults': formatCount(detail?.majorFaults ?? null),
+        ...Object.fromEntries(
+          FURTHER_FIGURES.map(({ name, label, unit }) => [label, UNIT_FORMATS[unit](process[name] ?? null)]),
+        ),
         Threads: `${formatCount(process.threads)}, nice ${process.nice}`,
 
         Subtree:

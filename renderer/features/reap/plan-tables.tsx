@@ -7,18 +7,17 @@ import { Callout, EmptyState } from '../../ui/states';
 import { useClusterColumn } from '../../ui/table/cluster-column';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
-import { PROCESS_COLUMNS } from '../../ui/table/process-columns';
+import { PROCESS_COLUMNS, PROCESS_FIGURE_COLUMNS } from '../../ui/table/process-columns';
 import { ResultTable } from './result-table';
 
-const { host, pid, user, verdict, command, cpu, memory, evidence } = PROCESS_COLUMNS;
+const { host, pid, user, verdict, command, evidence } = PROCESS_COLUMNS;
 const COLUMNS: Column<ReapPlan['targets'][number]>[] = [
   host,
   pid,
   user,
   verdict,
   command,
-  cpu,
-  memory,
+  ...PROCESS_FIGURE_COLUMNS,
   { ...evidence, hidden: true },
 ];
 

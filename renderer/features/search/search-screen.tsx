@@ -15,7 +15,7 @@ import { Page } from '../../ui/panel';
 import { EmptyState } from '../../ui/states';
 import { useClusterColumn } from '../../ui/table/cluster-column';
 import type { Column, Sort } from '../../ui/table/column';
-import { engineOrderOf, PROCESS_COLUMNS } from '../../ui/table/process-columns';
+import { engineOrderOf, PROCESS_COLUMNS, PROCESS_FIGURE_COLUMNS } from '../../ui/table/process-columns';
 import { useRowWindow } from '../../ui/table/use-row-window';
 import { ProcessTable } from '../processes/process-table';
 import { obstacleOnNode } from '../reap/obstacle';
@@ -25,15 +25,14 @@ const EXAMPLES = ['verdict:rogue', 'verdict:unknown', 'cpu>50', 'mem>4GiB', 'age
 
 const showOnNode = ({ cluster, host, id }: ProcessView): void => navigateFrom({ cluster }, 'nodes', host, id);
 
-const { host, pid, user, verdict, command, cpu, memory, age, reason, evidence, identity } = PROCESS_COLUMNS;
+const { host, pid, user, verdict, command, age, reason, evidence, identity } = PROCESS_COLUMNS;
 const COLUMNS: Column<ProcessView>[] = [
   { ...host, cell: (process) => <Link onClick={() => showOnNode(process)}>{process.host}</Link> },
   pid,
   user,
   verdict,
   command,
-  cpu,
-  memory,
+  ...PROCESS_FIGURE_COLUMNS,
   age,
   reason,
   evidence,

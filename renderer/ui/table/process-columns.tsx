@@ -1,11 +1,13 @@
 import { Gpu, Pause, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { ProcessSort } from '../../../shared/contract/processes';
-import { formatBytes, formatDuration, formatPercent } from '../../../shared/format';
+import { PROCESS_FIGURES } from '../../../shared/figures';
+import { formatDuration } from '../../../shared/format';
 import type { ProcessView } from '../../../shared/process';
 import type { ProcessFlag } from '../../../shared/verdict';
 import { Badge, VerdictBadge } from '../badge';
 import type { Column, Sort } from './column';
+import { declaredColumns } from './declared-columns';
 import { figureColumn } from './figure-column';
 
 const FLAGS: Record<ProcessFlag, { label: string; word: string; title: string }> = {
@@ -41,6 +43,11 @@ export function ProcessFlags({ process: { gpus, flags, state }, terse }: Process
   );
 }
 
+export const PROCESS_FIGURE_COLUMNS = declaredColumns(
+  PROCESS_FIGURES,
+  (process: ProcessView, name) => process[name],
+);
+
 /** The ids are the names in exports. */
 export const PROCESS_COLUMNS = {
   host: { id: 'host', header: 'Node', width: 104, value: ({ host }) => host },
@@ -54,16 +61,6 @@ export const PROCESS_COLUMNS = {
     cell: ({ verdict, explanation }) => <VerdictBadge verdict={verdict} title={explanation} />,
   },
   command: { id: 'args', header: 'Command', width: 180, grow: 3, mono: true, value: ({ args }) => args },
-  cpu: figureColumn(
-    { id: 'cpuPercent', header: 'CPU', width: 68, sortKey: 'P' },
-    ({ cpuPercent }) => cpuPercent,
-    formatPercent,
-  ),
-  memory: figureColumn(
-    { id: 'rssBytes', header: 'Memory', width: 84, sortKey: 'M' },
-    ({ rssBytes }) => rssBytes,
-    formatBytes,
-  ),
   age: figureColumn(
     { id: 'ageSeconds', header: 'Age', width: 78 },
     ({ ageSeconds }) => ageSeconds,

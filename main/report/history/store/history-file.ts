@@ -2,7 +2,7 @@ import { existsSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDamage } from '../../../base/sqlite/connection';
 import { inTransaction, openDatabase, type Database } from '../../../base/sqlite/database';
-import { HISTORY_MIGRATIONS } from './schema';
+import { addMissingFigures, HISTORY_MIGRATIONS } from './schema';
 
 type Parameter = string | number | null;
 
@@ -91,9 +91,15 @@ export class HistoryFile {
     if (statSync(this.path, { throwIfNoEntry: false })?.ino !== this.inode) this.close();
     if (this.opened) return this.opened;
     const database = openDatabase(this.path, HISTORY_MIGRATIONS);
+    try {
+      database.exec(SETTINGS);
+      addMissingFigures(database);
+    } catch (error) {
+      database.close();
+      throw error;
+    }
     this.opened = { database, sql: sqlOver(database) };
     this.inode = statSync(this.path).ino;
-    database.exec(SETTINGS);
     return this.opened;
   }
 }

@@ -1,4 +1,5 @@
 import { SERIES_METRICS } from '../../../../shared/series';
+import { type Database, inTransaction } from '../../../base/sqlite/database';
 
 /** The figures of each table of samples. A roll-up takes their means, weighted by the time that each covers. */
 export const SAMPLE_FIGURES = {
@@ -26,7 +27,20 @@ function samplesTable(kind: string, figures: string, labels = ''): string {
   ) WITHOUT ROWID;`;
 }
 
-/** Append only: a new figure above needs a new entry here that adds its column. */
+/** A release that does not know a column leaves it alone, so a new figure needs no new format. */
+export function addMissingFigures(database: Database): void {
+  const missing = (): string[] =>
+    SAMPLE_KINDS.flatMap((kind) => {
+      const columns = database.prepare(`SELECT name FROM pragma_table_info('${kind}_samples')`).pluck().all();
+      const lacking = SAMPLE_FIGURES[kind].filter((name) => !columns.includes(name));
+      return lacking.map((name) => `ALTER TABLE ${kind}_samples ADD COLUMN ${name} NUMERIC`);
+    });
+  if (database.readOnly || missing().length === 0) return;
+  // Asked again under the lock, as another console may have added them.
+  inTransaction(database, () => missing().forEach((statement) => database.exec(statement)));
+}
+
+/** Append only. */
 export const HISTORY_MIGRATIONS = [
   [
     samplesTable(

@@ -1,62 +1,29 @@
 import type { ReactElement } from 'react';
 import { describeStarter } from '../../../../shared/container';
-import {
-  formatBytes,
-  formatCount,
-  formatDecimal,
-  formatDuration,
-  formatPercent,
-} from '../../../../shared/format';
+import { CONTAINER_FIGURES } from '../../../../shared/figures';
+import { formatBytes, formatCount, formatDuration } from '../../../../shared/format';
 import { select, useSelection } from '../../../state/navigation';
 import { Button } from '../../../ui/button';
 import { EmptyState } from '../../../ui/states';
 import type { Column } from '../../../ui/table/column';
 import { DataTable } from '../../../ui/table/data-table';
-import { figureColumn } from '../../../ui/table/figure-column';
+import { declaredColumns } from '../../../ui/table/declared-columns';
 import { type Container, SOURCE_NAMES } from './container-lines';
-
-type FigureKey = {
-  [Key in keyof Container]-?: Container[Key] extends number | null ? Key : never;
-}[keyof Container];
-
-function figure(
-  id: FigureKey,
-  header: string,
-  width: number,
-  format: (value: number | null) => string,
-  sortKey?: string,
-): Column<Container> {
-  return figureColumn<Container>({ id, header, width, sortKey }, (container) => container[id], format);
-}
 
 function describeSources({ sources: { cpu, memory, swap } }: Container): string {
   if (cpu === memory && memory === swap) return SOURCE_NAMES[cpu];
   return `CPU ${SOURCE_NAMES[cpu]}, memory ${SOURCE_NAMES[memory]}, swap ${SOURCE_NAMES[swap]}`;
 }
 
-const EXPORTED: FigureKey[] = [
-  'cpuSeconds',
-  'userSeconds',
-  'systemSeconds',
-  'cacheBytes',
-  'virtualBytes',
-  'majorFaults',
-];
+const FIGURES = declaredColumns(CONTAINER_FIGURES, (container: Container, name) => container[name]);
 
 const COLUMNS: Column<Container>[] = [
   { id: 'name', header: 'Container', width: 130, grow: 8, value: ({ name }) => name },
   { id: 'kind', header: 'Kind', width: 84, value: ({ kind }) => kind },
   { id: 'starter', header: 'Started by', width: 130, wideOnly: true, value: describeStarter },
-  figure('processCount', 'Procs', 64, formatCount),
-  figure('cpuPercent', 'CPU', 70, formatPercent, 'P'),
-  figure('cpuLimitCores', 'Core limit', 86, formatDecimal),
-  figure('throttledSeconds', 'Throttled', 86, formatDuration),
-  figure('memoryBytes', 'Memory', 84, formatBytes, 'M'),
-  figure('memoryLimitBytes', 'Limit', 76, formatBytes),
-  figure('swapBytes', 'Swap', 76, formatBytes),
-  figure('oomKills', 'OOM kills', 86, formatCount),
+  ...FIGURES.filter(({ hidden }) => !hidden),
   { id: 'sources', header: 'Source', width: 110, grow: 2, value: describeSources },
-  ...EXPORTED.map((id) => ({ ...figure(id, id, 0, formatCount), hidden: true })),
+  ...FIGURES.filter(({ hidden }) => hidden),
 ];
 
 export function ContainerTable({ containers }: { containers: readonly Container[] }): ReactElement {

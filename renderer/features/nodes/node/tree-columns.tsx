@@ -4,10 +4,10 @@ import { formatBytes, formatCount, formatPercent, plural } from '../../../../sha
 import { Badge } from '../../../ui/badge';
 import type { Column } from '../../../ui/table/column';
 import { figureColumn } from '../../../ui/table/figure-column';
-import { PROCESS_COLUMNS, ProcessFlags } from '../../../ui/table/process-columns';
+import { PROCESS_COLUMNS, PROCESS_FIGURE_COLUMNS, ProcessFlags } from '../../../ui/table/process-columns';
 import { TreeCell } from '../../../ui/table/tree-cell';
 
-const { pid, user, verdict, command, cpu, memory, age, evidence, reason, identity } = PROCESS_COLUMNS;
+const { pid, user, verdict, command, age, evidence, reason, identity } = PROCESS_COLUMNS;
 
 /** A leaf's total is its own figure, which stands beside it. */
 function subtreeColumn(
@@ -30,8 +30,12 @@ function subtreeColumn(
 
 // In a tree the engine orders by subtree totals, so those columns take the keys.
 const TREE_FIGURES: Column<ProcessRow>[] = [
-  { ...cpu, sortable: false, sortKey: undefined },
-  { ...memory, width: 76, sortable: false, sortKey: undefined },
+  ...PROCESS_FIGURE_COLUMNS.map((column) => ({
+    ...column,
+    width: Math.min(column.width, 76),
+    sortable: false as const,
+    sortKey: undefined,
+  })),
   subtreeColumn('subtreeCpuPercent', 'Σ CPU', 'P', 'cpuPercent', formatPercent),
   subtreeColumn('subtreeRssBytes', 'Σ Mem', 'M', 'rssBytes', formatBytes),
   { ...age, wideOnly: true },
@@ -68,7 +72,7 @@ export function treeColumns(layout: 'tree' | 'flat', toggle: (id: string) => voi
     user,
     verdict,
     tree,
-    ...(layout === 'tree' ? TREE_FIGURES : [cpu, memory, age]),
+    ...(layout === 'tree' ? TREE_FIGURES : [...PROCESS_FIGURE_COLUMNS, age]),
     reason,
     evidence,
     identity,
