@@ -21,8 +21,8 @@ export function portOf(target: MessagePort | Worker): Port {
   };
 }
 
-export function startWorker(file: URL, workerData: unknown): Thread {
-  const worker = new Worker(file, { workerData });
+export function startWorker(file: URL, workerData: unknown, maxYoungGenerationSizeMb: number): Thread {
+  const worker = new Worker(file, { workerData, resourceLimits: { maxYoungGenerationSizeMb } });
   const ended = new Promise<string>((resolve) => {
     worker.on('error', (error) => resolve(messageOf(error)));
     worker.on('exit', (status) => resolve(`it ended with status ${status}`));

@@ -58,7 +58,7 @@ export class Pause {
   }
 }
 
-const TURN_MS = 20;
+const TURN_MS = 10;
 
 /** For a pass over a large fleet, during which frames and replies must go on. */
 export async function mapInTurns<Item, Value>(

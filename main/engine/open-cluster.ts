@@ -2,7 +2,6 @@ import type { ClusterRequest, SavedCluster } from '../../shared/contract/session
 import { messageOf } from '../../shared/errors';
 import type { Ask } from '../../shared/prompt';
 import { stampOf } from '../base/files/file-stamp';
-import type { Thread } from '../base/threads';
 import type { ClusterContext, OpenCluster } from '../cluster/context';
 import { Machines } from '../cluster/machines/machines';
 import { serviceElsewhere, Services } from '../cluster/machines/services';
@@ -17,7 +16,7 @@ import { PolicyChoice } from './policy-choice';
 import { followSchedulerHosts } from './scheduler-hosts';
 import { StandingPolicies } from './standing-policies';
 import { openTargets } from './targets';
-import { shardThreadsFor, startHistoryThread } from './threads/engine-threads';
+import { shardThreadsFor, startHelper } from './threads/engine-threads';
 
 export interface RunningCluster extends Features {
   saved: SavedCluster;
@@ -150,7 +149,9 @@ export async function prepareCluster(
       },
       reloadPolicy: () => files.reloadPolicy(),
     };
-    const startThread = (): Thread => startHistoryThread({ workerFile }, lifetime);
+    // A single command has no replies to hold up.
+    const startThread: ClusterContext['startThread'] = (role) =>
+      startHelper(lifetime === 'standing' ? workerFile : undefined, role);
     const context = { ...dependencies, startThread, cluster, fleet, machines, services, policies: files };
     try {
       fleet.setHosts(targets.hosts);

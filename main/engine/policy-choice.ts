@@ -68,6 +68,7 @@ export class PolicyChoice {
   }
 
   private widest(fleet: Fleet | null): StandingPolicy | null {
+    if (this.standing.isEmpty) return null;
     const nodes = [...(fleet?.nodes.values() ?? [])].filter(({ state }) => state !== 'connecting');
     const best = [null, ...nodes].flatMap(
       (node) => this.standing.on(node).find(({ coverage }) => coverage === 'covers') ?? [],

@@ -159,6 +159,10 @@ export class StandingPolicies {
     this.all = all;
   }
 
+  get isEmpty(): boolean {
+    return this.all.length === 0;
+  }
+
   private async hostsOf({ spec: { targets } }: SavedCluster): Promise<Host[]> {
     if (targets.kind === 'inventory') return this.inventories.current(targets.file);
     if (targets.kind === 'service') return [];

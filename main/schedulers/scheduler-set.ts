@@ -62,6 +62,10 @@ export class SchedulerSet {
     for (const watch of this.all) watch.close();
   }
 
+  private get createAdapter(): typeof createAdapter {
+    return this.options.createAdapter ?? createAdapter;
+  }
+
   private get isAuto(): boolean {
     return this.options.policy().scheduler === 'auto';
   }
@@ -103,7 +107,7 @@ export class SchedulerSet {
       }
       this.options.onAnswer();
     };
-    const adapter = createAdapter({ kind }, { probing: true });
+    const adapter = this.createAdapter({ kind }, { probing: true });
     const probe = new SchedulerWatch(adapter, { kind }, { ...this.options, onAnswer }, this.signs);
     this.probes.set(kind, probe);
   }
@@ -127,7 +131,7 @@ export class SchedulerSet {
       const kept = [...unclaimed].find((watch) => isDeepStrictEqual(watch.settings, settings));
       if (kept && unclaimed.delete(kept)) return kept;
       return new SchedulerWatch(
-        createAdapter(settings, { probing: false }),
+        this.createAdapter(settings, { probing: false }),
         settings,
         this.options,
         this.signs,

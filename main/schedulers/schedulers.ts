@@ -3,6 +3,7 @@ import type { Job, NodeReport, SchedulerKind, SchedulerMode, SchedulerView } fro
 import type { Clock } from '../base/clock';
 import type { Policy } from '../config/policy/policy';
 import type { Connection, Transport } from '../node/transport/transport';
+import type { createAdapter } from './create-adapter';
 import type { Signs } from './detect';
 import type { SchedulerEvidence } from './evidence';
 
@@ -17,6 +18,8 @@ export interface SchedulersOptions {
   clock: Clock;
   /** For a head node that is not in the inventory. */
   transport: Pick<Transport, 'connect'>;
+  /** By default they run in this thread. */
+  createAdapter?: typeof createAdapter;
   policy: () => Policy;
   hosts: () => readonly Host[];
   liveNodes: () => ReachableNode[];

@@ -43,6 +43,16 @@ export class AuditLog {
     });
   }
 
+  /** Where a reader of its own finds the log as it is now, whatever was done to the file. Null while there is none. */
+  currentPath(): string | null {
+    try {
+      return this.file.read(() => this.file.path);
+    } catch (error) {
+      if (isDamage(error)) return this.file.path;
+      throw error;
+    }
+  }
+
   /** With `onDamage`, a damaged log gives the entries that can still be read. Without, it throws. */
   query(query: EntryQuery, onDamage?: (message: string) => void): AuditPage {
     try {

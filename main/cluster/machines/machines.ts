@@ -208,9 +208,10 @@ export class Machines {
 }
 
 function isCurrent(saved: Machine | undefined, present: Machine, savedHere: boolean): boolean {
+  if (saved?.endpoint !== present.endpoint || saved.boot?.id !== present.boot?.id) return false;
   if (
-    !saved ||
-    !isDeepStrictEqual({ ...saved, boot: saved.boot?.id }, { ...present, boot: present.boot?.id })
+    saved.names.length !== present.names.length ||
+    saved.names.some((name, index) => name !== present.names[index])
   )
     return false;
   const ageMs = (present.boot?.seenAt ?? 0) - (saved.boot?.seenAt ?? 0);

@@ -1,11 +1,12 @@
 import type { historyRoutes } from '../../../shared/contract/history';
 import { InputError } from '../../../shared/errors';
 import type { SeriesKind, SeriesSet } from '../../../shared/series';
+import { HelperThread } from '../../base/helper-thread';
 import type { Feature, ClusterContext } from '../../cluster/context';
-import { HistoryThread } from '../../report/history/history-thread';
 import { untakenHistoryQuery } from '../../report/history/node-recorder';
 import { type SeriesQuery, toSeriesSet } from '../../report/history/read-series';
 import { startRecording } from '../../report/history/recording';
+import type { HistoryApi, HistoryListener } from '../../report/history/serve-history';
 import { historyPath } from '../../report/history/store/history-file';
 import { mapNodes } from '../../report/views/dashboard-map';
 
@@ -15,18 +16,21 @@ const WRITTEN_AFTER_MS = 15_000;
 
 export function historyFeature(context: ClusterContext): Feature<typeof historyRoutes> {
   const { fleet, clock } = context;
-  const history = new HistoryThread(
-    historyPath(context.home, context.cluster.id),
-    () => context.startThread('history'),
-    {
-      setAside: (keptAs) =>
-        context.notify(
-          'history-damaged',
-          `The history file was damaged. It is kept as ${keptAs}, and a new one is begun.`,
-        ),
-    },
-  );
-  const recording = context.lifetime === 'standing' ? startRecording(context, history) : null;
+  const path = historyPath(context.home, context.cluster.id);
+  const listener: HistoryListener = {
+    setAside: (keptAs) =>
+      context.notify(
+        'history-damaged',
+        `The history file was damaged. It is kept as ${keptAs}, and a new one is begun.`,
+      ),
+  };
+  const history = new HelperThread<HistoryApi>({
+    purpose: 'holds the history',
+    start: () => context.startThread('history'),
+    listener,
+    prepare: (remote) => remote.open(path),
+  });
+  const recording = context.lifetime === 'standing' ? startRecording(context, history, path) : null;
   const written = (at: number): number => Math.floor(Math.min(at, clock.now() - WRITTEN_AFTER_MS));
   const periodOf = (period: { rangeMs: number; until: number | null }): { from: number; to: number } => {
     const to = Math.floor(Math.min(period.until ?? Infinity, clock.now()));
@@ -41,8 +45,8 @@ export function historyFeature(context: ClusterContext): Feature<typeof historyR
     // Rows go from the shard to the file, so in this order none is missed or counted twice.
     const untaken = (await node?.ask(untakenHistoryQuery, kind)) ?? [];
     const [stored, unwritten] = await Promise.allSettled([
-      history.file.storedSpans(query),
-      node ? history.file.unwrittenSpans(query) : [],
+      history.remote.storedSpans(query),
+      node ? history.remote.unwrittenSpans(query) : [],
     ]);
     const spans = [...(unwritten.status === 'fulfilled' ? unwritten.value : []), ...untaken];
     if (stored.status === 'fulfilled') return toSeriesSet(query, stored.value.concat(spans), recent);
@@ -53,24 +57,24 @@ export function historyFeature(context: ClusterContext): Feature<typeof historyR
 
   return {
     handlers: {
-      'history.status': async () => ({ ...(await history.file.status()), now: clock.now() }),
-      'history.configure': (limits) => history.file.saveLimits(limits).then(() => null),
+      'history.status': async () => ({ ...(await history.remote.status()), now: clock.now() }),
+      'history.configure': (limits) => history.remote.saveLimits(limits).then(() => null),
       'history.series': ({ kind, subject, ...period }) => {
         if (subject === undefined && NEED_SUBJECT.includes(kind))
           throw new InputError(`a ${kind} series needs a subject`);
         return series({ kind, subject, ...periodOf(period) });
       },
-      'history.map': ({ at }) => history.file.mapAt(written(at), mapNodes(fleet)),
-      'history.node': ({ host, at }) => history.file.nodeAt(host, written(at)),
-      'history.rogues': (query) => history.file.livesSeen({ ...query, ...periodOf(query) }),
+      'history.map': ({ at }) => history.remote.mapAt(written(at), mapNodes(fleet)),
+      'history.node': ({ host, at }) => history.remote.nodeAt(host, written(at)),
+      'history.rogues': (query) => history.remote.livesSeen({ ...query, ...periodOf(query) }),
       'history.waste': (period) => {
         const { from, to } = periodOf(period);
-        return history.file.wasteIn(from, to);
+        return history.remote.wasteIn(from, to);
       },
     },
     async close() {
       await recording?.stop();
-      await history.close();
+      await history.close((remote) => remote.close());
     },
   };
 }

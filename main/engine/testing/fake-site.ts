@@ -12,6 +12,7 @@ import { ConnectionError, type Transport } from '../../node/transport/transport'
 import type { SimulatedProcess } from '../../simulator/machine';
 import { createEngine } from '../engine';
 import type { Engine } from '../engine-api';
+import type { ThreadOptions } from '../threads/engine-threads';
 import { FakeMachine } from './fake-machine';
 import { finish, useFakeTime } from './fake-time';
 
@@ -42,6 +43,8 @@ export class FakeSite {
   readonly policyFile = this.writePolicy();
   /** The usual TARGETS. */
   readonly targets = { targets: { kind: 'inventory', file: this.inventory } } as const;
+  /** Set before a console opens. */
+  threads: ThreadOptions = {};
   private readonly engines = new Set<Engine>();
   private readonly reloads = new Set<() => Promise<void>>();
 
@@ -83,7 +86,7 @@ export class FakeSite {
 
   engine(lifetime: 'once' | 'standing' = 'once', readOnly = false): Engine {
     const transportFor = ({ sshConfig = '' }) => this.transport(basename(sshConfig) === 'twin');
-    const engine = createEngine({ home: this.home, lifetime, readOnly, transportFor });
+    const engine = createEngine({ home: this.home, lifetime, readOnly, transportFor, ...this.threads });
     this.engines.add(engine);
     return engine;
   }

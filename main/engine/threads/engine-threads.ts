@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { InputError } from '../../../shared/errors';
+import { serveAuditQueries } from '../../act/audit/serve-queries';
 import { type Clock, monotonicOrigin } from '../../base/clock';
 import { startInThisThread, startWorker, type Thread } from '../../base/threads';
 import type { ShardThreads } from '../../fleet/coordinator/shard-pool';
@@ -7,10 +8,13 @@ import { serveShard } from '../../fleet/shard/serve-shard';
 import type { TransportSettings } from '../../node/transport/create-transport';
 import type { Transport } from '../../node/transport/transport';
 import { serveHistory } from '../../report/history/serve-history';
+import { serveAdapters } from '../../schedulers/serve-adapters';
 import { SHARD_QUERIES } from './queries';
 
+const HELPERS = { history: serveHistory, audit: serveAuditQueries, adapters: serveAdapters };
+
 export interface WorkerData {
-  role: 'shard' | 'history';
+  role: 'shard' | keyof typeof HELPERS;
   monotonicOrigin: number;
 }
 
@@ -24,9 +28,15 @@ export interface ThreadOptions {
 const MIN_NODES_FOR_WORKER = 100;
 const NODES_PER_WORKER = 2000;
 const MAX_WORKERS = 64;
+/** A shard with less promotes garbage that would have died young. */
+const YOUNG_HEAP_MB = { shard: 48, adapters: 24, history: 3, audit: 3 };
 
 function startRole(file: URL, role: WorkerData['role']): Thread {
-  return startWorker(file, { role, monotonicOrigin: monotonicOrigin() } satisfies WorkerData);
+  return startWorker(
+    file,
+    { role, monotonicOrigin: monotonicOrigin() } satisfies WorkerData,
+    YOUNG_HEAP_MB[role],
+  );
 }
 
 function chosenWorkers(): number | null {
@@ -55,6 +65,7 @@ export function shardThreadsFor({
         : 0,
       minNodesForWorker: chosen === null ? MIN_NODES_FOR_WORKER : 0,
       nodesPerWorker: chosen === null ? NODES_PER_WORKER : 1,
+      startAdapters: () => startHelper(workerFile, 'adapters'),
       start: (inWorker) =>
         inWorker && workerFile
           ? startRole(workerFile, 'shard')
@@ -62,9 +73,6 @@ export function shardThreadsFor({
     });
 }
 
-/** A single command has no frames or replies to hold up. */
-export function startHistoryThread({ workerFile }: ThreadOptions, lifetime: 'once' | 'standing'): Thread {
-  return workerFile && lifetime === 'standing'
-    ? startRole(workerFile, 'history')
-    : startInThisThread(serveHistory);
+export function startHelper(workerFile: URL | undefined, role: keyof typeof HELPERS): Thread {
+  return workerFile ? startRole(workerFile, role) : startInThisThread(HELPERS[role]);
 }

@@ -11,6 +11,10 @@ const port = portOf(parentPort);
 // Each role loads only its own code. Messages wait in the port meanwhile.
 if (role === 'history') {
   (await import('../../report/history/serve-history')).serveHistory(port);
+} else if (role === 'audit') {
+  (await import('../../act/audit/serve-queries')).serveAuditQueries(port);
+} else if (role === 'adapters') {
+  (await import('../../schedulers/serve-adapters')).serveAdapters(port);
 } else {
   const [{ serveShard }, { SHARD_QUERIES }] = await Promise.all([
     import('../../fleet/shard/serve-shard'),

@@ -8,6 +8,8 @@ export interface ShardThreads {
   minNodesForWorker: number;
   nodesPerWorker: number;
   start(inWorker: boolean): Thread;
+  /** For the schedulers of a cluster that fills a worker. */
+  startAdapters(): Thread;
 }
 
 /** A place for nodes, which outlasts the threads that serve it. */

@@ -8,6 +8,7 @@ import { until } from '../../base/waiting';
 import { listsNode } from '../../config/inventory/host-match';
 import type { Policy } from '../../config/policy/policy';
 import type { BootTimes, Process } from '../../node/model/snapshot';
+import { AdapterThread } from '../../schedulers/adapter-thread';
 import { createSchedulers } from '../../schedulers/create-schedulers';
 import type { ReachableNode, Schedulers, SchedulersOptions } from '../../schedulers/schedulers';
 import type { Fleet, FleetEvents, FleetNode } from '../fleet';
@@ -54,15 +55,18 @@ export class ShardedFleet implements Fleet {
   /** Without the aliases. */
   private watchedHosts: readonly Host[] = [];
   private readonly shards: Shards;
+  private readonly adapters: AdapterThread;
   private readonly sameMachines = new SameMachines();
   private known: KnownHosts | null = null;
   private nodeIds = 0;
   private namesRevision = 0;
+  /** What the schedulers' evidence last rested on, besides their answers. Null after any other change. */
+  private informedOf: string | null = null;
   private regrouping: NodeJS.Timeout | undefined;
   private closed = false;
   private readonly stopDetectingWakes: () => void;
   /** An answer also ages without an event. */
-  private readonly informing = setInterval(() => void this.informAll(), INFORM_EVERY_MS).unref();
+  private readonly informing = setInterval(() => this.informIfChanged(), INFORM_EVERY_MS).unref();
 
   constructor(private readonly options: FleetOptions) {
     const { clock, remembered, remember } = options;
@@ -72,7 +76,13 @@ export class ShardedFleet implements Fleet {
       update: (node, update) => this.accept(node, update),
       introduce: (node, introduction) => this.introduce(node, introduction),
     });
+    const { threads } = options;
+    this.adapters = new AdapterThread(
+      () => threads.startAdapters(),
+      () => threads.maxWorkers > 0 && this.nodes.size >= threads.nodesPerWorker,
+    );
     this.schedulers = createSchedulers({
+      createAdapter: this.adapters.createAdapter,
       clock,
       remembered,
       remember,
@@ -181,14 +191,20 @@ export class ShardedFleet implements Fleet {
 
   async connected(limitMs?: number): Promise<void> {
     // The nodes of the moment, as one that leaves the inventory never stops connecting.
-    await until(() => this.closed || !this.some(({ state }) => state === 'connecting'), limitMs);
+    let awaited: PublishedNode | undefined;
+    const isAwaited = (node: PublishedNode): boolean =>
+      node.state === 'connecting' && this.nodes.get(node.host.name) === node;
+    await until(() => {
+      if (!awaited || !isAwaited(awaited)) awaited = [...this.nodes.values()].findLast(isAwaited);
+      return this.closed || !awaited;
+    }, limitMs);
     if (!this.closed) await this.options.onConnected();
   }
 
   async settle(): Promise<void> {
     const { hosts } = this;
     await this.connected();
-    if (this.some(({ state }) => state === 'live')) {
+    if ([...this.nodes.values()].some(({ state }) => state === 'live')) {
       await until(() => this.closed || this.schedulers.mode() !== 'searching', SCHEDULER_SEARCH_MS);
       await this.schedulers.askNow();
     }
@@ -198,22 +214,28 @@ export class ShardedFleet implements Fleet {
     await this.shards.callAll((shard) => shard.settle());
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.closed = true;
     clearTimeout(this.regrouping);
     clearInterval(this.informing);
     this.stopDetectingWakes();
     this.schedulers.close();
-    return this.shards.close();
-  }
-
-  private some(test: (node: PublishedNode) => boolean): boolean {
-    for (const node of this.nodes.values()) if (test(node)) return true;
-    return false;
+    await Promise.all([this.adapters.close(), this.shards.close()]);
   }
 
   private schedulersNames(): string[] {
     return this.schedulers.views().flatMap(({ nodes }) => nodes.map(({ name }) => name));
+  }
+
+  private informIfChanged(): void {
+    const { schedulers, options } = this;
+    const states = [
+      schedulers.mode(),
+      options.machines.revision,
+      ...schedulers.views().map(({ status }) => status.state),
+    ].join();
+    if (states !== this.informedOf) void this.informAll();
+    this.informedOf = states;
   }
 
   private informAll(): Promise<void> {
@@ -253,6 +275,7 @@ export class ShardedFleet implements Fleet {
     if (node.state !== before || node.state === 'offline') this.events.emit('state', node);
     if (reached) {
       this.schedulers.noticeNode(reached);
+      this.informedOf = null;
       this.shards.evidence.send([node]);
     }
     if (!update.frame) return;

@@ -9,7 +9,14 @@ import type { Policy } from '../../config/policy/policy';
 import type { Connection } from '../../node/transport/transport';
 import type { Fleet } from '../fleet';
 import type { KnownHosts } from '../known-hosts';
-import type { CoordinatorApi, Introduction, NodeUpdate, ShardApi, ShardSettings } from '../shard/protocol';
+import {
+  type CoordinatorApi,
+  type Introduction,
+  MAX_BACKGROUND_INTERVAL_MS,
+  type NodeUpdate,
+  type ShardApi,
+  type ShardSettings,
+} from '../shard/protocol';
 import { EvidenceSender } from './evidence-sender';
 import type { PublishedNode } from './published-node';
 import type { ShardLink } from './shard-link';
@@ -37,7 +44,6 @@ interface NodeListener {
 
 /** What one shard takes in with about half a core. */
 const FRAMES_PER_SECOND = 1000;
-const MAX_BACKGROUND_INTERVAL_MS = 60_000;
 const LOSS_SHOWN_MS = 600_000;
 
 /** Keeps each shard told of its nodes and of what their verdicts rest on, through restarts. */

@@ -63,12 +63,12 @@ function figure(
     example,
     compile: (term) => {
       const wanted = (term.operator === ':' ? valuesOf(term) : [term.value]).map(parse);
+      const [first = NaN] = wanted;
       const compare = COMPARE[term.operator];
       return (_, snapshot) => (process) => {
         const value = read(process, snapshot);
         if (value === null) return null;
-        for (const bound of wanted) if (compare(value, bound)) return true;
-        return false;
+        return wanted.length === 1 ? compare(value, first) : wanted.includes(value);
       };
     },
   };
@@ -116,12 +116,16 @@ function judged<Word extends string>(
         throw new InputError(`"${wrong}" is not a ${term.field}; ${advice}`);
       }
       const isRoguesOnly = wanted.every((value) => value === 'rogue');
-      return (node) =>
-        isRoguesOnly && node.rogues.length === 0
+      // Like processes share one judgement.
+      let last: { judgement: Judgement; answer: boolean } | undefined;
+      return ({ rogues, judgements }) =>
+        isRoguesOnly && rogues.length === 0
           ? false
           : (process) => {
-              const judgement = node.judgements.get(process);
-              return judgement ? has(judgement, wanted) : null;
+              const judgement = judgements.get(process);
+              if (!judgement) return null;
+              if (last?.judgement !== judgement) last = { judgement, answer: has(judgement, wanted) };
+              return last.answer;
             };
     },
   };
@@ -130,13 +134,15 @@ function judged<Word extends string>(
 /** A literal, so it takes time in proportion to the text. */
 export function commandTest(text: string): (process: Process) => boolean {
   const literal = new RegExp(text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i');
-  // Neighbours in the process table often run the same command.
-  let [lastCommand, lastAnswer] = ['', literal.test('')];
-  return ({ args, name }) => {
-    const command = args || name;
-    if (command !== lastCommand) {
-      lastCommand = command;
-      lastAnswer = literal.test(command);
+  // Neighbours in the process table often run the same command, and all nodes the same kernel threads.
+  const inName = memoised((name: string) => literal.test(name));
+  let [lastArgs, lastAnswer] = ['', false];
+  return (process) => {
+    const { args } = process;
+    if (!args) return inName(process.name);
+    if (args !== lastArgs) {
+      lastArgs = args;
+      lastAnswer = literal.test(args);
     }
     return lastAnswer;
   };

@@ -17,7 +17,9 @@ function textMatcher(text: string): Matcher {
   const pid = /^\d+$/.test(text) ? Number(text) : -1;
   return (_, { userNames }) => {
     const [uid = -1] = [...userNames].find(([, name]) => name === text) ?? [];
-    return (process) => process.pid === pid || process.uid === uid || inCommand(process);
+    return pid === -1 && uid === -1
+      ? inCommand
+      : (process) => process.pid === pid || process.uid === uid || inCommand(process);
   };
 }
 
@@ -53,7 +55,9 @@ export function compileQuery(text: string): Query {
       if (typeof test !== 'boolean') tests.push({ test, wanted });
       else if (test !== wanted) return MATCHES_NOTHING;
     }
-    if (tests.length === 0) return MATCHES_ALL;
+    const [only] = tests;
+    if (!only) return MATCHES_ALL;
+    if (tests.length === 1) return (process) => only.test(process) === only.wanted;
     return (process) => {
       for (const { test, wanted } of tests) if (test(process) !== wanted) return false;
       return true;

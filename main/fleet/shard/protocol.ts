@@ -15,6 +15,8 @@ import type { Wanted } from '../fleet';
 
 // All that crosses between the coordinator and a shard. A node goes by a number that is never used again.
 
+export const MAX_BACKGROUND_INTERVAL_MS = 60_000;
+
 export interface ShardSettings {
   transport: TransportSettings;
   /** Only the first shard logs in to a bastion or asks a person, so that neither is done twice. */

@@ -49,7 +49,8 @@ export function serveShard(port: Port, { clock, queries, transport }: ShardDepen
     ping() {},
     setPolicy: (policy, serial) => shard.setPolicy(policyFromPlain(policy), serial),
     setNodes(nodes, cluster) {
-      Object.assign(shard, cluster);
+      shard.nodeCount = cluster.nodeCount;
+      shard.affordableIntervalMs = cluster.backgroundIntervalMs;
       shard.setNodes(nodes);
     },
     setKnownHosts: (names) => void (shard.knownHosts = new KnownHosts(names)),

@@ -11,7 +11,13 @@ import type { LocalFleet, LocalNode } from '../shard-query';
 import { type NodeDependencies, ReconnectingNode } from '../watch/reconnecting-node';
 import { NodePublisher } from './node-publisher';
 import { Outbox } from './outbox';
-import type { Assignment, CoordinatorApi, EvidenceUpdate, ShardSettings } from './protocol';
+import {
+  type Assignment,
+  type CoordinatorApi,
+  type EvidenceUpdate,
+  MAX_BACKGROUND_INTERVAL_MS,
+  type ShardSettings,
+} from './protocol';
 
 export interface ShardParts {
   settings: ShardSettings;
@@ -20,6 +26,10 @@ export interface ShardParts {
   connections: SharedConnections;
   coordinator: Remote<CoordinatorApi>;
 }
+
+const MANY_LOGINS = 20;
+const MANY_LOGINS_MS = 2000;
+const SLOWER_WHILE_LOGGING_IN = 6;
 
 /** Owns some of a cluster's nodes: their connections, models and verdicts. */
 export class Shard implements LocalFleet, NodeDependencies {
@@ -33,8 +43,9 @@ export class Shard implements LocalFleet, NodeDependencies {
   nodes = new Map<string, ReconnectingNode>();
   publishers = new Map<number, NodePublisher>();
   nodeCount = 0;
-  backgroundIntervalMs: number;
+  affordableIntervalMs: number;
   knownHosts = new KnownHosts();
+  private recentLogins: number[] = [];
   private activeJobs = new Map<number, ActiveJobs | undefined>();
 
   constructor(
@@ -44,8 +55,20 @@ export class Shard implements LocalFleet, NodeDependencies {
   ) {
     ({ clock: this.clock, transport: this.transport } = parts);
     ({ intervalMs: this.intervalMs, probesSudo: this.probesSudo, lifetime: this.lifetime } = parts.settings);
-    this.backgroundIntervalMs = this.intervalMs;
+    this.affordableIntervalMs = this.intervalMs;
     this.outbox = new Outbox((updates) => parts.coordinator.update(updates));
+  }
+
+  /** While a large fleet logs in, the nodes that are in already leave the time to those that are not. */
+  get backgroundIntervalMs(): number {
+    const { affordableIntervalMs, intervalMs, recentLogins } = this;
+    const isLoggingIn =
+      this.clock.monotonic() - (recentLogins.at(-MANY_LOGINS) ?? -Infinity) < MANY_LOGINS_MS;
+    if (!isLoggingIn || affordableIntervalMs <= intervalMs) return affordableIntervalMs;
+    return Math.max(
+      affordableIntervalMs,
+      Math.min(MAX_BACKGROUND_INTERVAL_MS, SLOWER_WHILE_LOGGING_IN * affordableIntervalMs),
+    );
   }
 
   setPolicy(policy: Policy, serial: number): void {
@@ -95,6 +118,7 @@ export class Shard implements LocalFleet, NodeDependencies {
   }
 
   introduce(id: number, model: NodeModel): ReturnType<CoordinatorApi['introduce']> {
+    this.recentLogins = [...this.recentLogins.slice(1 - MANY_LOGINS), model.receivedAt];
     const { initStartSeconds, uptimeSeconds, sampledAt } = model;
     const { mounts: _, collectorPid, ...facts } = model.facts;
     return this.parts.coordinator.introduce(id, {

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { describeStarter } from '../../../shared/container';
 import type { LookupListener } from '../../node/collect/link';
 import { NodeModel } from '../../node/model/node-model';
+import { plainProcess } from '../../node/model/plain-process';
 import { parseFacts } from '../../node/parse/facts';
 import { examineSystem } from '../../report/doctor/examine-system';
 import { nodeOf } from '../../rules/testing/scene';
@@ -160,7 +161,7 @@ it.each([
 ])('finds %s', (query, pids) => {
   const { model, answer } = nodeWith();
   answer('docker 0', recorded.docker);
-  const node = nodeOf({ processes: [...model.processes.values()] });
+  const node = nodeOf({ processes: [...model.processes.values()].map(plainProcess) });
   expect(
     [...node.snapshot!.processes.values()]
       .filter(compileQuery(query)(node))

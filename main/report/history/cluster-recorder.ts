@@ -1,4 +1,6 @@
+import { groupBy } from '../../../shared/group-by';
 import type { Clock } from '../../base/clock';
+import { mapInTurns } from '../../base/waiting';
 import type { Fleet } from '../../fleet/fleet';
 import { fleetUsage } from '../views/container-usage';
 import { Batch } from './batch';
@@ -9,12 +11,17 @@ import { startOfSpan, Track } from './track';
 
 /** A tick walks every container of the fleet, so it is rarer while no chart would show the difference. */
 const UNWATCHED_TICK_MS = 5000;
+const TRACKS = 10;
 
 /** Averages the figures of the cluster, its queues, jobs and users, until the rows are taken. */
 export class ClusterRecorder {
   readonly recent = new RecentSamples();
   private readonly batch = new Batch();
-  private readonly track = new Track((kind, row) => this.batch.addRow(kind, row));
+  /** A series stays with one of them, and each is brought up to date in a turn of its own. */
+  private readonly tracks = Array.from(
+    { length: TRACKS },
+    () => new Track((kind, row) => this.batch.addRow(kind, row)),
+  );
   private tickedAt: number;
 
   constructor(
@@ -31,14 +38,17 @@ export class ClusterRecorder {
     const from = startOfSpan(this.tickedAt, now, this.fleet.intervalMs);
     this.tickedAt = now;
     const usage = await fleetUsage(this.fleet);
-    const samples = fleetSamples(this.fleet, usage, ({ id }) => this.recent.isAttended('job', id));
-    this.track.cover(from, now, samples);
+    const samples = await fleetSamples(this.fleet, usage, ({ id }) => this.recent.isAttended('job', id));
+    const byTrack = groupBy(samples, ({ subject }) => (subject.charCodeAt(subject.length - 1) || 0) % TRACKS);
+    await mapInTurns([...this.tracks.entries()], ([index, track]) =>
+      track.cover(from, now, byTrack.get(index) ?? []),
+    );
     this.recent.add(from, now, samples);
   }
 
   /** The steps that are over; with `all`, also the one under way. */
   take(all: boolean): string {
-    if (all) this.track.flush();
+    if (all) for (const track of this.tracks) track.flush();
     return this.batch.take();
   }
 }

@@ -79,9 +79,13 @@ function userSamples(fleet: Fleet, liveJobs: MeasuredJob[]): Sample[] {
 }
 
 /** Everything that is not one node's. A queue can hold any number of pending jobs, so only tracked ones count. */
-export function fleetSamples(fleet: Fleet, usage: FleetUsage, isTracked: (job: Job) => boolean): Sample[] {
+export async function fleetSamples(
+  fleet: Fleet,
+  usage: FleetUsage,
+  isTracked: (job: Job) => boolean,
+): Promise<Sample[]> {
   const schedulers = answeringSchedulers(fleet);
-  const liveJobs = measureLiveJobs(usage, schedulers);
+  const liveJobs = await measureLiveJobs(usage, schedulers);
   const waiting = schedulers.flatMap(({ jobs }) =>
     jobs.filter((job) => job.phase === 'pending' && isTracked(job)),
   );

@@ -38,7 +38,11 @@ async function recordDemo({ nodeCount = 3, onScreen = false } = {}) {
   async function frameAt(seconds: number) {
     await node.refresh();
     now = START + seconds * 1000;
-    recorder.noteFrame(local);
+    const containers = [...node.snapshot!.containers.values()].map((view) => ({
+      identity: view,
+      figure: (name) => view[name],
+    }));
+    recorder.noteFrame(Object.assign(local, { containers }));
     await ofCluster.tick();
   }
   function write() {

@@ -1,9 +1,10 @@
 import { messageOf } from '../../../shared/errors';
+import type { HelperThread } from '../../base/helper-thread';
 import type { ClusterContext } from '../../cluster/context';
 import { ClusterRecorder } from './cluster-recorder';
-import type { HistoryThread } from './history-thread';
 import { takeHistoryQuery } from './node-recorder';
 import type { RecentSamples } from './recent-samples';
+import type { HistoryApi } from './serve-history';
 import { FINEST_STEP_MS } from './store/tiers';
 import { longestSpanMs } from './track';
 
@@ -17,7 +18,11 @@ const WRITE_EVERY_MS = 2000;
 const RETRY_AFTER_MS = 15_000;
 
 /** Records until stopped. A write that fails raises a notice, and never reaches the rest of the engine. */
-export function startRecording(context: ClusterContext, history: HistoryThread): Recording {
+export function startRecording(
+  context: ClusterContext,
+  history: HelperThread<HistoryApi>,
+  path: string,
+): Recording {
   const { fleet, clock } = context;
   const recorder = new ClusterRecorder(fleet, clock);
   let nextWriteAt = 0;
@@ -27,7 +32,7 @@ export function startRecording(context: ClusterContext, history: HistoryThread):
       context.notify(key, null);
       return true;
     } catch (error) {
-      context.notify(key, `History is not being saved to ${history.path}: ${messageOf(error)}`);
+      context.notify(key, `History is not being saved to ${path}: ${messageOf(error)}`);
       return false;
     }
   };
@@ -35,7 +40,7 @@ export function startRecording(context: ClusterContext, history: HistoryThread):
     const written = await attempt('history', async () => {
       const batches = [...(await fleet.ask(takeHistoryQuery, { all })), recorder.take(all)];
       const now = Math.round(clock.now());
-      await history.file.write(batches, now, now - longestSpanMs(fleet.intervalMs) - 2 * FINEST_STEP_MS);
+      await history.remote.write(batches, now, now - longestSpanMs(fleet.intervalMs) - 2 * FINEST_STEP_MS);
     });
     nextWriteAt = clock.monotonic() + (written ? WRITE_EVERY_MS - TICK_MS / 2 : RETRY_AFTER_MS);
   };

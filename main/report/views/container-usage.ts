@@ -1,6 +1,8 @@
 import type { ContainerIdentity, ContainerKind, ContainerView } from '../../../shared/container';
 import type { ContainerFigure } from '../../../shared/figures';
 import { groupBy } from '../../../shared/group-by';
+import { pack, unpack } from '../../base/packed-list';
+import { mapInTurns } from '../../base/waiting';
 import type { Fleet } from '../../fleet/fleet';
 import { type LocalNode, shardQuery } from '../../fleet/shard-query';
 import { sumKnown } from './dashboard-sums';
@@ -94,15 +96,18 @@ export const usageQuery = shardQuery('usage', ({ nodes }, { byProcesses }: { byP
     }
   }
   const jobs = [...parts].map(([job, usages]) => ({ job, usage: sumUsage(usages) }));
-  return { jobs, containers: live.length > 0 ? containers : null };
+  return { jobs: pack(jobs), containers: live.length > 0 ? containers : null };
 });
 
 export async function fleetUsage(fleet: Fleet): Promise<FleetUsage> {
   const byProcesses = fleet.schedulers.views().some(({ status }) => status.kind === 'gridengine');
   const answers = await fleet.ask(usageQuery, { byProcesses });
   const jobs = new Map<string, JobUsage[]>();
-  for (const { job, usage } of answers.flatMap((answer) => answer.jobs))
-    if (!jobs.get(job)?.push(usage)) jobs.set(job, [usage]);
+  for (const answer of answers)
+    await mapInTurns(
+      await unpack(answer.jobs),
+      ({ job, usage }) => jobs.get(job)?.push(usage) ?? jobs.set(job, [usage]),
+    );
   const counted = answers.flatMap(({ containers }) => (containers ? [[...containers]] : []));
   const byKind = [...groupBy(counted.flat(), ([kind]) => kind)].map(
     ([kind, counts]) => [kind, sumKnown(counts, ([, count]) => count) ?? 0] as const,

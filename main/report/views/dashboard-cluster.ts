@@ -69,7 +69,7 @@ export function clusterFigures(
   };
 }
 
-export function measureLiveJobs(usage: FleetUsage, schedulers: SchedulerView[]): MeasuredJob[] {
+export function measureLiveJobs(usage: FleetUsage, schedulers: SchedulerView[]): Promise<MeasuredJob[]> {
   return measureJobs(
     usage,
     schedulers.flatMap(({ jobs }) => jobs.filter(({ phase }) => phase === 'live')),
@@ -100,7 +100,7 @@ export async function clusterView(fleet: Fleet): Promise<ClusterView> {
     nodeCount: hosts.length,
     drainedNodes: hosts.filter(({ report }) => report?.drained).length,
     racks: new Set(hosts.flatMap(({ host, report }) => rackOf(report?.rack ?? null, host.groups) ?? [])).size,
-    queues: queueViews(schedulers, measureLiveJobs(usage, schedulers)),
+    queues: queueViews(schedulers, await measureLiveJobs(usage, schedulers)),
     schedulerMode: fleet.schedulers.mode(),
     schedulers: fleet.schedulers.views().map(({ status, vitals }) => ({ ...status, vitals })),
   };

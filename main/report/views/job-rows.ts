@@ -84,7 +84,7 @@ export async function jobPage(
   const { user, offset, limit } = query;
   const words = query.filter.toLowerCase().split(/\s+/).filter(Boolean);
   const jobs = allJobs(fleet).filter((job) => job.user === (user ?? job.user));
-  const entries = measureJobs(usage, jobs)
+  const entries = (await measureJobs(usage, jobs))
     .map((measured) => entryOf(measured, now))
     .filter((entry) => matches(entry, words));
   const inSet = (set: JobSet): Entry[] =>
@@ -110,7 +110,7 @@ export async function jobPage(
 export async function jobDetail(fleet: Fleet, id: string, now: number): Promise<JobDetail | null> {
   const jobs = allJobs(fleet);
   const job = jobs.find((each) => each.id === id) ?? jobs.find(({ aliases }) => aliases.includes(id));
-  const [measured] = job ? measureJobs(await fleetUsage(fleet), [job]) : [];
+  const [measured] = job ? await measureJobs(await fleetUsage(fleet), [job]) : [];
   if (!job || !measured) return null;
   const containers = (await fleet.ask(jobContainersQuery, [job.id, ...job.aliases])).flat();
   const hosts = job.phase === 'live' ? fleet.schedulers.hostsOf(job) : [];

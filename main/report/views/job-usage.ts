@@ -1,4 +1,5 @@
 import type { Job, SchedulerView } from '../../../shared/scheduler';
+import { mapInTurns } from '../../base/waiting';
 import type { Fleet } from '../../fleet/fleet';
 import { BY_PROCESSES, type FleetUsage, type JobUsage, sumUsage } from './container-usage';
 import { coresOf } from './dashboard-sums';
@@ -18,9 +19,9 @@ export function answeringSchedulers(fleet: Fleet): SchedulerView[] {
 }
 
 /** Ties jobs to their containers across the fleet. */
-export function measureJobs({ jobs: usages }: FleetUsage, jobs: readonly Job[]): MeasuredJob[] {
+export function measureJobs({ jobs: usages }: FleetUsage, jobs: readonly Job[]): Promise<MeasuredJob[]> {
   const usageUnder = (names: string[]): JobUsage => sumUsage(names.flatMap((name) => usages.get(name) ?? []));
-  return jobs.map((job) => {
+  return mapInTurns(jobs, (job) => {
     const usage = usageUnder([job.id, ...job.aliases]);
     const used = job.scheduler === 'gridengine' ? usageUnder([BY_PROCESSES + job.id]) : usage;
     return { job, usage, usedCores: coresOf(used.cpuPercent), usedBytes: used.memoryBytes };
