@@ -39,11 +39,9 @@ export async function* scan({ own, other }: Trees): AsyncGenerator<Row> {
     ];
     const env = { ...process.env, RACKWARDEN_HOME: join(lab.dir, `home of ${name}`) };
     const start = performance.now();
-    const [status] = await once(
-      spawn(process.execPath, args, { env, stdio: ['ignore', 'ignore', 'inherit'] }),
-      'exit',
-    );
-    if (status !== 0) throw new Error(`the scan of ${name} ended with ${String(status)}`);
+    const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+    await once(child, 'exit');
+    if (child.exitCode !== 0) throw new Error(`the scan of ${name} ended with ${child.exitCode}`);
     return {
       seconds: (performance.now() - start) / 1000,
       bytes: 1024 * Number(readFileSync(peakFile, 'utf8')),

@@ -88,10 +88,9 @@ export async function* services({ own }: Trees): AsyncGenerator<Row> {
       writeFileSync(join(folder, `${name}.token`), service.token);
       members.set(name, service);
     }
-    const clusters = [...members].map(([name, { origin }]) => [
-      name,
-      { service: origin, tokenFile: `${name}.token` },
-    ]);
+    const clusters = [...members].map(
+      ([name, { origin }]) => [name, { service: origin, tokenFile: `${name}.token` }] as const,
+    );
     writeFileSync(join(folder, 'site.yaml'), stringify({ clusters: Object.fromEntries(clusters) }));
     const front = await serve(own.cli, folder, ['--all-clusters']);
     running.push(front);

@@ -47,3 +47,11 @@ export function guardOutput(onFailure: (error: Error) => void): void {
   });
   process.stderr.on('error', () => {});
 }
+
+const warned = new Set<string>();
+
+/** For what several steps of one command run into, such as a cluster that is out of reach. */
+export function warnOnce(message: string): void {
+  if (!warned.has(message)) warn(message);
+  warned.add(message);
+}

@@ -1,7 +1,7 @@
 import type { Input, Output, RouteName } from '../../shared/contract';
 import { InputError, messageOf } from '../../shared/errors';
 import { plural } from '../../shared/format';
-import { print, printJson, warn } from './output';
+import { print, printJson, warn, warnOnce } from './output';
 import { startEngine } from './start-engine';
 import { clusterRequestOf, type TargetOptions } from './targets';
 import { askOnTerminal } from './terminal';
@@ -20,6 +20,7 @@ export interface Cluster {
 export async function withCluster(
   options: TargetOptions,
   work: (cluster: Cluster) => Promise<void>,
+  subject = 'this cluster',
 ): Promise<void> {
   const spec = clusterRequestOf(options);
   const { engine } = await startEngine({ lifetime: 'once', readOnly: options.readOnly, ask: askOnTerminal });
@@ -42,12 +43,12 @@ export async function withCluster(
     );
     const simulated = sessions.flatMap((session) => (session.cluster?.simulated ? [session.cluster] : []));
     if (clusters) for (const { spec: own } of simulated) warn(`${own.name} is simulated`);
-    else if (simulated.length > 0) warn('this cluster is simulated');
+    else if (simulated.length > 0) warn(`${subject} is simulated`);
     if (simulated.length < sessions.length && process.stderr.isTTY)
       warn(`reading ${plural(nodeCount, 'node')}…`);
     const read = async (): Promise<boolean> => {
       const { gaps } = await call('fleet.wait', {});
-      for (const gap of gaps) warn(gap);
+      for (const gap of gaps) warnOnce(gap);
       return gaps.length === 0;
     };
     await work({ simulated: simulated.length === sessions.length, clusters, read, call });
@@ -65,7 +66,7 @@ export function askEach<Value>(
   return Promise.all(
     clusters.map(async (cluster) => {
       const value = await ask(cluster).catch((error: unknown) => {
-        warn(`${cluster}: ${messageOf(error)}`);
+        warnOnce(`${cluster}: ${messageOf(error)}`);
         return null;
       });
       return { cluster, value };

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
 import { attach, type AttachOptions } from '../../main/engine/attach/attach';
 import { reservePort, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
+import { builtCli, runToEnd } from '../support/command-line';
 import { startHeadLab, type HeadLab } from '../support/head-lab';
 
 describeLab('attaching to the built `serve` on a head node', () => {
@@ -52,6 +54,34 @@ describeLab('attaching to the built `serve` on a head node', () => {
     ]);
     await second('policy.apply', { edit: { kind: 'exempt-user', user: 'u2004' } });
     expect((await served.ask('policy.get')).text).toContain('u2004');
+  });
+
+  it("is a cluster of another site's file, which the command line scans and reaps through", async () => {
+    const served = await lab.serve('/home/admin/other', '-w', 'n01', '--policy', lab.policy, '--port', '0');
+    const pid = await lab.plantRogue(9005);
+    await waitFor('the rogue', async () => (await served.ask('rogues.trees')).total > 0);
+    const far = { service: 'admin@head', serviceHome: '/home/admin/other', sshConfig: lab.sshConfig };
+    const site = lab.write('site.yaml', stringify({ clusters: { far, near: { demo: 3 } } }));
+    const env = { RACKWARDEN_SITE: site, RACKWARDEN_HOME: `${lab.dir}/front` };
+    const run = (...args: string[]) => runToEnd([...builtCli, ...args], env);
+
+    const scan = await run('scan', '--all-clusters', '--where', 'sleep 9005', '--json');
+    const { nodes, clusters } = JSON.parse(scan.stdout);
+    expect(clusters).toMatchObject([
+      { name: 'far', simulated: false },
+      { name: 'near', simulated: true },
+    ]);
+    const [{ id }] = nodes.flatMap(({ processes }) => processes);
+    const reap = await run('reap', '--cluster', 'far', '--id', id, '--yes');
+    expect([reap.code, lab.n01.isAlive(pid)]).toEqual([0, false]);
+    expect((await served.ask('audit.query', { event: 'outcome' })).entries).toMatchObject([{ pid }]);
+
+    await served.kill();
+    expect(await run('scan', '--cluster', 'far')).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('has ended'),
+    });
+    expect((await run('check', '--all-clusters')).stdout).toContain('far out of reach');
   });
 
   it('finds its way back after a dropped link and a restart, and believes no stand-in', async () => {

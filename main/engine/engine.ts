@@ -105,7 +105,7 @@ class ClusterEngine implements Engine {
       const { saved, watching } = member;
       const message = watching
         ? `Watching ${plural(watching.nodes, 'node')} of ${saved.name}; automatic action: ${watching.mode}`
-        : `${saved.name} is not watched from here`;
+        : `${saved.name} is ${saved.spec.targets.kind === 'service' ? 'watched by its own service' : 'not watched'}`;
       member.observe({ event: 'started', message, nodes: watching?.nodes ?? 0 });
       for (const notice of member.describe().notices) member.observe({ event: 'problem', ...notice });
     }

@@ -9,7 +9,7 @@ import { processKeyOf } from '../../../shared/process';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
 import { secondsBetween } from '../option-parsers';
-import { print, printJson, warn } from '../output';
+import { print, printJson, warn, warnOnce } from '../output';
 import { addRequestOptions, requestOf, type Request, type RequestOptions } from '../reap-request';
 import { describePlan, planLines, resultLines, tally } from '../reap-text';
 import { addTargetOptions, type TargetOptions } from '../targets';
@@ -140,7 +140,7 @@ async function reap(options: ReapOptions): Promise<void> {
     const request = options.policy === undefined ? asked : await despiteStandingPolicy(cluster, asked);
     if (options.dryRun) {
       const plan = await cluster.call('reap.plan', request);
-      for (const failure of plan.failures ?? []) warn(failure);
+      for (const failure of plan.failures ?? []) warnOnce(failure);
       printPlan(plan, request, options);
       process.exitCode = exitCodeOf(
         { results: plan.skipped, failures: plan.failures },
@@ -155,7 +155,7 @@ async function reap(options: ReapOptions): Promise<void> {
       process.exitCode = EXIT.found;
       return;
     }
-    for (const failure of report.failures ?? []) warn(failure);
+    for (const failure of report.failures ?? []) warnOnce(failure);
     if (options.json) printJson(report);
     else print([...resultLines(report.results), tally(report.results)]);
     if (report.drainable?.length)

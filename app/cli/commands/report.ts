@@ -84,12 +84,16 @@ async function readReports(options: ReportOptions, until: number): Promise<Clust
     ...readWaste(home, id, options.since, until),
   }));
   for (const { id, name } of services) {
-    await withCluster({ cluster: id }, async ({ call }) => {
-      own.push({
-        cluster: name,
-        ...(await call('history.waste', { until, rangeMs: until - options.since })),
-      });
-    }).catch((error: unknown) => {
+    await withCluster(
+      { cluster: id },
+      async ({ call }) => {
+        own.push({
+          cluster: name,
+          ...(await call('history.waste', { until, rangeMs: until - options.since })),
+        });
+      },
+      name,
+    ).catch((error: unknown) => {
       warn(`${name}: ${messageOf(error)}`);
       process.exitCode = EXIT.incomplete;
     });

@@ -20,6 +20,14 @@ async function readSecrets(file: string): Promise<{ token: string; proof?: strin
   throw new Error(`${file} does not hold a token`);
 }
 
+function readAnnounced(home: string, url: URL): ReturnType<typeof readSecrets> {
+  return readSecrets(announcementFile(home, Number(url.port))).catch((cause: unknown) => {
+    throw new Error('none of this data folder runs there; for another, give `tokenFile` in the site file', {
+      cause,
+    });
+  });
+}
+
 /** Without a `tokenFile`, the service is one of this data folder's. The file is read each time, as tokens change. */
 export function overHttp(address: string, tokenFile: string | undefined, home: string): Attachment {
   const url = serviceUrlOf(address);
@@ -28,7 +36,7 @@ export function overHttp(address: string, tokenFile: string | undefined, home: s
   return {
     async dispatch(name, input, { signal, operator = 'another service' } = {}) {
       try {
-        const { token, proof } = await readSecrets(tokenFile ?? announcementFile(home, Number(url.port)));
+        const { token, proof } = await (tokenFile ? readSecrets(tokenFile) : readAnnounced(home, url));
         const response = await post(
           new URL(`${url.href.replace(/\/$/, '')}/api/${name}`),
           JSON.stringify(input),

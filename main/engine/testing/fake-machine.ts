@@ -116,7 +116,10 @@ export class FakeMachine {
       for (const line of chunk.toString().split('\n')) this.hear(line);
       if (isOpen) channel.push(chunk);
     });
-    const plan = { name: this.hostname, partition: { cores: 8, gpus: 0, memoryGiB: 64 } } as ScheduledNode;
+    const plan = {
+      name: this.hostname,
+      partition: { cores: 8, gpus: 0, memoryMiB: 65_536 },
+    } as ScheduledNode;
     const node = () => (kernel.runUntil(Date.now()), { machine: kernel, plan });
     const cluster = { node, now: () => Date.now() } as unknown as SimulatedCluster;
     const errors = { write: (text: string) => isOpen && stderr.write(text) };

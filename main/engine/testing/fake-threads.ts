@@ -6,8 +6,6 @@ export interface FakeThread extends Thread {
   hang(): void;
   resume(): void;
   crash(): void;
-  /** Every message that the coordinator has got from it. */
-  readonly received: unknown[];
 }
 
 /** Shards that count as workers, though they run in this thread, and that can be made to fail. */
@@ -31,13 +29,11 @@ export function fakeThreads(count: number): ThreadOptions & { started: FakeThrea
 function failable({ port }: Thread): FakeThread {
   let held: (() => void)[] | null = null;
   let end = (_cause: string) => {};
-  const received: unknown[] = [];
   const pass = (deliver: () => void) => (held ? held.push(deliver) : deliver());
   return {
-    received,
     port: {
       post: (message) => pass(() => port.post(message)),
-      listen: (listener) => port.listen((message) => pass(() => received.push(message) && listener(message))),
+      listen: (listener) => port.listen((message) => pass(() => listener(message))),
     },
     ended: new Promise((resolve) => (end = resolve)),
     hang: () => void (held ??= []),

@@ -2,7 +2,7 @@ import { CircleCheck, Info, OctagonAlert, Unplug } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { ClusterSummary, FleetSummary } from '../../../shared/contract/fleet';
 import { describeCoverage, isAllClear } from '../../../shared/coverage';
-import { formatBytes, formatCount, formatDecimal } from '../../../shared/format';
+import { formatBytes, formatCount, formatDecimal, printable } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
 import { select, showCluster, useSelection } from '../../state/navigation';
 import { Badge } from '../../ui/badge';
@@ -43,6 +43,10 @@ const rogues = seen(({ counts }) => counts.rogue);
 const cores = seen(({ rogueHoldings }) => rogueHoldings.cpuPercent / 100);
 const memory = seen(({ rogueHoldings }) => rogueHoldings.rssBytes);
 
+function coverageOf({ summary, error }: ClusterSummary): string {
+  return summary ? describeCoverage(summary) : (error ?? '');
+}
+
 const COLUMNS: Column<ClusterSummary>[] = [
   linkColumn({ id: 'cluster', header: 'Cluster', width: 96 }, nameOf, open),
   {
@@ -69,8 +73,22 @@ const COLUMNS: Column<ClusterSummary>[] = [
     width: 200,
     grow: 6,
     sortable: false,
-    value: ({ summary, error, simulated }) =>
-      summary ? `${simulated ? 'Simulated. ' : ''}${describeCoverage(summary)}` : error,
+    value: coverageOf,
+    cell: (row) => (
+      <>
+        <span className="truncate" title={printable(coverageOf(row))}>
+          {printable(coverageOf(row))}
+        </span>
+        {row.simulated && <Badge>simulated</Badge>}
+      </>
+    ),
+  },
+  {
+    id: 'simulated',
+    header: 'Simulated',
+    width: 0,
+    hidden: true,
+    value: ({ simulated }) => String(simulated),
   },
 ];
 

@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { startFakeSite, startScript, startSleeper } from '../../engine/testing/fake-site';
+import { pass } from '../../engine/testing/fake-time';
+
+const byId = (id: string, override = false) => ({ selection: { kind: 'ids', ids: [id], override } }) as const;
+
+test('KILL follows TERM only after the grace period, and each intent is logged first', async () => {
+  const site = startFakeSite();
+  site.n01.start('u2001', 'sleep 1000', { ignoresTerm: true });
+  const service = await site.serve();
+  const { results } = await service.reap({ action: { kind: 'terminate', graceSeconds: 5 } });
+  expect(results).toMatchObject([{ outcome: 'gone', detail: 'after KILL' }]);
+  const [term, kill] = site.n01.signals;
+  expect([term!.name, kill!.name]).toEqual(['TERM', 'KILL']);
+  expect(kill!.at - term!.at).toBeGreaterThanOrEqual(5000);
+  const story = (await service.audit()).map(({ event, action }) => `${event} ${action}`);
+  expect(story).toEqual(['intent TERM', 'intent KILL', 'outcome terminate']);
+});
+
+test('a plan of a root names its descendants, and sends nothing', async () => {
+  const site = startFakeSite();
+  const { shell, step } = startScript(site.n01, 'u2001');
+  const service = await site.serve();
+  const { targets } = await service.call('reap.plan', byId(service.idOf(site.n01, shell)));
+  expect(targets).toMatchObject([
+    { pid: shell.pid, descendant: false },
+    { pid: step.pid, descendant: true },
+  ]);
+  expect(site.n01.signals).toEqual([]);
+});
+
+test('a process that is no rogue is spared by its verdict, and goes only by an override', async () => {
+  const site = startFakeSite();
+  site.writePolicy({ exempt: { users: ['u2001'] } });
+  const sleeper = startSleeper(site.n01, 'u2001');
+  const service = await site.serve();
+  const id = service.idOf(site.n01, sleeper);
+  expect((await service.reap(byId(id))).results).toMatchObject([{ outcome: 'spared', user: 'u2001' }]);
+  expect((await service.reap(byId(id, true))).results).toMatchObject([{ outcome: 'gone' }]);
+});
+
+test('a warning by an override stands until its deadline, though its process is no rogue', async () => {
+  const site = startFakeSite();
+  site.writePolicy({ exempt: { users: ['u2001'] } });
+  const sleeper = startSleeper(site.n01, 'u2001');
+  const service = await site.serve();
+  await service.reap({ ...byId(service.idOf(site.n01, sleeper), true), warnSeconds: 10 });
+  await pass(8);
+  expect([(await service.status()).warnings.length, site.n01.isAlive(sleeper)]).toEqual([1, true]);
+  await pass(6);
+  expect(site.n01.isAlive(sleeper)).toBe(false);
+});
+
+test("an id from before a node's restart signals nothing", async () => {
+  const site = startFakeSite();
+  const sleeper = startSleeper(site.n01, 'u2001');
+  const service = await site.serve();
+  const id = service.idOf(site.n01, sleeper);
+  site.n01.restart();
+  await pass(5);
+  expect((await service.reap(byId(id))).results).toMatchObject([
+    { outcome: 'already-gone', detail: 'the node has restarted' },
+  ]);
+  expect(site.n01.signals).toEqual([]);
+});
