@@ -51,7 +51,7 @@ describeLab('shards in worker threads', () => {
     }))!;
     await fleet.settle();
     const states = () => [...fleet.nodes.values()].map(({ state }) => state);
-    return { engine, fleet, threads, questions, states, history: historyPath(home, cluster.id) };
+    return { engine, fleet, threads, questions, states, home, history: historyPath(home, cluster.id) };
   }
 
   test.each(['ssh2', 'openssh'])(
@@ -121,5 +121,23 @@ describeLab('shards in worker threads', () => {
     holder.exec('ROLLBACK');
     await writing;
     expect(order).toEqual(['frame and reply', 'history']);
+  });
+
+  test('they go on too while a reap waits for a lock on the audit log, and no signal is sent meanwhile', async () => {
+    const { engine, fleet, home } = await open({ sshConfig: lab.sshConfigFor('root') });
+    const selection = { kind: 'rogues' } as const;
+    await engine.call('reap.run', { requestId: 'makes-the-log', selection });
+    const node = lab.node('n02');
+    const pid = await node.daemon('exec sleep 9002', { user: 'u2001' });
+    await waitFor('the rogue', () => fleet.nodes.get('n02')!.rogues.some((rogue) => rogue.pid === pid));
+    const holder = new Database(join(home, 'audit.db'));
+    onTestFinished(() => holder.close());
+    holder.exec('BEGIN IMMEDIATE');
+    const reaping = engine.call('reap.run', { requestId: 'waits', selection });
+    await fleet.nodes.get('n02')!.refresh();
+    expect(await engine.call('rogues.trees', {})).toMatchObject({ value: { total: 1 } });
+    expect(node.isAlive(pid)).toBe(true);
+    holder.exec('ROLLBACK');
+    expect(await reaping).toMatchObject({ value: { results: [{ pid, outcome: 'gone' }] } });
   });
 });

@@ -53,7 +53,7 @@ export interface ClusterContext {
   policies: Policies;
   clock: Clock;
   /** In a worker, unless the engine serves one command or has been given no way to start one. */
-  startThread(role: 'history' | 'audit'): Thread;
+  startThread(role: 'history' | 'audit' | 'auditWrites'): Thread;
   /** The data folder, which other consoles may be using at the same time. */
   home: string;
   /** A `once` engine serves one command: it records no history and enforces nothing. */

@@ -1,4 +1,5 @@
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { threadId } from 'node:worker_threads';
 import { messageOf } from '../../../shared/errors';
 import { isDamage, type Database } from '../../base/sqlite/connection';
 import { openDatabase } from '../../base/sqlite/database';
@@ -142,7 +143,7 @@ export class AuditFile {
 
   /** Nothing tells a file that was moved from one that was deleted, and ends with its last reader. */
   private keepCopyOf(former: Database): string {
-    const unfinished = `${this.path}.copying-${process.pid}`;
+    const unfinished = `${this.path}.copying-${process.pid}-${threadId}`;
     try {
       const last = former.prepare('SELECT at, sequence FROM entries ORDER BY sequence DESC LIMIT 1').get();
       if (!last) return 'It had no entries.';

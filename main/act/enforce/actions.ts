@@ -6,6 +6,7 @@ import { messageOf } from '../../../shared/errors';
 import { formatProcessId, parseProcessId } from '../../../shared/process';
 import type { ClusterContext } from '../../cluster/context';
 import { AuditLog, type NewAuditEntry } from '../audit/audit-log';
+import { AuditWriteThread } from '../audit/audit-writes';
 import type { ReapOrder } from '../reap/execution';
 import { Reaper } from '../reap/reaper';
 import type { Happening, ServiceEvent } from './events';
@@ -22,14 +23,17 @@ export class Actions {
   readonly state: EnforcementState;
   readonly reaper: Reaper;
   hasNotedMachines = false;
+  private readonly writes: AuditWriteThread;
   private readonly hooks: Hooks;
 
   constructor(readonly context: ClusterContext) {
     const { home, cluster } = context;
-    this.audit = new AuditLog(home, (key, message) => context.notify(key, message));
+    const notify: ClusterContext['notify'] = (key, message) => context.notify(key, message);
+    this.audit = new AuditLog(home, notify);
     this.state = new EnforcementState(home, cluster.id);
-    this.reaper = new Reaper(context, this.audit);
-    this.hooks = new Hooks((key, message) => context.notify(key, message));
+    this.writes = new AuditWriteThread(home, () => context.startThread('auditWrites'), notify);
+    this.reaper = new Reaper(context, this.audit, this.writes);
+    this.hooks = new Hooks(notify);
   }
 
   /** The rules of a policy that is taken from another cluster or service are not this engine's to apply. */
@@ -124,11 +128,15 @@ export class Actions {
 
   /** An intent counts even if its request was cut short, since the signal may have gone out. */
   hadTerm(id: string): boolean {
-    return this.pastOf(id).some(({ event, action }) => event === 'intent' && action === 'TERM');
+    const pending = this.writes.pending.filter(({ processId }) => processId === id);
+    return [...this.pastOf(id), ...pending].some(
+      ({ event, action }) => event === 'intent' && action === 'TERM',
+    );
   }
 
   async close(): Promise<void> {
     await this.reaper.close();
+    await this.writes.close();
     await this.hooks.close();
     this.audit.close();
     this.state.close();

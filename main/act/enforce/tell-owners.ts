@@ -46,7 +46,7 @@ export function tellOwners(
     for (const [uid, owned] of groupBy(due, ({ view }) => view.uid)) {
       const processes = owned.map(({ view }) => view);
       const members = owned.map(({ member }) => member);
-      auditWriter.intend('warn', members);
+      await auditWriter.intend('warn', members);
       const [told] = await channel.ask(`tell ${uid} ${warningText(processes, action, seconds, deadline)}`);
       const dueUptime = uptimeSeconds + (clock.monotonic() - requestedAt) / 1000 + seconds;
       const common = { requestId, operator, deadline, dueUptime, toldUptime: uptimeSeconds, action };

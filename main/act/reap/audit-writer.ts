@@ -1,7 +1,8 @@
 import type { Outcome } from '../../../shared/contract/reap';
 import { messageOf } from '../../../shared/errors';
 import type { Clock } from '../../base/clock';
-import type { AuditLog, NewAuditEntry } from '../audit/audit-log';
+import type { NewAuditEntry } from '../audit/audit-log';
+import type { AuditWrites } from '../audit/audit-writes';
 import { subjectOf, syslogLineOf, type Heading } from './audit-entries';
 import type { Member } from './reap-targets';
 import type { Finding } from './selection';
@@ -15,7 +16,7 @@ export class AuditFailure extends Error {
 /** Writes the entries of one request. */
 export class AuditWriter {
   constructor(
-    private readonly audit: AuditLog,
+    private readonly writes: AuditWrites,
     private readonly clock: Clock,
     private readonly heading: Heading,
     private readonly action: string,
@@ -24,18 +25,18 @@ export class AuditWriter {
   ) {}
 
   /** Throws an `AuditFailure` unless the entries are on the disk. */
-  intend(
+  async intend(
     action: string,
     members: readonly Member[],
     detailOf: (member: Member) => string | null,
-  ): NewAuditEntry[] {
+  ): Promise<NewAuditEntry[]> {
     const entries = members.map((member) => ({
       ...this.entry('intent', member),
       action,
       detail: detailOf(member),
     }));
     try {
-      this.audit.append(entries);
+      await this.writes.append(entries);
     } catch (error) {
       throw new AuditFailure(error);
     }
@@ -77,8 +78,8 @@ export class NodeAuditWriter {
     return this.settled.get(member)?.outcome === 'spared';
   }
 
-  intend(action: string, members: readonly Member[], detail?: string): void {
-    const entries = this.auditWriter.intend(action, members, (member) => detail ?? this.noteOn(member));
+  async intend(action: string, members: readonly Member[], detail?: string): Promise<void> {
+    const entries = await this.auditWriter.intend(action, members, (member) => detail ?? this.noteOn(member));
     for (const member of members) this.intended.add(member);
     for (const entry of entries) this.toSyslog(syslogLineOf(entry));
   }

@@ -76,8 +76,7 @@ export class NodeReap {
     const reached: Member[] = [];
     this.parts.family.noteSignal();
     for (const batch of batchesOf(members)) {
-      this.parts.auditWriter.intend(action, batch);
-      const answers = await this.askAbout(`${command} ${this.until}`, batch);
+      const answers = await this.askAbout(`${command} ${this.until}`, await this.intend(action, batch));
       reached.push(...this.absorb(action, answers));
     }
     return reached;
@@ -89,11 +88,10 @@ export class NodeReap {
     const settled = [...family.members.values()].filter((member) => auditWriter.isSpared(member));
     await channel.ask(`skip ${settled.map(({ pid }) => pid).join(' ')}`);
     for (const batch of batchesOf(due.map(({ member }) => member))) {
-      auditWriter.intend('STOP', batch);
-      const answers = await this.askAbout(`hold ${this.until}`, batch);
+      const answers = await this.askAbout(`hold ${this.until}`, await this.intend('STOP', batch));
       this.absorb('STOP', answers);
       const children = answers.filter(({ status }) => status === 'child').map(({ key }) => family.adopt(key));
-      auditWriter.intend('STOP', children, 'stopped with its parent until it has been judged');
+      await auditWriter.intend('STOP', children, 'stopped with its parent until it has been judged');
     }
   }
 
@@ -123,11 +121,25 @@ export class NodeReap {
     }
   }
 
+  /** Records the intent, and gives the members that nothing has come to protect while it was being written. */
+  private async intend(action: string, members: readonly Member[]): Promise<Member[]> {
+    const { family, auditWriter, closing } = this.parts;
+    await auditWriter.intend(action, members);
+    closing.throwIfAborted();
+    const intended = new Set(members);
+    for (const { member, decision } of family.look()) {
+      if (decision.kind === 'spare' && intended.has(member))
+        auditWriter.settle(member, 'spared', decision.why);
+    }
+    return members.filter((member) => auditWriter.isOpen(member));
+  }
+
   private get until(): number {
     return Math.floor(this.judgedAtUptime ?? 0) + EVIDENCE_SECONDS;
   }
 
-  private askAbout(command: string, members: readonly Member[]): Promise<Answer[]> {
+  private async askAbout(command: string, members: readonly Member[]): Promise<Answer[]> {
+    if (members.length === 0) return [];
     return this.parts.channel.ask(`${command} ${members.map(({ key }) => key).join(' ')}`);
   }
 

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startFakeSite, startScript, startSleeper } from '../../engine/testing/fake-site';
 import { pass } from '../../engine/testing/fake-time';
+import { AuditWriteThread } from '../audit/audit-writes';
 
 const byId = (id: string, override = false) => ({ selection: { kind: 'ids', ids: [id], override } }) as const;
 
@@ -61,5 +62,24 @@ test("an id from before a node's restart signals nothing", async () => {
   expect((await service.reap(byId(id))).results).toMatchObject([
     { outcome: 'already-gone', detail: 'the node has restarted' },
   ]);
+  expect(site.n01.signals).toEqual([]);
+});
+
+test('a snooze that is made while the intent is being written stops the signal', async () => {
+  const site = startFakeSite();
+  startSleeper(site.n01, 'u2001');
+  const service = await site.serve();
+  const { user, command, top } = (await service.call('rogues.inbox', {})).rows[0]!;
+  const slowDisk = vi
+    .spyOn(AuditWriteThread.prototype, 'append')
+    .mockImplementation(async function (entries) {
+      if (entries[0]?.event !== 'intent') return;
+      slowDisk.mockRestore();
+      await service.engine.call('rogues.snooze', { user, command, ids: top.ids, seconds: 60 });
+      await this.append(entries);
+    });
+  onTestFinished(() => slowDisk.mockRestore());
+  expect((await service.reap()).results).toMatchObject([{ outcome: 'spared' }]);
+  expect((await service.audit()).map(({ event }) => event)).toEqual(['protection', 'intent', 'outcome']);
   expect(site.n01.signals).toEqual([]);
 });

@@ -8,6 +8,7 @@ import { abortable } from '../../base/abortable';
 import { tryLock } from '../../base/sqlite/lock';
 import type { ClusterContext } from '../../cluster/context';
 import type { AuditLog, NewAuditEntry, StoredRequest } from '../audit/audit-log';
+import { type AuditWrites, writesAtOnce } from '../audit/audit-writes';
 import { resultsIn } from './audit-entries';
 import { AuditFailure, AuditWriter } from './audit-writer';
 import { Execution, type ReapOrder } from './execution';
@@ -23,6 +24,7 @@ export class Reaper {
   constructor(
     private readonly context: ClusterContext,
     private readonly audit: AuditLog,
+    private readonly writes: AuditWrites,
   ) {
     // Every node of a bulk reap waits on it.
     setMaxListeners(0, this.closing.signal);
@@ -87,18 +89,20 @@ export class Reaper {
 
     const { idsByNode, refused } = order.targets();
     const request = { ...order, clusterId: cluster.id };
-    beforeAnySignal(() => this.audit.begin(request));
+    // A warning can be cancelled as soon as it is stored, and the log must tell that in order.
+    const writes = order.action === 'warn' ? writesAtOnce(this.audit) : this.writes;
+    await writes.begin(request).catch(refuse);
     const heading = { cluster: cluster.name, requestId: order.id, operator: order.operator };
-    let recorded = true;
+    const recordings: Promise<boolean>[] = [];
     const record = (outcomes: NewAuditEntry[]): NewAuditEntry[] => {
-      recorded = this.tryToWrite(() => this.audit.append(outcomes)) && recorded;
+      recordings.push(this.isWritten(writes.append(outcomes)));
       return outcomes;
     };
-    const auditWriter = new AuditWriter(this.audit, clock, heading, order.action, record);
+    const auditWriter = new AuditWriter(writes, clock, heading, order.action, record);
     const execution = new Execution(this.context, order, auditWriter, this.closing.signal);
     const refusals = record(refused.map((finding) => auditWriter.outcomeOf(finding)));
     const outcomes = await Promise.all([...idsByNode].map(([node, ids]) => execution.on(node, ids)));
-    if (recorded) this.tryToWrite(() => this.audit.finish(order.id));
+    if ((await Promise.all(recordings)).every(Boolean)) await this.isWritten(writes.finish(order.id));
     return this.reportOf(request, [...outcomes.flat(), ...refusals], false);
   }
 
@@ -107,10 +111,8 @@ export class Reaper {
     const looseEnds = (): ReturnType<typeof looseEndsIn> =>
       looseEndsIn(this.audit.entriesOfRequest(request.id));
     const findings = await abortable(investigate(this.context, request, looseEnds()), this.closing.signal);
-    this.tryToWrite(() => {
-      this.audit.append(findings);
-      if (looseEnds().length === 0) this.audit.finish(request.id);
-    });
+    if ((await this.isWritten(this.writes.append(findings))) && looseEnds().length === 0)
+      await this.isWritten(this.writes.finish(request.id));
     const detail = 'the request was cut short, and what came of it is not known yet';
     return [
       ...this.audit.entriesOfRequest(request.id),
@@ -119,9 +121,9 @@ export class Reaper {
   }
 
   /** What has happened is still reported. Its request stays unfinished, so that `recover` records it later. */
-  private tryToWrite(write: () => void): boolean {
+  private async isWritten(writing: Promise<void>): Promise<boolean> {
     try {
-      write();
+      await writing;
       this.context.notify('audit', null);
       return true;
     } catch (error) {
@@ -131,10 +133,14 @@ export class Reaper {
   }
 }
 
-function beforeAnySignal<Value>(write: () => Value): Value {
+function refuse(error: unknown): never {
+  throw new Error(`Nothing was signalled: ${new AuditFailure(error).message}`, { cause: error });
+}
+
+function beforeAnySignal<Value>(work: () => Value): Value {
   try {
-    return write();
+    return work();
   } catch (error) {
-    throw new Error(`Nothing was signalled: ${new AuditFailure(error).message}`, { cause: error });
+    return refuse(error);
   }
 }

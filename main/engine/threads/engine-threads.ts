@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { InputError } from '../../../shared/errors';
 import { serveAuditQueries } from '../../act/audit/serve-queries';
+import { serveAuditWrites } from '../../act/audit/serve-writes';
 import { type Clock, monotonicOrigin } from '../../base/clock';
 import { startInThisThread, startWorker, type Thread } from '../../base/threads';
 import type { ShardThreads } from '../../fleet/coordinator/shard-pool';
@@ -11,7 +12,12 @@ import { serveHistory } from '../../report/history/serve-history';
 import { serveAdapters } from '../../schedulers/serve-adapters';
 import { SHARD_QUERIES } from './queries';
 
-const HELPERS = { history: serveHistory, audit: serveAuditQueries, adapters: serveAdapters };
+const HELPERS = {
+  history: serveHistory,
+  audit: serveAuditQueries,
+  auditWrites: serveAuditWrites,
+  adapters: serveAdapters,
+};
 
 export interface WorkerData {
   role: 'shard' | keyof typeof HELPERS;
@@ -29,7 +35,7 @@ const MIN_NODES_FOR_WORKER = 100;
 const NODES_PER_WORKER = 2000;
 const MAX_WORKERS = 64;
 /** A shard with less promotes garbage that would have died young. */
-const YOUNG_HEAP_MB = { shard: 48, adapters: 24, history: 3, audit: 3 };
+const YOUNG_HEAP_MB = { shard: 48, adapters: 24, history: 3, audit: 3, auditWrites: 3 };
 
 function startRole(file: URL, role: WorkerData['role']): Thread {
   return startWorker(

@@ -13,6 +13,8 @@ if (role === 'history') {
   (await import('../../report/history/serve-history')).serveHistory(port);
 } else if (role === 'audit') {
   (await import('../../act/audit/serve-queries')).serveAuditQueries(port);
+} else if (role === 'auditWrites') {
+  (await import('../../act/audit/serve-writes')).serveAuditWrites(port);
 } else if (role === 'adapters') {
   (await import('../../schedulers/serve-adapters')).serveAdapters(port);
 } else {
