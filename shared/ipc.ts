@@ -6,7 +6,10 @@ export const COMMAND_CHANNEL = 'rackwarden:command';
 
 /** What the native menu and notifications may ask of the page; each is a command's id there. */
 export type MenuCommand =
-  | `go.${'overview' | 'rogues' | 'nodes' | 'dashboard' | 'search' | 'audit' | 'doctor'}`
+  | `go.${'overview' | 'rogues' | 'nodes' | 'dashboard' | 'search' | 'policy' | 'audit' | 'doctor'}`
+  | 'back'
+  | 'forward'
+  | 'link.copy'
   | 'cluster.open'
   | 'cluster.close'
   | 'table.export-csv'

@@ -24,6 +24,8 @@ export interface NodeSummary extends InCluster {
   rack: string | null;
   partitions: string[];
   state: NodeState;
+  /** The scheduler's reason, which may be empty, while it starts no jobs there. Else null. */
+  drainReason: string | null;
   /** Why the node is not live. */
   error: string | null;
   /** Why some of its processes cannot be seen, such as hidepid. Such a node is never "all clear". */

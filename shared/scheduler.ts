@@ -27,8 +27,42 @@ export interface Job {
   endedAt: number | null;
   timeLimitSeconds: number | null;
   allocated: Resources;
+  /** For a pending array, which is listed once: its waiting tasks. `allocated` is what they ask for together. */
+  tasks?: number;
   /** Labelled facts for the detail pane: progress, final status, diagnostics, preemptions… */
   details: Record<string, string>;
+}
+
+const SUSPENDED: Partial<Record<SchedulerKind, RegExp>> = {
+  slurm: /^(?:SUSPENDED|STOPPED)$/,
+  pbs: /^(?:S|U|suspended)$/i,
+  htcondor: /^Suspended$/,
+  gridengine: /[sST]/,
+};
+
+export type JobStage = 'running' | 'suspended' | 'pending' | 'ended';
+
+export function stageOf({ scheduler, phase, state }: Pick<Job, 'scheduler' | 'phase' | 'state'>): JobStage {
+  if (phase !== 'live') return phase;
+  return SUSPENDED[scheduler]?.test(state) ? 'suspended' : 'running';
+}
+
+/** As the scheduler counts them: each task of an array is one. */
+export function countJobs(jobs: readonly Job[], stage: JobStage): number {
+  return jobs.reduce((count, job) => count + (stageOf(job) === stage ? (job.tasks ?? 1) : 0), 0);
+}
+
+/** Slurm gives the CPUs of a suspended job to others, and leaves it its memory. */
+export function heldBy(job: Job): Resources {
+  return job.scheduler === 'slurm' && job.state === 'SUSPENDED'
+    ? { ...job.allocated, cores: 0 }
+    : job.allocated;
+}
+
+/** A name for all tasks of an array, such as `42_*`, which stays while they start and end. Null for another job. */
+export function arrayOf({ scheduler, id }: Pick<Job, 'scheduler' | 'id'>): string | null {
+  const start = scheduler === 'slurm' || scheduler === 'gridengine' ? /^\d+[_.]/.exec(id)?.[0] : undefined;
+  return start === undefined ? null : `${start}*`;
 }
 
 export interface NodeReport {

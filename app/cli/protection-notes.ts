@@ -1,7 +1,7 @@
-import { foldHostList } from '../../main/config/inventory/hostlist';
 import type { PausedProcess } from '../../shared/contract/enforcement';
 import type { HeldBack } from '../../shared/contract/rogues';
 import { plural } from '../../shared/format';
+import { foldHostList } from '../../shared/hosts/hostlist';
 import type { NodeSummary } from '../../shared/node';
 
 /** What a scan should mention although its table does not show it. */

@@ -11,7 +11,9 @@ function refusal(code: 'unavailable' | 'bad-input', message: string): string {
 export function answerCalls(window: BrowserWindow, dispatch: Bridge['callForJson']): void {
   ipcMain.handle(CALL_CHANNEL, async ({ senderFrame }, name: unknown, input: unknown): Promise<string> => {
     const trusted =
-      !window.isDestroyed() && senderFrame === window.webContents.mainFrame && senderFrame.url === PAGE_URL;
+      !window.isDestroyed() &&
+      senderFrame === window.webContents.mainFrame &&
+      senderFrame.url.split('#')[0] === PAGE_URL;
     if (!trusted) return refusal('unavailable', 'Only the console’s window may call the engine');
     if (typeof name !== 'string') return refusal('bad-input', 'A route’s name is text');
     return dispatch(name, input);

@@ -22,6 +22,10 @@ function start(options: LaunchOptions): void {
   const window = createWindow();
   answerCalls(window, createDispatch(window, engine));
   installMenu((command) => sendCommand(window, command));
+  window.on('app-command', (_event, button) => {
+    if (button === 'browser-backward' || button === 'browser-forward')
+      sendCommand(window, button === 'browser-forward' ? 'forward' : 'back');
+  });
   void notifyOfRogues(window, call);
   powerMonitor.on('resume', () => void call('fleet.reconnect', {}));
   app.once('will-quit', (event) => {

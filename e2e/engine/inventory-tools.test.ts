@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { expandHostList, foldHostList } from '../../main/config/inventory/hostlist';
 import { readInventory } from '../../main/config/inventory/inventory';
 import { fixture, fixturePath, folderWith, read, run } from '../../main/config/inventory/testing/files';
 import type { Host } from '../../shared/host';
+import { expandHostList, foldHostList } from '../../shared/hosts/hostlist';
 import { describeLab } from '../lab/vitest';
 
 const words = (text: string) => text.split(/\s+/).filter(Boolean);

@@ -71,7 +71,7 @@ export class ConsolePage {
 
   async switchCluster(item: string): Promise<void> {
     await this.page.getByTitle('Switch cluster').click();
-    await this.button(item).click();
+    await this.page.getByRole('menuitem', { name: item, exact: true }).click();
   }
 
   async press(...keys: string[]): Promise<void> {

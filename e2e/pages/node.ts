@@ -41,6 +41,6 @@ export class NodePage {
 
   async act(item: string): Promise<void> {
     await this.page.getByRole('button', { name: 'Node actions' }).click();
-    await this.page.getByRole('button', { name: item }).click();
+    await this.page.getByRole('menuitem', { name: item }).click();
   }
 }

@@ -140,6 +140,7 @@ class ClusterEngine implements Engine {
       readOnly: this.readOnly,
       clusters: () => this.site.clusters(),
       onNotice: (notice, cluster) => this.announce(notice, cluster),
+      onFleet: (fleet) => this.prompts.askAgainIfRefused(fleet),
       onEvent: (event) => this.events.emit('event', event),
     };
   }

@@ -69,8 +69,8 @@ export interface Fleet {
   readonly backgroundIntervalMs: number;
   /** Whether any node or scheduler goes by this name. */
   isKnownHost(name: string): boolean;
-  /** Tries offline nodes now, and asks again for what was refused or declined. */
-  reconnect(): void;
+  /** Tries offline nodes now, and asks again for what was refused or declined. Settles once they are connecting. */
+  reconnect(): Promise<void>;
   /** The node that an identity is of, however the console that gave it spelled the node. */
   nodeOf(identity: Pick<ProcessIdentity, 'host' | 'bootId'>): FleetNode | null;
   /** The process with this identity, if its node's snapshot holds it. */

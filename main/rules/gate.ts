@@ -66,6 +66,7 @@ export function overruledBy(
 }
 
 export const A_RULE: GateRequest = { by: 'rule', overruled: new Set() };
+export const A_NOTICE: GateRequest = { by: 'notice', overruled: new Set() };
 
 /** What screens show: the gate's answer to a rule, which every protection stops. */
 export function heldBackBy(protections: readonly Protection[]): HeldBack | null {

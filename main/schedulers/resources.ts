@@ -1,4 +1,12 @@
-import type { Job, NodeReport, Queue, Resources } from '../../shared/scheduler';
+import { groupBy } from '../../shared/group-by';
+import {
+  countJobs,
+  heldBy,
+  type Job,
+  type NodeReport,
+  type Queue,
+  type Resources,
+} from '../../shared/scheduler';
 
 export const MIB = 1024 * 1024;
 const NOTHING: Resources = { cores: 0, memoryBytes: 0, gpus: 0 };
@@ -34,26 +42,38 @@ export function sumResources(parts: readonly Resources[]): Resources {
 
 /** Queue totals for a scheduler that reports only jobs and nodes. A pending job's `allocated` is its request. */
 export function tallyQueues(jobs: readonly Job[], nodes: readonly NodeReport[]): Queue[] {
-  const tallies = new Map<string, Record<'live' | 'pending' | 'nodes', Resources[]>>();
-  const add = (queue: string, part: 'live' | 'pending' | 'nodes', resources: Resources): void => {
-    const tally = tallies.get(queue) ?? { live: [], pending: [], nodes: [] };
-    tally[part].push(resources);
-    tallies.set(queue, tally);
-  };
-  for (const node of nodes) for (const queue of node.partitions) add(queue, 'nodes', node.total);
-  for (const job of jobs)
-    if (job.queue !== null && job.phase !== 'ended') add(job.queue, job.phase, job.allocated);
-  return Array.from(tallies, ([name, { live, pending, nodes: totals }]) => ({
+  const byQueue = groupBy(
+    jobs.filter(({ phase }) => phase !== 'ended'),
+    ({ queue }) => queue,
+  );
+  const places = nodes.flatMap(({ partitions, total }) => partitions.map((queue) => ({ queue, total })));
+  const totalsOf = groupBy(places, ({ queue }) => queue);
+  const names = [...new Set([...totalsOf.keys(), ...byQueue.keys()])].filter((name) => name !== null);
+  return names.map((name) =>
+    queueOf(name, byQueue.get(name) ?? [], totalsOf.get(name)?.map(({ total }) => total) ?? []),
+  );
+}
+
+function queueOf(name: string, jobs: readonly Job[], totals: readonly Resources[]): Queue {
+  return {
     name,
-    runningJobs: live.length,
-    pendingJobs: pending.length,
-    allocated: sumResources(live),
-    demand: sumResources([...live, ...pending]),
+    runningJobs: countJobs(jobs, 'running'),
+    pendingJobs: countJobs(jobs, 'pending'),
+    allocated: sumResources(jobs.filter(({ phase }) => phase === 'live').map(heldBy)),
+    demand: sumResources(jobs.map(heldBy)),
     minShare: null,
     maxShare: totals.length === 0 ? null : sumResources(totals),
     fairShare: null,
     headroom: null,
     maxAllocation: null,
     capacityPercent: null,
-  }));
+  };
+}
+
+/** "1,2,6-20:2" */
+export function countTasks(list: string): number {
+  return list.split(',').reduce((sum, range) => {
+    const [first = 0, last = first, step = 1] = range.split(/[-:]/).map(Number);
+    return sum + (Math.floor((last - first) / step) + 1 || 1);
+  }, 0);
 }

@@ -1,4 +1,4 @@
-import { foldHostList } from '../config/inventory/hostlist';
+import { foldHostList } from '../../shared/hosts/hostlist';
 import { JOB_FIELDS } from '../schedulers/slurm/jobs';
 import type { ScheduledNode, SimulatedJob } from './batch-system';
 import type { SimulatedCluster } from './cluster';

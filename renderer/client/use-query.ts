@@ -1,5 +1,6 @@
 import { hashKey, keepPreviousData, useQuery as useCachedQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
+import type { Coverage } from '../../shared/contract/route';
 import { useViewedCluster, viewedCluster } from '../state/navigation';
 import { callAsGiven, forCluster } from './bridge';
 import { queryClient } from './query-client';
@@ -14,6 +15,8 @@ export interface Query<Data> {
   error: string | null;
   /** The data shown is old: the last request failed, or its reply is overdue. */
   stale: boolean;
+  /** What the data shown rests on. */
+  coverage: Coverage | undefined;
   /** The data shown answers an earlier input; the reply to this one is on its way. */
   superseded: boolean;
   askAgain: () => Promise<unknown>;
@@ -29,7 +32,8 @@ const useOverdue = create<readonly string[]>(() => []);
 
 /** A failure is cached like any reply, beside the last good value, so that it does not blink at each poll. */
 interface Answer<Data> {
-  data: Data | undefined;
+  data?: Data;
+  coverage?: Coverage;
   error: string | null;
 }
 
@@ -39,8 +43,8 @@ async function ask<Name extends RouteName>(name: Name, input: Input<Name>): Prom
   const reply = await callAsGiven(name, input);
   clearTimeout(timer);
   useOverdue.setState((keys) => keys.filter((overdue) => overdue !== key), true);
-  if (reply.ok) return { data: reply.value, error: null };
-  return { data: queryClient.getQueryData<Answer<Output<Name>>>([name, input])?.data, error: reply.message };
+  if (reply.ok) return { data: reply.value, coverage: reply.coverage, error: null };
+  return { ...queryClient.getQueryData<Answer<Output<Name>>>([name, input]), error: reply.message };
 }
 
 /** Asks ahead for a view that is about to be shown. */
@@ -71,9 +75,10 @@ export function useQuery<Name extends RouteName>(
     enabled,
   });
   const overdue = useOverdue((keys) => keys.includes(key));
-  const { data, error = null } = answer ?? {};
+  const { data, coverage, error = null } = answer ?? {};
   return {
     data,
+    coverage,
     error,
     stale: data !== undefined && (error !== null || overdue),
     superseded: isPlaceholderData,

@@ -1,8 +1,10 @@
 import { type ReactElement, useEffect } from 'react';
 import { call } from '../client/bridge';
+import { useSignIn } from '../client/token';
 import { useSession, useShowsAllClusters } from '../client/use-session';
 import { FirstRunScreen } from '../features/first-run/first-run-screen';
 import { PromptDialog } from '../features/prompts/prompt-dialog';
+import { useAddressBar } from '../state/address-bar';
 import { useCommands } from '../state/commands';
 import { openDialog, useDialog } from '../state/dialog';
 import { setTheme, toggleTheme, useTheme } from '../state/theme';
@@ -10,12 +12,15 @@ import { Loaded } from '../ui/states';
 import { ErrorBoundary } from './error-boundary';
 import { HelpDialog } from './help-dialog';
 import { Palette } from './palette';
+import { SignIn } from './sign-in';
 import './shell.css';
 import { Toasts } from './toasts';
 import { Workspace } from './workspace';
 
 export function App(): ReactElement {
+  useAddressBar();
   const session = useSession();
+  const needsToken = useSignIn(({ isNeeded }) => isNeeded);
   const { dialog } = useDialog();
   const { theme } = useTheme();
   useEffect(() => {
@@ -43,10 +48,11 @@ export function App(): ReactElement {
     { id: 'theme.system', title: 'Follow the system’s theme', run: () => setTheme('system') },
   ]);
 
+  if (needsToken && session.data === undefined) return <SignIn />;
   const prompt = session.data?.prompts[0];
   return (
     <ErrorBoundary>
-      <Loaded query={{ ...session, stale: false }}>
+      <Loaded query={{ ...session, stale: false, coverage: undefined }}>
         {(data) =>
           data.cluster ? (
             <Workspace key={data.clusters ? 'all' : data.cluster.id} session={data} />

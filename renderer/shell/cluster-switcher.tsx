@@ -5,9 +5,10 @@ import { plural } from '../../shared/format';
 import { sendOrWarn } from '../client/send';
 import { useShowsAllClusters } from '../client/use-session';
 import { OpenClusterDialog } from '../features/first-run/open-cluster-dialog';
+import { useNavigation } from '../state/address-bar';
 import { useCommands } from '../state/commands';
 import { openDialog } from '../state/dialog';
-import { showCluster, useNavigation, useViewedCluster } from '../state/navigation';
+import { showCluster, useViewedCluster } from '../state/navigation';
 import logo from '../ui/logo.svg';
 import { Menu } from '../ui/menu';
 
@@ -79,12 +80,12 @@ export function ClusterSwitcher({
   return (
     <Menu
       items={commands}
-      trigger={(props) => (
-        <button type="button" className="switcher row" title="Switch cluster" {...props}>
+      trigger={
+        <button type="button" className="switcher row" title="Switch cluster">
           {identity}
           <ChevronsUpDown className="muted" />
         </button>
-      )}
+      }
     />
   );
 }

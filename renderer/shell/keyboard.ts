@@ -3,7 +3,7 @@ import { availableCommands } from '../state/commands';
 const SEQUENCE_MS = 1200;
 
 export function isDialogOpen(): boolean {
-  return document.querySelector('dialog[open], :popover-open') !== null;
+  return document.querySelector('dialog[open], [role=menu]') !== null;
 }
 
 function nameOf({ key, ctrlKey, metaKey }: KeyboardEvent): string {
@@ -14,11 +14,23 @@ function nameOf({ key, ctrlKey, metaKey }: KeyboardEvent): string {
 function belongsToControl(target: EventTarget | null, key: string): boolean {
   if (!(target instanceof Element) || key.startsWith('Mod+')) return false;
   if (target.matches('input:not([type=checkbox], [type=range]), textarea, select')) return true;
-  if (target.matches('[type=range]')) return /^(Arrow|Page|Home|End)/.test(key);
+  if (target.closest('[type=range], .detail-pane') && /^(Arrow|Page|Home|End)/.test(key)) return true;
   return target.matches('button, input, summary') && (key === 'Enter' || key === 'Space');
 }
 
+/** Esc reaches an urgent command before a field, a menu or a dialog has it. */
+function takeEscape(event: KeyboardEvent): void {
+  const command =
+    event.key === 'Escape' &&
+    availableCommands().find(({ urgent, keys }) => urgent && keys?.includes('Escape'));
+  if (!command) return;
+  event.preventDefault();
+  event.stopPropagation();
+  command.run();
+}
+
 export function listenForKeys(): void {
+  addEventListener('keydown', takeEscape, { capture: true });
   let prefix = { key: '', at: -Infinity };
   document.addEventListener('keydown', (event) => {
     const key = nameOf(event);

@@ -1,12 +1,15 @@
 import { Command } from 'cmdk';
 import { type ReactElement, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { parsePath } from 'react-router';
 import { placeOf } from '../../shared/in-cluster';
 import { useQuery } from '../client/use-query';
 import { useSession } from '../client/use-session';
+import { goTo } from '../state/address-bar';
 import type { Command as Entry } from '../state/commands';
 import { closeDialog } from '../state/dialog';
-import { navigate, navigateFrom } from '../state/navigation';
+import { navigateFrom, navigateWith } from '../state/navigation';
+import { placeAt } from '../state/place';
 import { Keys } from '../ui/badge';
 import { Modal } from '../ui/dialog';
 import { commandGroups } from './command-groups';
@@ -32,7 +35,13 @@ export function Palette(): ReactElement {
     group,
     entries.filter(({ title }) => matches(`${group} ${title}`)),
   ]);
-  if (open && words.length > 0) {
+  const address = /^\S*#(\/\S*)$/.exec(text.trim())?.[1];
+  if (address) {
+    groups.push([
+      'Link',
+      [{ id: 'link', title: 'Open this link', run: () => goTo(placeAt(parsePath(address))) }],
+    ]);
+  } else if (open && words.length > 0) {
     const found = nodes.filter(({ name }) => matches(name)).slice(0, MOST_NODES);
     groups.push(
       [
@@ -42,7 +51,10 @@ export function Palette(): ReactElement {
           return { id: `node.${title}`, title, run: () => navigateFrom({ cluster }, 'nodes', name) };
         }),
       ],
-      ['Processes', [{ id: 'search', title: `Search for “${text}”`, run: () => navigate('search', text) }]],
+      [
+        'Processes',
+        [{ id: 'search', title: `Search for “${text}”`, run: () => navigateWith('search', { q: text }) }],
+      ],
     );
   }
 
@@ -52,7 +64,7 @@ export function Palette(): ReactElement {
         <Command.Input
           value={text}
           onValueChange={setText}
-          placeholder="Type a command, a node or a search…"
+          placeholder="Type a command, a node, a search or a link…"
         />
         <Command.List>
           {groups

@@ -1,16 +1,17 @@
 import {
   ChartLine,
+  Gavel,
   History,
   LayoutGrid,
   ListChecks,
-  Users,
-  Gavel,
   type LucideIcon,
   OctagonAlert,
   ScrollText,
   Search,
   Server,
+  ShieldCheck,
   Stethoscope,
+  Users,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { AuditScreen } from '../features/audit/audit-screen';
@@ -23,9 +24,11 @@ import { InboxScreen } from '../features/inbox/inbox-screen';
 import { JobsScreen } from '../features/jobs/jobs-screen';
 import { NodesScreen } from '../features/nodes/nodes-screen';
 import { OverviewScreen } from '../features/overview/overview-screen';
+import { PolicyScreen } from '../features/policy-screen/policy-screen';
 import { SearchScreen } from '../features/search/search-screen';
 import { UsersScreen } from '../features/users/users-screen';
-import type { ScreenId, ScreenProps } from '../state/navigation';
+import type { ScreenProps } from '../state/navigation';
+import type { ScreenId } from '../state/place';
 
 interface Screen {
   id: ScreenId;
@@ -92,6 +95,7 @@ export const SCREENS: readonly Screen[] = [
   { id: 'jobs', title: 'Jobs', section: 'Analyse', icon: ListChecks, key: 'j', component: JobsScreen },
   { id: 'users', title: 'Users', section: 'Analyse', icon: Users, key: 'u', component: UsersScreen },
   { id: 'history', title: 'History', section: 'Analyse', icon: History, key: 'h', component: HistoryScreen },
+  { id: 'policy', title: 'Policy', section: 'Operate', icon: ShieldCheck, key: 'p', component: PolicyScreen },
   {
     id: 'enforcement',
     title: 'Enforcement',

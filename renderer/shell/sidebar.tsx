@@ -1,16 +1,25 @@
-import { Keyboard, Search, SunMoon } from 'lucide-react';
+import { Keyboard, Link2, Search, SunMoon } from 'lucide-react';
 import { Fragment, type ReactElement } from 'react';
 import type { FleetSummary } from '../../shared/contract/fleet';
 import type { Session } from '../../shared/contract/session';
 import { formatCount, plural } from '../../shared/format';
 import { useQuery } from '../client/use-query';
+import { goBack, goForward, linkToHere, useNavigation } from '../state/address-bar';
 import { runCommand, useCommands } from '../state/commands';
-import { goBack, navigate, useNavigation } from '../state/navigation';
+import { navigate } from '../state/navigation';
 import { toggleTheme } from '../state/theme';
+import { showToast } from '../state/toasts';
 import { Badge, Keys } from '../ui/badge';
 import { IconButton } from '../ui/button';
 import { ClusterSwitcher } from './cluster-switcher';
 import { SCREENS } from './screens';
+
+function copyLink(): void {
+  navigator.clipboard.writeText(linkToHere()).then(
+    () => showToast('ok', 'The link is copied. It holds no token.'),
+    () => showToast('warning', `It could not be copied: ${linkToHere()}`),
+  );
+}
 
 export function Sidebar({
   session,
@@ -29,6 +38,8 @@ export function Sidebar({
       run: () => navigate(id),
     })),
     { id: 'back', title: 'Back', keys: ['Escape'], run: goBack },
+    { id: 'forward', title: 'Forward', run: goForward },
+    { id: 'link.copy', title: 'Copy link', keys: ['y'], run: copyLink },
   ]);
   return (
     <nav className="sidebar" aria-label="Screens">
@@ -44,6 +55,7 @@ export function Sidebar({
           <button
             type="button"
             className="sidebar-item row"
+            title={title}
             aria-current={id === current ? 'page' : undefined}
             onClick={() => navigate(id)}
           >
@@ -60,6 +72,7 @@ export function Sidebar({
       ))}
       <div className="sidebar-tools row">
         <IconButton icon={SunMoon} label="Switch between light and dark" onClick={toggleTheme} />
+        <IconButton icon={Link2} label="Copy link" onClick={copyLink} />
         <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => runCommand('help')} />
       </div>
     </nav>

@@ -60,7 +60,7 @@ export function StatusBar({
       <span className="truncate grow">
         {data && `${stale ? 'Last known: ' : ''}${describeCoverage(data)}`}
       </span>
-      {data && !data.clusters && (
+      {data && !data.clusters && !stale && (
         <>
           {MODES[data.schedulerMode]}
           {data.schedulers.map((status) => (

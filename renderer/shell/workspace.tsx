@@ -5,9 +5,12 @@ import { useQuery } from '../client/use-query';
 import { useShowsAllClusters } from '../client/use-session';
 import { ChooseCluster } from '../features/clusters/choose-cluster';
 import { undoAllReaps } from '../features/reap/quick-reaps';
+import { useNavigation } from '../state/address-bar';
 import { closeDialog } from '../state/dialog';
-import { resetNavigation, useNavigation, useViewedCluster } from '../state/navigation';
-import { setCursor } from '../state/time';
+import { resetNavigation, useViewedCluster } from '../state/navigation';
+import { Button } from '../ui/button';
+import { Sourced } from '../ui/known';
+import { EmptyState } from '../ui/states';
 import { Banners } from './banners';
 import { ErrorBoundary } from './error-boundary';
 import { SCREENS } from './screens';
@@ -18,7 +21,6 @@ import { StatusBar } from './status-bar';
 function dropPending(): void {
   undoAllReaps();
   closeDialog();
-  setCursor(null);
 }
 
 function leaveCluster(): void {
@@ -29,12 +31,17 @@ function leaveCluster(): void {
 
 useNavigation.subscribe((now, before) => now.place.cluster !== before.place.cluster && dropPending());
 
-function CurrentScreen(): ReactElement | null {
+function CurrentScreen(): ReactElement {
   const id = useNavigation(({ place }) => place.screen);
   const subject = useNavigation(({ place }) => place.subject);
   const screen = SCREENS.find((candidate) => candidate.id === id);
   const Component = useShowsAllClusters() ? (screen?.forAllClusters ?? ChooseCluster) : screen?.component;
-  if (Component === undefined) return null;
+  if (Component === undefined)
+    return (
+      <EmptyState title={`There is no screen called ${id}`}>
+        The link may be cut off or mistyped. Choose a screen.
+      </EmptyState>
+    );
   return (
     <ErrorBoundary key={`${id} ${subject}`}>
       <Component subject={subject} />
@@ -49,7 +56,9 @@ function Frame({ session, children }: { session: Session; children: ReactElement
       <Sidebar session={session} summary={summary.data} />
       <main>
         <Banners session={session} summary={summary} />
-        {children}
+        <Sourced query={summary} ownGaps={false}>
+          {children}
+        </Sourced>
       </main>
       <StatusBar session={session} summary={summary} />
     </div>
@@ -60,9 +69,15 @@ export function Workspace({ session }: { session: Session }): ReactElement {
   useEffect(() => leaveCluster, []);
   const viewed = useViewedCluster();
   const isGone = viewed !== undefined && !session.clusters?.includes(viewed);
-  useEffect(() => {
-    if (isGone) resetNavigation();
-  }, [isGone]);
+  if (isGone)
+    return (
+      <EmptyState
+        title={`No cluster called ${viewed} is open here`}
+        action={<Button onClick={resetNavigation}>Show what is open</Button>}
+      >
+        The link may be another console’s.
+      </EmptyState>
+    );
   return (
     <Frame key={viewed} session={session}>
       <CurrentScreen />

@@ -1,44 +1,18 @@
-import { create } from 'zustand';
 import { type InCluster, splitQualified } from '../../shared/in-cluster';
-
-export type ScreenId =
-  | 'overview'
-  | 'rogues'
-  | 'nodes'
-  | 'dashboard'
-  | 'jobs'
-  | 'users'
-  | 'search'
-  | 'history'
-  | 'enforcement'
-  | 'audit'
-  | 'doctor';
-
-interface Place {
-  /** Where several are open, the cluster on show; undefined for all of them. */
-  cluster?: string;
-  screen: ScreenId;
-  /** What the screen is opened on: a node's name, a job's id, a user, a search. */
-  subject: string | null;
-  /** The selected row, by identity, so that it survives sorting and going back. */
-  selection: string | null;
-}
+import { amend, goTo, useNavigation } from './address-bar';
+import { type Place, type ScreenId, START } from './place';
 
 export interface ScreenProps {
   subject: string | null;
 }
 
-const TRAIL_LENGTH = 50;
-const START: Place = { screen: 'overview', subject: null, selection: null };
-
-export const useNavigation = create<{ place: Place; trail: Place[] }>(() => ({ place: START, trail: [] }));
-
-function goTo(next: Place): void {
-  useNavigation.setState(({ place, trail }) => {
-    const isSame =
-      place.cluster === next.cluster && place.screen === next.screen && place.subject === next.subject;
-    return { place: next, trail: isSame ? trail : [...trail, place].slice(-TRAIL_LENGTH) };
-  });
+function open(next: Pick<Place, 'cluster' | 'screen'> & Partial<Place>): void {
+  const { place } = useNavigation.getState();
+  const { cluster, screen, subject = null, selection = null, choices } = next;
+  if (cluster === place.cluster && screen === place.screen && subject === place.subject && !choices)
+    return amend({ selection });
+  const cursor = cluster === place.cluster ? place.cursor : null;
+  goTo({ ...START, cursor, rangeMs: place.rangeMs, ...next });
 }
 
 export function navigate(
@@ -57,12 +31,20 @@ export function navigateFrom(
   selection: string | null = null,
 ): void {
   const isLeavingAll = cluster !== viewedCluster() && selection !== null;
-  goTo({ cluster, screen, subject, selection: isLeavingAll ? splitQualified(selection).id : selection });
+  open({ cluster, screen, subject, selection: isLeavingAll ? splitQualified(selection).id : selection });
+}
+
+export function navigateWith(screen: ScreenId, choices: Place['choices']): void {
+  open({ cluster: viewedCluster(), screen, choices });
+}
+
+export function showNodeAt(host: string, cursor: number): void {
+  open({ cluster: viewedCluster(), screen: 'nodes', subject: host, cursor });
 }
 
 /** Undefined shows all of them. */
-export function showCluster(cluster: string | undefined, screen: ScreenId = 'overview'): void {
-  goTo({ ...START, cluster, screen });
+export function showCluster(cluster: string | undefined, screen = START.screen): void {
+  open({ cluster, screen });
 }
 
 export function viewedCluster(): string | undefined {
@@ -73,16 +55,12 @@ export function useViewedCluster(): string | undefined {
   return useNavigation(({ place }) => place.cluster);
 }
 
-export function goBack(): void {
-  useNavigation.setState(({ place, trail }) => ({ place: trail.at(-1) ?? place, trail: trail.slice(0, -1) }));
-}
-
 export function resetNavigation(): void {
-  useNavigation.setState({ place: START, trail: [] });
+  amend({ ...START, cluster: undefined });
 }
 
 export function select(selection: string | null): void {
-  useNavigation.setState(({ place }) => ({ place: { ...place, selection } }));
+  amend({ selection });
 }
 
 export function useSelection(): string | null {

@@ -1,18 +1,14 @@
-import { create } from 'zustand';
+import { amend, useNavigation } from './address-bar';
+import type { Place } from './place';
 
-interface Time {
-  /** The moment on show, in wall-clock milliseconds; null is now. */
-  cursor: number | null;
-  /** How far back the charts reach. */
-  rangeMs: number;
+export function useTime<Value>(read: (time: Pick<Place, 'cursor' | 'rangeMs'>) => Value): Value {
+  return useNavigation(({ place }) => read(place));
 }
 
-export const useTime = create<Time>(() => ({ cursor: null, rangeMs: 15 * 60_000 }));
-
 export function setCursor(cursor: number | null): void {
-  useTime.setState({ cursor });
+  amend({ cursor });
 }
 
 export function setRange(rangeMs: number): void {
-  useTime.setState({ rangeMs });
+  amend({ rangeMs });
 }

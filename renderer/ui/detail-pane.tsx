@@ -17,7 +17,8 @@ interface DetailPaneProps {
 export function DetailPane({ heading, actions, onClose, children }: DetailPaneProps): ReactElement {
   useCommands('Table', [{ id: 'details.close', title: 'Close the details', keys: ['Escape'], run: onClose }]);
   return (
-    <section className="panel detail-pane" aria-label="Details">
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so the keyboard must reach it.
+    <section className="panel detail-pane" aria-label="Details" tabIndex={0}>
       <header className="row">
         <h2 className="row grow">{heading}</h2>
         {actions}

@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { type ReactElement, type ReactNode, useLayoutEffect, useRef } from 'react';
+import { createContext, type ReactElement, type ReactNode, useLayoutEffect, useRef } from 'react';
 import { IconButton } from './button';
 import './dialog.css';
 
@@ -10,6 +10,8 @@ interface ModalProps {
   children: ReactNode;
 }
 
+export const InDialog = createContext(false);
+
 /** Open for as long as it is mounted. The browser traps focus in it and gives focus back afterwards. */
 export function Modal({ label, className, onClose, children }: ModalProps): ReactElement {
   const ref = useRef<HTMLDialogElement>(null);
@@ -18,12 +20,16 @@ export function Modal({ label, className, onClose, children }: ModalProps): Reac
     dialog?.showModal();
     const first = (selector: string): HTMLElement | null | undefined =>
       dialog?.querySelector<HTMLElement>(selector);
-    (first('[data-autofocus]') ?? first('select, input:not([type=checkbox]), [aria-pressed=true]'))?.focus();
+    (
+      first('[data-autofocus]') ??
+      first('select, input:not([type=checkbox]), [aria-pressed=true]') ??
+      first('[data-focus-last]')
+    )?.focus();
     return () => dialog?.close();
   }, []);
   return (
     <dialog ref={ref} className={className} aria-label={label} onCancel={onClose}>
-      {children}
+      <InDialog value>{children}</InDialog>
     </dialog>
   );
 }

@@ -1,8 +1,10 @@
 import { type ReactElement, type ReactNode, useState } from 'react';
 import { closeDialog } from '../state/dialog';
+import { showToast } from '../state/toasts';
 import { Button } from './button';
 import { Dialog } from './dialog';
-import { Failure } from './states';
+import { Failure, Working } from './states';
+import { useIsShown } from './use-is-shown';
 
 interface FormDialogProps {
   title: string;
@@ -25,12 +27,14 @@ export function FormDialog({
 }: FormDialogProps): ReactElement {
   const [pending, setPending] = useState(false);
   const [failure, setFailure] = useState<string | null>(null);
+  const isShown = useIsShown();
   async function onSubmit(): Promise<void> {
     setPending(true);
     const cause = await submit();
     setPending(false);
     setFailure(cause);
-    if (cause === null) closeDialog();
+    if (!isShown()) showToast(cause === null ? 'ok' : 'warning', `${title}: ${cause ?? 'done'}`);
+    else if (cause === null) closeDialog();
   }
   return (
     <Dialog
@@ -40,8 +44,9 @@ export function FormDialog({
       onSubmit={() => void onSubmit()}
       footer={
         <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={!ready || pending}>
+          {pending && <Working>It cannot be called back now.</Working>}
+          <Button onClick={closeDialog}>{pending ? 'Hide' : 'Cancel'}</Button>
+          <Button type="submit" variant="primary" data-focus-last disabled={!ready || pending}>
             {submitLabel}
           </Button>
         </>

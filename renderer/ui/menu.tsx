@@ -1,5 +1,6 @@
+import { Content, Item, Portal, Root, Trigger } from '@radix-ui/react-dropdown-menu';
 import type { LucideIcon } from 'lucide-react';
-import { type ComponentProps, type ReactElement, useId } from 'react';
+import { type ReactElement, useRef, useState } from 'react';
 import { Keys } from './badge';
 import './menu.css';
 
@@ -13,34 +14,56 @@ export interface MenuItem {
 }
 
 interface MenuProps {
-  /** Draws the button that opens the menu, given the props that tie the two together. */
-  trigger: (props: Pick<ComponentProps<'button'>, 'popoverTarget'>) => ReactElement;
+  /** The button that opens it. */
+  trigger: ReactElement;
   items: readonly MenuItem[];
 }
 
 export function Menu({ trigger, items }: MenuProps): ReactElement {
-  const id = useId();
+  const [button, setButton] = useState<HTMLButtonElement | null>(null);
+  const chosen = useRef<MenuItem>(undefined);
+  // The focus goes back first, so that a dialog which the item opens returns it there too.
+  function runChosen(event: Event): void {
+    if (!chosen.current) return;
+    event.preventDefault();
+    button?.focus();
+    chosen.current.run();
+    chosen.current = undefined;
+  }
   return (
-    <>
-      {trigger({ popoverTarget: id })}
-      <div id={id} popover="auto" className="menu">
-        {items.map(({ title, icon: Icon, keys, danger, disabled, run }, index) => (
-          <button
-            key={index}
-            type="button"
-            className="row"
-            data-danger={danger}
-            disabled={disabled}
-            popoverTarget={id}
-            popoverTargetAction="hide"
-            onClick={run}
-          >
-            {Icon && <Icon />}
-            <span className="truncate grow">{title}</span>
-            {keys?.[0] !== undefined && <Keys keys={keys[0]} />}
-          </button>
-        ))}
-      </div>
-    </>
+    // A modal one would write a style sheet, which the page's security policy forbids.
+    <Root modal={false}>
+      <Trigger asChild ref={setButton}>
+        {trigger}
+      </Trigger>
+      <Portal container={button?.closest('dialog') ?? undefined}>
+        <Content
+          className="menu"
+          align="start"
+          sideOffset={4}
+          collisionPadding={8}
+          loop
+          onCloseAutoFocus={runChosen}
+        >
+          {items.map((item, index) => (
+            <Item
+              key={index}
+              className="row"
+              data-danger={item.danger}
+              disabled={item.disabled}
+              onSelect={() => (chosen.current = item)}
+            >
+              {item.icon && <item.icon />}
+              <span className="truncate grow">{item.title}</span>
+              {item.keys?.[0] !== undefined && (
+                <span aria-hidden>
+                  <Keys keys={item.keys[0]} />
+                </span>
+              )}
+            </Item>
+          ))}
+        </Content>
+      </Portal>
+    </Root>
   );
 }

@@ -2,6 +2,7 @@ import { clsx } from 'clsx';
 import { ArrowLeft } from 'lucide-react';
 import { type ReactElement, type ReactNode, useId } from 'react';
 import { IconButton } from './button';
+import { useKnown } from './known';
 import './panel.css';
 
 interface PanelProps {
@@ -17,7 +18,7 @@ interface PanelProps {
 export function Panel({ title, hint, actions, flush, className, children }: PanelProps): ReactElement {
   const titleId = useId();
   return (
-    <section className={clsx('panel', className)} aria-labelledby={titleId}>
+    <section className={clsx('panel', className)} aria-labelledby={titleId} data-known={useKnown().known}>
       <header className="row">
         <h2 id={titleId} className="truncate">
           {title}

@@ -1,4 +1,5 @@
 import type { ReactElement, ReactNode } from 'react';
+import { KnownNote, useKnown } from './known';
 import './stat.css';
 import type { Tone } from './tone';
 
@@ -12,17 +13,22 @@ interface StatProps {
 export function Stat({ label, value, hint, tone }: StatProps): ReactElement {
   return (
     <div className="stat">
-      <dt className="truncate">{label}</dt>
+      <dt>{label}</dt>
       <dd className="stat-value truncate" data-tone={tone}>
         {value}
       </dd>
-      {hint !== undefined && <dd className="muted small truncate">{hint}</dd>}
+      {hint !== undefined && <dd className="muted small">{hint}</dd>}
     </div>
   );
 }
 
 export function StatRow({ children }: { children: ReactNode }): ReactElement {
-  return <dl className="stat-row">{children}</dl>;
+  return (
+    <div className="stat-tiles" data-known={useKnown().known}>
+      <dl className="stat-row">{children}</dl>
+      <KnownNote />
+    </div>
+  );
 }
 
 interface MeterProps {

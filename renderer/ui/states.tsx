@@ -1,6 +1,8 @@
-import { Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
+import { CircleQuestionMark, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
+import { createContext, type ReactElement, type ReactNode, useContext } from 'react';
+import { describeKnown } from '../../shared/reply-coverage';
 import type { Query } from '../client/use-query';
+import { Sourced, useKnown } from './known';
 import './states.css';
 import type { Tone } from './tone';
 
@@ -13,13 +15,32 @@ interface EmptyStateProps {
   action?: ReactNode;
 }
 
-export function EmptyState({
-  icon: Icon = Info,
-  tone = 'neutral',
-  title,
-  children,
-  action,
-}: EmptyStateProps): ReactElement {
+/** True in a table with no rows, where "there is none" holds only if everything was in sight. An empty state with
+ * another tone than the usual or `ok` makes no such claim. */
+export const InEmptyTable = createContext(false);
+
+const UNSURE = { part: 'None in sight; the rest is not known', old: 'Not known now', none: 'Not known' };
+
+export function EmptyState(props: EmptyStateProps): ReactElement {
+  const coverage = useKnown();
+  const isClaim = useContext(InEmptyTable) && (props.tone === undefined || props.tone === 'ok');
+  const {
+    icon: Icon = Info,
+    tone = 'neutral',
+    title,
+    children,
+    action,
+  }: EmptyStateProps = isClaim && coverage.known !== 'all'
+    ? {
+        icon: CircleQuestionMark,
+        title: UNSURE[coverage.known],
+        children: (
+          <>
+            {describeKnown(coverage)}. {coverage.known === 'part' && props.tone !== 'ok' && props.children}
+          </>
+        ),
+      }
+    : props;
   return (
     <div className="state">
       <span className="state-icon" data-tone={tone}>
@@ -37,6 +58,16 @@ export function Loading({ children = 'Loading…' }: { children?: ReactNode }): 
     <output className="state muted">
       <LoaderCircle className="spin" />
       {children}
+    </output>
+  );
+}
+
+/** For the foot of a dialog whose request is under way. */
+export function Working({ children }: { children: ReactNode }): ReactElement {
+  return (
+    <output className="row grow muted">
+      <LoaderCircle className="spin" />
+      Working… {children}
     </output>
   );
 }
@@ -77,12 +108,12 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** Shows a query's data, or that it is loading or has failed. Stale data loses its colour. */
+/** Shows a query's data, or that it is loading or has failed. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactElement {
   if (query.data !== undefined)
     return (
-      <div className="loaded" data-stale={query.stale}>
-        {children(query.data)}
+      <div className="loaded">
+        <Sourced query={query}>{children(query.data)}</Sourced>
       </div>
     );
   if (query.error === null) return <Loading />;

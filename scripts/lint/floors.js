@@ -31,7 +31,7 @@ const FLOORS = {
   'main/base': ['sqlite files'],
   renderer: ['shell', 'features', 'ui', 'client', 'state'],
   'renderer/features': [
-    'clusters',
+    'clusters policy-screen',
     'audit doctor enforcement first-run inbox nodes overview prompts search users',
     'jobs',
     'processes dashboard',

@@ -99,7 +99,7 @@ export const JOB_SORTS = [
 ] as const;
 export type JobSort = (typeof JOB_SORTS)[number];
 
-export const JOB_SETS = ['live', 'flagged', 'pending', 'ended'] as const;
+export const JOB_SETS = ['live', 'flagged', 'suspended', 'pending', 'ended'] as const;
 export type JobSet = (typeof JOB_SETS)[number];
 
 const name = z.string().max(1000);

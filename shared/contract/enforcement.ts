@@ -90,6 +90,8 @@ export interface EnforcementStatus {
   enforcer: boolean;
   /** Set while the circuit breaker has halted automatic action. */
   breaker: { at: number; cause: string } | null;
+  /** In shadow mode, why the breaker would have halted automatic action. */
+  wouldHalt: string | null;
   warnings: PendingWarning[];
   reprieves: Reprieve[];
   paused: PausedProcess[];
@@ -97,11 +99,29 @@ export interface EnforcementStatus {
   maintenance: MaintenanceEntry[];
 }
 
+/** What a list of rules makes of one rogue tree, as things are now. */
+export interface RuleOutlook {
+  id: string;
+  host: string;
+  user: string;
+  command: string;
+  /** The first rule that matches, counted from 0; null if none does. */
+  rule: number | null;
+  ruleName: string | null;
+  action: (typeof RULE_ACTIONS)[number] | null;
+  processCount: number;
+  /** How many of them the gate lets the rule have. */
+  taken: number;
+  /** Why any are left. */
+  left: string | null;
+}
+
 const text = z.string().min(1).max(1000);
 const hosts = z.array(text).min(1).max(10_000);
 
 export const enforcementRoutes = {
   'enforcement.status': route('query', z.object({})).returns<EnforcementStatus>(),
+  'enforcement.outlook': route('query', z.object({})).returns<RuleOutlook[]>(),
   'enforcement.resetBreaker': route('action', z.object({})).returns<null>(),
   // The whole request, or the trees of the given processes or user. They are spared for `seconds`, or until they end.
   'enforcement.cancelWarning': route(

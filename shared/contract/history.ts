@@ -54,6 +54,8 @@ export interface NodeInThePast {
   /** The step of the record that holds the moment asked for. */
   from: number;
   stepMs: number;
+  /** Some processes could not be seen or judged then, so there may have been more rogues. */
+  uncertain: boolean;
   rogues: (RogueLife & { usedCores: number | null; usedBytes: number | null })[];
   busiest: PastProcess[];
 }
@@ -70,8 +72,10 @@ export interface Waste {
 export interface WasteReport {
   since: number;
   until: number;
-  /** For how long a console was recording within the period. With 0, the report says nothing. */
+  /** For how long a console was recording and could judge, within the period. With 0, the report says nothing. */
   watchedSeconds: number;
+  /** For how much longer it was recording without a whole answer from the schedulers. */
+  unjudgedSeconds: number;
   total: Waste;
   /** Both by core-hours, most first. */
   users: (Waste & { user: string; nodes: number })[];
@@ -105,9 +109,10 @@ export const historyRoutes = {
   // Null if nothing was recorded at that moment; likewise for a node.
   'history.map': route('query', z.object({ at: moment })).returns<MapNode[] | null>(),
   'history.node': route('query', z.object({ host: name, at: moment })).returns<NodeInThePast | null>(),
-  // Those seen in the period, the latest to appear first.
-  'history.rogues': route('query', z.object({ ...period, user: name.optional(), ...pageInput })).returns<
-    Page<RogueLife>
-  >(),
+  // Those seen in the period, the latest to appear first. Each word of `text` is looked for in what describes one.
+  'history.rogues': route(
+    'query',
+    z.object({ ...period, user: name.optional(), text: name.optional(), ...pageInput }),
+  ).returns<Page<RogueLife>>(),
   'history.waste': route('query', z.object(period)).returns<WasteReport>(),
 };

@@ -1,8 +1,11 @@
 import { z } from 'zod';
 
+/** A page is of one moment, so an export asks for one that holds everything. */
+export const MAX_PAGE = 250_000;
+
 export const pageInput = {
   offset: z.int().min(0).default(0),
-  limit: z.int().min(0).max(10_000).default(200),
+  limit: z.int().min(0).max(MAX_PAGE).default(200),
 };
 
 export interface Page<Row> {

@@ -1,20 +1,47 @@
 import { z } from 'zod';
 import type { Verdict } from '../verdict';
+import { ENFORCEMENT_MODES, type RuleOutlook } from './enforcement';
 import { route } from './route';
 
 const name = z.string().trim().min(1).max(4096);
 const hosts = z.array(name).min(1).max(100_000);
+
+/** The lists that the console shows, by their keys in the file. */
+export const POLICY_LISTS = [
+  'exempt.users',
+  'exempt.groups',
+  'exempt.commands',
+  'reservations',
+  'loginNodes.hosts',
+  'enforcement.rules',
+] as const;
+export type PolicyList = (typeof POLICY_LISTS)[number];
+
+/** One item of a list. `was` is its value as JSON, so that an edit from an outdated listing is refused. */
+const itemSchema = z.strictObject({
+  list: z.enum(POLICY_LISTS),
+  index: z.int().min(0),
+  was: z.string().max(1_000_000),
+});
+export type PolicyItem = z.infer<typeof itemSchema>;
+
+/** With the keys and values of a rule in the file, which checks them. */
+const ruleSchema = z.record(
+  z.string().max(40),
+  z.union([name, z.number(), z.boolean(), z.array(z.union([name, z.number()])).max(10_000)]),
+);
+export type WrittenRule = z.infer<typeof ruleSchema>;
 
 const policyEditSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('exempt-user'), user: name }),
   z.strictObject({ kind: z.literal('exempt-group'), group: name }),
   // An executable (`ProcessDetail.executable`), or /regex/ for the whole command line.
   z.strictObject({ kind: z.literal('exempt-command'), command: name, children: z.boolean().optional() }),
-  // `until` is in wall-clock milliseconds; null is for good.
+  // Each of `hosts` may be a host list, and null is every node. `until` is in wall-clock milliseconds; null is for good.
   z.strictObject({
     kind: z.literal('reserve'),
     user: name,
-    hosts,
+    hosts: hosts.nullable(),
     until: z.int().min(0).max(4e12).nullable(),
   }),
   z.strictObject({
@@ -24,6 +51,12 @@ const policyEditSchema = z.discriminatedUnion('kind', [
   // The answer to a suggested login node, either way.
   z.strictObject({ kind: z.literal('login-nodes'), hosts, login: z.boolean() }),
   z.strictObject({ kind: z.literal('containers'), verdict: z.enum(['unknown', 'exempt', 'rogue']) }),
+  // With `name`, only that one of the names that the item holds.
+  z.strictObject({ kind: z.literal('remove'), item: itemSchema, name: name.optional() }),
+  // It replaces `item`, or without one comes last.
+  z.strictObject({ kind: z.literal('rule'), item: itemSchema.optional(), rule: ruleSchema }),
+  z.strictObject({ kind: z.literal('move'), item: itemSchema, by: z.literal([-1, 1]) }),
+  z.strictObject({ kind: z.literal('mode'), mode: z.enum(ENFORCEMENT_MODES) }),
 ]);
 export type PolicyEdit = z.infer<typeof policyEditSchema>;
 
@@ -50,6 +83,34 @@ export interface PolicyPreview {
   changes: VerdictChange[];
   /** What the admin should know before agreeing. */
   caution: string | null;
+  /** For an edit of the rules or the mode: what the rules would then make of today's rogues. */
+  outlook: RuleOutlook[] | null;
+}
+
+/** An exemption, a reservation or a list of login nodes. */
+export interface Allowance {
+  item: PolicyItem;
+  /** Set where the item holds several names. */
+  name?: string;
+  /** The user, group or command; for login nodes, their list. */
+  subject: string;
+  /** For a reservation: its nodes, folded, or null for all of them; and its bounds. */
+  hosts: string | null;
+  from: number | null;
+  until: number | null;
+  line: number;
+  /** From the audit log; null if it was there before Rackwarden first read the file. */
+  added: { by: string; at: number } | null;
+  /** The users' processes that it covers now. */
+  matches: { processCount: number; hosts: string };
+}
+
+export interface PolicyEntries {
+  file: string;
+  /** Why the console cannot edit the file, such as a fault in it. */
+  locked: string | null;
+  allowances: Allowance[];
+  rules: { item: PolicyItem; name: string; line: number; rule: WrittenRule }[];
 }
 
 /** What is to be said about one entry of the policy. */
@@ -88,6 +149,7 @@ export const policyRoutes = {
   'policy.check': route('query', z.object({})).returns<PolicyCheck>(),
   // `text` is null while the file does not exist.
   'policy.get': route('query', z.object({})).returns<{ file: string; text: string | null }>(),
+  'policy.entries': route('query', z.object({})).returns<PolicyEntries>(),
   'policy.preview': route('query', z.object({ edit: policyEditSchema })).returns<PolicyPreview>(),
   // With a preview's `revision`, the edit is refused if the file has changed since.
   'policy.apply': route(

@@ -81,6 +81,7 @@ export const processesRoutes = {
       query,
       kernelThreads: z.boolean().default(false),
       collapsed: z.array(z.string()).max(100_000).default([]),
+      // An id, or `rogue` for the first of them.
       locate: z.string().optional(),
       ...pageInput,
     }),

@@ -182,10 +182,12 @@ export const auditQuerySchema = z.strictObject({
   user: text.optional(),
   operator: text.optional(),
   requestId: text.optional(),
+  // A request with what followed at its deadline, by the id of any of those.
+  wholeRequest: text.optional(),
   cluster: text.optional(),
   // Only the demo's entries, or none of them. By default, those of the open cluster's kind.
   simulated: z.boolean().optional(),
-  // Anywhere in the host, user, operator, arguments, evidence or detail.
+  // Each word of it, anywhere in an entry's texts or its PID.
   text: text.optional(),
   since: z.number().optional(),
   until: z.number().optional(),
@@ -214,6 +216,8 @@ export const reapRoutes = {
   'reap.run': route('action', reapRequestSchema).returns<ReapReport>(),
   // Waits out a graceful request's deadline, acts if no enforcer has, and answers with the final outcomes.
   'reap.await': route('action', z.strictObject({ requestId: text })).returns<ReapReport>(),
+  // For a request whose reply was lost: its report, once it has ended. Null if it never began. It signals nothing.
+  'reap.lookUp': route('action', z.strictObject({ requestId: text })).returns<ReapReport | null>(),
   'audit.query': route('query', auditQuerySchema).returns<AuditPage>(),
   'nodes.drain': route('action', z.strictObject({ hosts, reason: text })).returns<NodeActionResult[]>(),
   'nodes.resume': route('action', z.strictObject({ hosts })).returns<NodeActionResult[]>(),

@@ -35,4 +35,18 @@ export type HandlersOf<Routes extends Record<string, Route>> = {
 };
 
 export type FailureCode = 'bad-input' | 'read-only' | 'no-cluster' | 'unavailable' | 'failed';
-export type Reply<Value> = { ok: true; value: Value } | { ok: false; code: FailureCode; message: string };
+/** What a reply rests on. */
+export interface Coverage {
+  /** When it was made, in wall-clock milliseconds. */
+  at: number;
+  /** `old`: it is the last that was known. `part` and `none`: that much of what it is about could be seen. */
+  known: 'all' | 'part' | 'old' | 'none';
+  /** For `old`, the moment that it shows. */
+  asOf: number | null;
+  /** What is missing, in words. */
+  gaps: string[];
+}
+
+export type Reply<Value> =
+  | { ok: true; value: Value; coverage?: Coverage }
+  | { ok: false; code: FailureCode; message: string };

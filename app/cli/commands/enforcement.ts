@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
-import { expandHostList } from '../../../main/config/inventory/hostlist';
 import type { NodeActionResult } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
+import { expandHostList } from '../../../shared/hosts/hostlist';
 import { statusLines } from '../enforcement-text';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { InvalidArgumentError, type Command } from 'commander';
-import { expandHostList, foldHostList } from '../../../main/config/inventory/hostlist';
 import type { Outcome, ReapPlan, ReapReport, ReapResult, Selection } from '../../../shared/contract/reap';
 import { InputError } from '../../../shared/errors';
 import { formatDateTime, plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
+import { expandHostList, foldHostList } from '../../../shared/hosts/hostlist';
 import { processKeyOf } from '../../../shared/process';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';

@@ -41,7 +41,7 @@ function rowsOf({ cluster, users, nodes }: ClusterReport): Row[] {
 }
 
 function reportLines(report: ClusterReport): string[] {
-  const { cluster, since, until, watchedSeconds, total } = report;
+  const { cluster, since, until, watchedSeconds, unjudgedSeconds, total } = report;
   const table = (by: Row['by']): string[] => {
     const rows = rowsOf(report).filter((row) => row.by === by);
     return [
@@ -51,6 +51,9 @@ function reportLines(report: ClusterReport): string[] {
   };
   return [
     `${cluster}, ${formatDateTime(since)} to ${formatDateTime(until)}, watched for ${formatDuration(watchedSeconds)}`,
+    ...(unjudgedSeconds >= 60
+      ? [`For another ${formatDuration(unjudgedSeconds)}, verdicts could not be given`]
+      : []),
     `${plural(total.rogues, 'rogue')} held ${formatHours(total.coreHours)} core-hours`,
     ...(total.rogues === 0 ? [] : [...table('user'), ...table('node')]),
   ];
@@ -98,7 +101,7 @@ async function readReports(options: ReportOptions, until: number): Promise<Clust
       process.exitCode = EXIT.incomplete;
     });
   }
-  return own.filter((report) => report.watchedSeconds > 0);
+  return own.filter((report) => report.watchedSeconds > 0 || report.total.rogues > 0);
 }
 
 async function showReport(options: ReportOptions): Promise<void> {

@@ -7,6 +7,7 @@ import { plural } from '../../../shared/format';
 import { describeHeldBack } from '../../../shared/held-back';
 import type { ProcessView } from '../../../shared/process';
 import { EXIT } from '../exit-codes';
+import { foldTrees } from '../fold-trees';
 import { addFormatOptions, type FormatOptions } from '../format-options';
 import { examples } from '../help';
 import { type ListedNode, listProcesses } from '../list-processes';
@@ -119,8 +120,11 @@ async function scan(options: ScanOptions): Promise<void> {
     } else {
       const processes = await processesOf(listed);
       const matched = query === undefined ? [] : [`The query matches ${plural(processes.length, 'process')}`];
+      const folds = process.stdout.isTTY && !all && !explain && query === undefined;
+      // Trees come with their protections, which may not be readable.
+      const rows = folds ? await foldTrees(cluster, processes).catch(() => processes) : processes;
       print([
-        ...processLines(processes, explain, heldBack),
+        ...processLines(rows, explain, heldBack),
         ...doubtsAmong(processes),
         ...matched,
         describeCoverage(summary),

@@ -10,7 +10,8 @@ import { readableEntries } from './salvage';
 import { AUDIT_MIGRATIONS } from './schema';
 
 const EXACT_FILTERS = ['cluster', 'event', 'outcome', 'host', 'user', 'operator', 'requestId'] as const;
-const SEARCHED = ['host', 'user', 'operator', 'args', 'evidence', 'detail'] as const;
+const SEARCHED =
+  'host, user, operator, args, evidence, detail, pid, requestId, reason, action, event, outcome';
 
 /** `clusterOrDemo` is a name as an admin would type it, which fits the demo's without its suffix. */
 export type EntryQuery = AuditQuery & { clusterOrDemo?: string };
@@ -18,7 +19,12 @@ export type EntryQuery = AuditQuery & { clusterOrDemo?: string };
 function conditionOf(query: EntryQuery): { where: string; values: unknown[] } {
   const conditions: [sql: string, value: string | number | undefined][] = [
     ...EXACT_FILTERS.map((column): [string, string | undefined] => [`${column} = ?`, query[column]]),
-    [`instr(lower(concat_ws(char(10), ${SEARCHED.join()})), lower(?)) > 0`, query.text],
+    ...(query.text?.split(/\s+/) ?? []).map((word): [string, string] => [
+      `instr(lower(concat_ws(char(10), ${SEARCHED})), lower(?)) > 0`,
+      word,
+    ]),
+    // What a warning's deadline does on a node is the request `ID/HOST`.
+    [`instr(requestId || '/', ?) = 1`, query.wholeRequest && `${query.wholeRequest.split('/')[0]}/`],
     [
       `(cluster GLOB '*${SIMULATED_SUFFIX}') = ?`,
       query.simulated === undefined ? undefined : Number(query.simulated),

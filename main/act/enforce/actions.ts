@@ -6,6 +6,7 @@ import { messageOf } from '../../../shared/errors';
 import { formatProcessId, parseProcessId } from '../../../shared/process';
 import type { ClusterContext } from '../../cluster/context';
 import { AuditLog, type NewAuditEntry } from '../audit/audit-log';
+import { AuditReader } from '../audit/audit-reader';
 import { AuditWriteThread } from '../audit/audit-writes';
 import type { ReapOrder } from '../reap/execution';
 import { Reaper } from '../reap/reaper';
@@ -20,6 +21,7 @@ export class Actions {
     done: [order: ReapOrder, report: ReapReport];
   }>();
   readonly audit: AuditLog;
+  readonly auditReader: AuditReader;
   readonly state: EnforcementState;
   readonly reaper: Reaper;
   hasNotedMachines = false;
@@ -30,6 +32,7 @@ export class Actions {
     const { home, cluster } = context;
     const notify: ClusterContext['notify'] = (key, message) => context.notify(key, message);
     this.audit = new AuditLog(home, notify);
+    this.auditReader = new AuditReader(context, this.audit);
     this.state = new EnforcementState(home, cluster.id);
     this.writes = new AuditWriteThread(home, () => context.startThread('auditWrites'), notify);
     this.reaper = new Reaper(context, this.audit, this.writes);
@@ -136,7 +139,7 @@ export class Actions {
 
   async close(): Promise<void> {
     await this.reaper.close();
-    await this.writes.close();
+    await Promise.all([this.writes.close(), this.auditReader.close()]);
     await this.hooks.close();
     this.audit.close();
     this.state.close();

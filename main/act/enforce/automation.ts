@@ -8,7 +8,7 @@ import type { Rule } from '../../config/policy/enforcement-settings';
 import type { FleetNode } from '../../fleet/fleet';
 import { ruleTreesOf } from '../../fleet/trees/rogue-trees';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
-import { A_RULE, type GateRequest } from '../../rules/gate';
+import { A_NOTICE, A_RULE, type GateRequest } from '../../rules/gate';
 import { subjectOf } from '../reap/audit-entries';
 import type { ReapOrder } from '../reap/execution';
 import { planOf } from '../reap/plan';
@@ -27,7 +27,6 @@ import type { Warnings } from './warnings';
 
 const FIRST_RETRY_MS = 5000;
 const LAST_RETRY_MS = 3_600_000;
-const A_NOTICE: GateRequest = { by: 'notice', overruled: new Set() };
 
 interface Match extends Candidate {
   root: ProcessView;

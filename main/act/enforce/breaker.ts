@@ -93,7 +93,8 @@ export class Breaker {
     this.turns.users.clear();
   }
 
-  private excess(): string | null {
+  /** Why it would trip now, if it would. */
+  excess(): string | null {
     const { fleet, clock } = this.actions.context;
     const limits = fleet.policy.enforcement.breaker;
     const oldest = clock.monotonic() - limits.within;

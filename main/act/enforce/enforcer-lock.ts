@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { EnforcementStatus } from '../../../shared/contract/enforcement';
 import { formatCount, plural } from '../../../shared/format';
+import { foldHostList } from '../../../shared/hosts/hostlist';
 import { type Lock, tryLock } from '../../base/sqlite/lock';
 import type { Service } from '../../cluster/machines/services';
-import { foldHostList } from '../../config/inventory/hostlist';
 import type { FleetNode } from '../../fleet/fleet';
 import { exemptLoginsOf } from '../../fleet/fleet-summary';
 import type { Actions } from './actions';

@@ -93,6 +93,7 @@ export class Enforcer {
       ...this.enforcerLock.ofOtherService(),
       enforcer: this.enforcerLock.isEnforcer,
       breaker: this.breaker.current(),
+      wouldHalt: mode === 'shadow' ? this.breaker.excess() : null,
       warnings: this.warnings.pending(),
       reprieves: this.protections.reprieves.list(),
       paused: this.pauses.list(),

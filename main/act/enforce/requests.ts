@@ -33,6 +33,9 @@ function unseen({ host }: FleetNode, ids: readonly string[]): Targets {
 
 /** What an operator asks for by hand. */
 export class Requests {
+  /** The log has a request only once its targets are known. */
+  private readonly underWay = new Map<string, Promise<ReapReport>>();
+
   constructor(
     private readonly actions: Actions,
     private readonly protections: Protections,
@@ -62,7 +65,17 @@ export class Requests {
     };
   }
 
-  async run(request: ReapRequest, operator: string): Promise<ReapReport> {
+  run(request: ReapRequest, operator: string): Promise<ReapReport> {
+    const running = this.carryOut(request, operator).finally(() => this.underWay.delete(request.requestId));
+    this.underWay.set(request.requestId, running);
+    return running;
+  }
+
+  lookUp(requestId: string): Promise<ReapReport | null> {
+    return this.underWay.get(requestId) ?? this.actions.reaper.lookUp(requestId);
+  }
+
+  private async carryOut(request: ReapRequest, operator: string): Promise<ReapReport> {
     const { requestId, action, warnSeconds } = request;
     const overruled = new Set([warningKeyOf(requestId)]);
     const order: ReapOrder = {

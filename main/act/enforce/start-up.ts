@@ -1,5 +1,5 @@
+import { foldHostList } from '../../../shared/hosts/hostlist';
 import type { Clock } from '../../base/clock';
-import { foldHostList } from '../../config/inventory/hostlist';
 import type { Fleet } from '../../fleet/fleet';
 
 const PATIENCE_MS = 30_000;

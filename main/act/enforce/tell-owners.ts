@@ -1,6 +1,7 @@
 import type { ReapAction } from '../../../shared/contract/reap';
 import { plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
+import { describeTold } from '../../../shared/told';
 import type { GateRequest } from '../../rules/gate';
 import type { ReapOrder } from '../reap/execution';
 import type { Procedure } from '../reap/procedures';
@@ -68,9 +69,8 @@ export function tellOwners(
           },
         ]),
       );
-      const [reached, found = 0] = told?.key.split(':').map(Number) ?? [];
-      const detail =
-        found === 0 ? 'the owner has no terminal here' : `told on ${reached} of ${plural(found, 'terminal')}`;
+      const [reached = 0, found = 0] = told?.key.split(':').map(Number) ?? [];
+      const detail = describeTold(reached, found);
       for (const member of members) auditWriter.settle(member, 'warned', detail);
       // From the next await on it can be cancelled or withdrawn, and the log must tell that in order.
       auditWriter.flush();

@@ -34,12 +34,14 @@ export class Reaper {
     return this.closing.signal;
   }
 
-  async run(order: ReapOrder): Promise<ReapReport> {
-    for (;;) {
-      const report = await this.exclusively(order.id, () => this.runOrRepeat(order));
-      if (report) return report;
-      await sleep(LOCK_POLL_MS, undefined, { signal: this.closing.signal });
-    }
+  run(order: ReapOrder): Promise<ReapReport> {
+    return this.inTurn(order.id, () => this.runOrRepeat(order));
+  }
+
+  /** Waits for the request to end, in whichever console it runs. Null if it has not begun. */
+  async lookUp(id: string): Promise<ReapReport | null> {
+    const request = this.audit.request(id);
+    return request && this.inTurn(id, async () => this.reportOf(request, await this.tieUp(request), true));
   }
 
   /** Records what became of the requests that nobody is working on any more. */
@@ -61,6 +63,14 @@ export class Reaper {
   async close(): Promise<void> {
     this.closing.abort(new Error('Rackwarden was closed'));
     await Promise.allSettled(this.running);
+  }
+
+  private async inTurn(id: string, work: () => Promise<ReapReport>): Promise<ReapReport> {
+    for (;;) {
+      const report = await this.exclusively(id, work);
+      if (report) return report;
+      await sleep(LOCK_POLL_MS, undefined, { signal: this.closing.signal });
+    }
   }
 
   /** Null if someone else holds the request's lock, which is how a live request differs from an abandoned one. */

@@ -1,8 +1,8 @@
 import type { Outcome, ReapResult, Selection } from '../../../shared/contract/reap';
 import type { ProtectionKind } from '../../../shared/contract/rogues';
 import { InputError } from '../../../shared/errors';
+import { expandHostList } from '../../../shared/hosts/hostlist';
 import { parseProcessId, type ProcessView } from '../../../shared/process';
-import { expandHostList } from '../../config/inventory/hostlist';
 import type { Fleet, FleetNode } from '../../fleet/fleet';
 import { nodesNamed } from '../../fleet/nodes-named';
 import { compileQuery } from '../../fleet/search/query';

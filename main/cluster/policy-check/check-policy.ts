@@ -1,7 +1,7 @@
 import type { PolicyCheck, PolicyFinding } from '../../../shared/contract/policy';
 import { plural } from '../../../shared/format';
-import { foldHostList } from '../../config/inventory/hostlist';
-import { quoted } from '../../config/inventory/limits';
+import { foldHostList } from '../../../shared/hosts/hostlist';
+import { quoted } from '../../../shared/hosts/limits';
 import type { PolicyEntry } from '../../config/policy/entries';
 import { questionFor } from '../../config/policy/listed-names';
 import type { Policy } from '../../config/policy/policy';

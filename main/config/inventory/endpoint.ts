@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
+import { expandPattern } from '../../../shared/hosts/host-pattern';
 import { couldBeProcessCount, parsePort } from './host-fields';
-import { expandPattern } from './host-pattern';
 
 export interface Endpoint {
   name: string;

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../../shared/errors';
 import { printable } from '../../../shared/format';
-import { MAX_NAME_LENGTH, quoted } from './limits';
+import { MAX_NAME_LENGTH, quoted } from '../../../shared/hosts/limits';
 
 // These reach ssh's arguments and, through a ProxyCommand's %h and %r, a shell. So they hold only
 // characters that mean nothing to either, and never start with a dash.

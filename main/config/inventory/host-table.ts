@@ -1,10 +1,10 @@
 import { InputError } from '../../../shared/errors';
 import type { Host } from '../../../shared/host';
+import { expandPattern } from '../../../shared/hosts/host-pattern';
+import { expandHostList } from '../../../shared/hosts/hostlist';
+import { checkHostCount, checkMentions, quoted } from '../../../shared/hosts/limits';
 import { expandEndpoints, type Endpoint } from './endpoint';
 import { checkAddress, checkGroup, checkName, checkUser } from './host-fields';
-import { expandPattern } from './host-pattern';
-import { expandHostList } from './hostlist';
-import { checkHostCount, checkMentions, quoted } from './limits';
 
 export const SSH_PORT = 22;
 

@@ -2,8 +2,14 @@ import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../../../shared/errors';
 import { formatBytes } from '../../../shared/format';
+import {
+  checkLimit,
+  MAX_IMPORT_DEPTH,
+  MAX_INVENTORY_BYTES,
+  MAX_LINE_LENGTH,
+  MAX_LINES,
+} from '../../../shared/hosts/limits';
 import { readTextFile } from '../../base/files/read-text-file';
-import { checkLimit, MAX_IMPORT_DEPTH, MAX_INVENTORY_BYTES, MAX_LINE_LENGTH, MAX_LINES } from './limits';
 import { at, errorAt, type Place } from './place';
 
 export interface Line extends Place {

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../../../shared/errors';
-import { checkLimit, MAX_NESTING, MAX_VALUES } from './limits';
+import { checkLimit, MAX_NESTING, MAX_VALUES } from '../../../shared/hosts/limits';
 import { at, errorAt, type Place } from './place';
 import type { Source } from './source';
 

@@ -10,7 +10,7 @@ import {
   type ParsedNode,
   Parser,
 } from 'yaml';
-import { checkLimit, MAX_NESTING, MAX_VALUES, MAX_YAML_TOKENS } from './limits';
+import { checkLimit, MAX_NESTING, MAX_VALUES, MAX_YAML_TOKENS } from '../../../shared/hosts/limits';
 import { at, errorAt, type Place } from './place';
 import type { Source } from './source';
 import { mapOf, type Tree } from './tree';

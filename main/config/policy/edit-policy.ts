@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { PolicyEdit } from '../../../shared/contract/policy';
+import type { PolicyEdit, PolicyItem, PolicyList } from '../../../shared/contract/policy';
 import { InputError } from '../../../shared/errors';
 import { printable } from '../../../shared/format';
-import { foldHostList } from '../inventory/hostlist';
+import { expandHostList, foldHostList } from '../../../shared/hosts/hostlist';
 import { isDuccProperties } from './ducc-properties';
+import { type ItemChange, itemSpliceFor, keepingComments } from './list-splice';
 import { PolicyDocument } from './policy-document';
+import { namesIn } from './values';
 import { spliceFor, type Change } from './yaml-splice';
 
 interface EditedPolicy {
@@ -13,7 +15,20 @@ interface EditedPolicy {
   removed: string[];
 }
 
-function changeOf(edit: PolicyEdit): Change {
+const foldLists = (lists: readonly string[]): string => foldHostList(expandHostList(lists.join(',')));
+
+/** The items of one of the document's lists, as they are written. */
+export function itemsOf(root: unknown, list: PolicyList): unknown[] {
+  const value = list.split('.').reduce((map, key) => (map as Record<string, unknown> | null)?.[key], root);
+  return [value ?? []].flat();
+}
+
+function placeOf({ list, index, was }: PolicyItem, root: unknown): Pick<ItemChange, 'path' | 'index'> {
+  if (JSON.stringify(itemsOf(root, list)[index]) === was) return { path: list.split('.'), index };
+  throw new InputError(`${list} has changed since it was listed; look again, and repeat the edit`);
+}
+
+function changeOf(edit: PolicyEdit, root: unknown): Change | ItemChange {
   switch (edit.kind) {
     case 'exempt-user':
       return { path: ['exempt', 'users'], mode: 'append', value: edit.user };
@@ -30,31 +45,59 @@ function changeOf(edit: PolicyEdit): Change {
       return {
         path: ['reservations'],
         mode: 'append',
-        value: { user: edit.user, hosts: foldHostList(edit.hosts), ...until },
+        value: { user: edit.user, ...(edit.hosts && { hosts: foldLists(edit.hosts) }), ...until },
       };
     }
     case 'login-nodes':
       return {
         path: edit.login ? ['loginNodes', 'hosts'] : ['computeNodes'],
         mode: 'append',
-        value: foldHostList(edit.hosts),
+        value: foldLists(edit.hosts),
       };
     case 'scheduler':
       return { path: ['scheduler'], mode: 'set', value: edit.scheduler };
     case 'containers':
       return { path: ['containers'], mode: 'set', value: edit.verdict };
+    case 'mode':
+      return { path: ['enforcement', 'mode'], mode: 'set', value: edit.mode };
+    case 'rule':
+      return edit.item
+        ? { ...placeOf(edit.item, root), mode: 'replace', value: edit.rule }
+        : { path: ['enforcement', 'rules'], mode: 'append', value: edit.rule };
+    case 'move': {
+      const { path, index } = placeOf(edit.item, root);
+      if (itemsOf(root, edit.item.list)[index + edit.by] === undefined)
+        throw new InputError('It cannot move any further');
+      return { path, index: Math.min(index, index + edit.by), mode: 'swap' };
+    }
+    case 'remove': {
+      const place = placeOf(edit.item, root);
+      const names = edit.name === undefined ? [] : namesIn(String(JSON.parse(edit.item.was)));
+      const rest = names.filter((name) => name !== edit.name);
+      return rest.length > 0
+        ? { ...place, mode: 'replace', value: rest.join(', ') }
+        : { ...place, mode: 'remove' };
+    }
   }
 }
 
 /** The document's value with the change made. */
-function changed(value: unknown, change: Change): unknown {
+function changed(value: unknown, change: Change | ItemChange): unknown {
   const [key, ...path] = change.path;
   if (key !== undefined) {
     const map = (value ?? {}) as Record<string, unknown>;
     return { ...map, [key]: changed(map[key], { ...change, path }) };
   }
   if (change.mode === 'set') return change.value;
-  const items = [value ?? []].flat();
+  const items: unknown[] = [value ?? []].flat();
+  if (change.mode === 'replace')
+    return Array.isArray(value) ? items.with(change.index, change.value) : change.value;
+  if ('index' in change) {
+    const { index, mode } = change;
+    return mode === 'remove'
+      ? items.toSpliced(index, 1)
+      : items.toSpliced(index, 2, items[index + 1], items[index]);
+  }
   return items.some((item) => isDeepStrictEqual(item, change.value)) ? value : [...items, change.value];
 }
 
@@ -95,14 +138,14 @@ export function editPolicy(original: string, file: string, edit: PolicyEdit, not
   }
   const document = new PolicyDocument(original, file);
   const source = document.text;
-  const change = changeOf(edit);
   const before = document.toValue();
+  const change = changeOf(edit, before);
   const expected = changed(before, change);
   if (isDeepStrictEqual(before, expected)) return { text: original, added: [], removed: [] };
 
-  const splice = spliceFor(document, change);
-  let text = splice ? source.slice(0, splice.start) + splice.text + source.slice(splice.end) : source;
-  if (splice && note.trim() !== '') {
+  const splice = 'index' in change ? itemSpliceFor(document, change) : spliceFor(document, change);
+  let text = splice ? keepingComments(source, splice) : source;
+  if (splice && !('index' in change) && note.trim() !== '') {
     const lineStart =
       text.slice(0, splice.start + Number(splice.text.startsWith('\n'))).lastIndexOf('\n') + 1;
     const indent = /^ */.exec(text.slice(lineStart))?.[0];

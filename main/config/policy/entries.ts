@@ -1,6 +1,6 @@
-import { expandPattern } from '../inventory/host-pattern';
-import { expandHostList } from '../inventory/hostlist';
-import { quoted } from '../inventory/limits';
+import { expandPattern } from '../../../shared/hosts/host-pattern';
+import { expandHostList } from '../../../shared/hosts/hostlist';
+import { quoted } from '../../../shared/hosts/limits';
 import type { PolicyDocument } from './policy-document';
 import { commandsIn, namesIn } from './values';
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { quoted } from '../inventory/limits';
+import { quoted } from '../../../shared/hosts/limits';
 import { policyJsonSchema, type JsonSchema } from './json-schema';
 import { nearMiss } from './near-miss';
 

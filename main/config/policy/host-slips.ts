@@ -1,6 +1,6 @@
 import { InputError } from '../../../shared/errors';
+import { expandPattern } from '../../../shared/hosts/host-pattern';
 import { listsNode, normalHostName, shortHostName } from '../inventory/host-match';
-import { expandPattern } from '../inventory/host-pattern';
 import type { PolicyEntry } from './entries';
 import { slipBetween, wildcardIn } from './near-miss';
 import type { Policy } from './policy';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../shared/group-by';
-import { foldHostList } from '../inventory/hostlist';
+import { foldHostList } from '../../../shared/hosts/hostlist';
 import type { Policy } from './policy';
 
 /** For each kind of protection, the audit log's action when it is added and when it is removed. */

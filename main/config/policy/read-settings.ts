@@ -1,7 +1,7 @@
 import { InputError } from '../../../shared/errors';
 import { formatCount } from '../../../shared/format';
-import { expandPattern } from '../inventory/host-pattern';
-import { expandHostList } from '../inventory/hostlist';
+import { expandPattern } from '../../../shared/hosts/host-pattern';
+import { expandHostList } from '../../../shared/hosts/hostlist';
 import { entriesOf, type PolicyEntry } from './entries';
 import { explainIssue } from './explain-issue';
 import type { PolicyDocument } from './policy-document';

@@ -1,7 +1,7 @@
 import { RE2JS, RE2JSException } from 're2js';
 import { z } from 'zod';
 import { InputError } from '../../../shared/errors';
-import { quoted } from '../inventory/limits';
+import { quoted } from '../../../shared/hosts/limits';
 import { enforcementPolicySchema } from './enforcement-settings';
 import type { ExemptCommand } from './policy';
 import { schedulerSettingsSchema } from './scheduler-settings';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../../../shared/errors';
-import { expandHostList } from '../inventory/hostlist';
+import { expandHostList } from '../../../shared/hosts/hostlist';
 import { parseDate } from './dates';
 import { parseBoolean, parseDuration, parsePercent, parseSize } from './quantities';
 

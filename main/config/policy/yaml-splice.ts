@@ -8,14 +8,14 @@ export interface Change {
   value: unknown;
 }
 
-interface Splice {
+export interface Splice {
   start: number;
   end: number;
   text: string;
 }
 
 /** On one line, and quoted so that it is safe inside brackets too. */
-function inline(value: unknown): string {
+export function inline(value: unknown): string {
   const options = {
     collectionStyle: 'flow',
     lineWidth: 0,
@@ -31,7 +31,7 @@ function insertion(at: number, text: string): Splice {
 }
 
 /** Where a value's own text ends, before the comments and blank lines that follow it. */
-function endOf(node: unknown): number {
+export function endOf(node: unknown): number {
   if ((isMap(node) || isSeq(node)) && !node.flow) return endOf(node.items.at(-1));
   if (isNode(node)) return node.range?.[1] ?? 0;
   const { key, value } = node as { key: unknown; value: unknown };

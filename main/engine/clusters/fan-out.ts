@@ -1,9 +1,10 @@
 import type { ClusterRouteName, Input, Output } from '../../../shared/contract';
-import type { Caller, FailureCode } from '../../../shared/contract/route';
+import type { Caller, Coverage, FailureCode, Reply } from '../../../shared/contract/route';
 import { InputError } from '../../../shared/errors';
 import { groupBy } from '../../../shared/group-by';
 import { qualified, splitQualified } from '../../../shared/in-cluster';
 import { parseProcessId } from '../../../shared/process';
+import { joinCoverage } from '../../../shared/reply-coverage';
 import { noSuchCluster } from '../../config/site/site-file';
 import { callMember, isCalled, type Member, nameOf } from './member';
 
@@ -36,6 +37,8 @@ export function memberCalled(members: readonly Member[], name: string): Member {
 
 /** One request to each of several clusters, all at once. */
 export class FanOut {
+  private readonly coverages: Coverage[] = [];
+
   constructor(
     readonly members: readonly Member[],
     private readonly caller: Caller,
@@ -59,12 +62,26 @@ export class FanOut {
           : [];
       }),
     );
+    for (const { cluster, reply } of replies) this.noteCoverage(cluster, reply);
     return {
       answers: replies.flatMap(({ cluster, reply }) =>
         reply.ok ? [{ cluster, value: tagged(cluster, reply.value) as Output<Name> }] : [],
       ),
       failures: replies.flatMap(({ cluster, reply }) => (reply.ok ? [] : [{ cluster, ...reply }])),
     };
+  }
+
+  /** Of all that has been asked. */
+  get coverage(): Coverage | undefined {
+    const [first, ...others] = this.coverages;
+    return first && joinCoverage(first, ...others);
+  }
+
+  private noteCoverage(cluster: string, reply: Reply<unknown>): void {
+    const own: Coverage | undefined = reply.ok
+      ? reply.coverage
+      : { at: Date.now(), known: 'none', asOf: null, gaps: ['out of reach'] };
+    if (own) this.coverages.push({ ...own, gaps: own.gaps.map((gap) => `${cluster}: ${gap}`) });
   }
 
   /** Leaves out the clusters that are out of reach, which the coverage states. Any other failure is the whole's. */

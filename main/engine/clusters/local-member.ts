@@ -1,6 +1,8 @@
+import { routes } from '../../../shared/contract';
 import { enforcerOf } from '../../act/enforce/enforcer';
 import type { ServiceEvent } from '../../act/enforce/events';
 import type { ClusterContext } from '../../cluster/context';
+import { coverageOf } from '../../report/views/reply-coverage';
 import { handle } from '../dispatch';
 import type { RunningCluster } from '../open-cluster';
 import type { Member } from './member';
@@ -27,7 +29,11 @@ export function localMember(
       readOnly,
       notices: notices.list(),
     }),
-    dispatch: (name, input, caller) => handle(handlers, name, input, caller),
+    async dispatch(name, input, caller) {
+      const reply = await handle(handlers, name, input, caller);
+      if (!reply.ok || routes[name].effect !== 'query') return reply;
+      return { ...reply, coverage: coverageOf(fleet, name, input, context.clock.now()) };
+    },
     refused: running.refused,
     get watching() {
       return { nodes: fleet.nodes.size, mode: readOnly ? 'none, as it is read-only' : enforcer.actions.mode };

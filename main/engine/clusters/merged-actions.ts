@@ -99,6 +99,13 @@ export function mergedActions(all: FanOut): Partial<HandlersOf<typeof clusterRou
       const concerned = answers.length > 0 ? failures.filter(({ code }) => code !== 'bad-input') : failures;
       return reportOf(requestId, { answers, failures: concerned });
     },
+    'reap.lookUp': async ({ requestId }) => {
+      const { answers, failures } = await all.ask('reap.lookUp', (member) => ({
+        requestId: requestIdFor(member, requestId),
+      }));
+      const found = answers.flatMap(({ cluster, value }) => (value ? [{ cluster, value }] : []));
+      return found.length + failures.length === 0 ? null : reportOf(requestId, { answers: found, failures });
+    },
     'rogues.snooze': async (request) => {
       const [[member, ids] = [], ...others] = all.idsByMember(request.ids);
       if (!member || others.length > 0) throw new InputError('A snooze is for one cluster; say which');

@@ -198,6 +198,7 @@ export function mergedViews(all: FanOut): Partial<HandlersOf<typeof clusterRoute
         mode: ENFORCEMENT_MODES.findLast((mode) => statuses.some((status) => status.mode === mode)) ?? 'off',
         rules: answers.flatMap(({ cluster, value }) => value.rules.map((rule) => ({ cluster, ...rule }))),
         service: null,
+        wouldHalt: null,
         waitingFor: statuses.find(({ waitingFor }) => waitingFor !== null)?.waitingFor ?? null,
         enforcer: statuses.some(({ enforcer }) => enforcer),
         breaker,

@@ -2,6 +2,7 @@ import type { ClusterRequest, Notice, SavedCluster } from '../../../shared/contr
 import { InputError } from '../../../shared/errors';
 import type { Happening, ServiceEvent } from '../../act/enforce/events';
 import { isUrl } from '../../config/site/service-address';
+import type { Fleet } from '../../fleet/fleet';
 import { overSsh } from '../attach/attach';
 import { overHttp } from '../attach/over-http';
 import { type ClusterDependencies, prepareCluster } from '../open-cluster';
@@ -13,6 +14,7 @@ import { ServiceMember } from './service-member';
 export interface MemberDependencies extends Omit<ClusterDependencies, 'notify'> {
   onNotice: (notice: Notice, cluster: SavedCluster) => void;
   onEvent: (event: ServiceEvent) => void;
+  onFleet: (fleet: Fleet) => void;
 }
 
 const OWN_SETTINGS = {
@@ -35,13 +37,17 @@ export async function prepareMember(
   request: ClusterRequest,
   dependencies: MemberDependencies,
 ): Promise<() => Promise<Member>> {
-  const { onNotice, onEvent, ...ofCluster } = dependencies;
+  const { onNotice, onEvent, onFleet, ...ofCluster } = dependencies;
   const { isNamed: _, inheritsPolicy: __, ...saved } = dependencies.clusters().resolve(request);
   const notices = new Notices((notice) => onNotice(notice, saved));
   const { targets, sshConfig } = saved.spec;
   if (targets.kind !== 'service') {
     const start = await prepareCluster(request, { ...ofCluster, notify: notices.notify });
-    return async () => localMember(await start(), notices, onEvent);
+    return async () => {
+      const running = await start();
+      onFleet(running.context.fleet);
+      return localMember(running, notices, onEvent);
+    };
   }
   const [, flag] =
     Object.entries(OWN_SETTINGS).find(

@@ -62,7 +62,10 @@ export function routeRequest(
   if (!chosen && isAll) {
     const all = new FanOut(members, caller);
     const merged = { ...mergedViews(all), ...mergedActions(all) };
-    if (merged[name]) return handle(merged, name, input, caller);
+    if (merged[name])
+      return handle(merged, name, input, caller).then((reply) =>
+        reply.ok && routes[name].effect === 'query' ? { ...reply, coverage: all.coverage } : reply,
+      );
     if (routes[name].effect === 'action' && members.length > 1)
       throw new InputError(`${name} acts on one cluster; name one of ${members.map(nameOf).join(', ')}`);
   }

@@ -1,5 +1,6 @@
 import type { enforcementRoutes } from '../../../shared/contract/enforcement';
 import { enforcerOf } from '../../act/enforce/enforcer';
+import { outlookOf } from '../../act/enforce/rule-outlook';
 import type { Feature, ClusterContext } from '../../cluster/context';
 import { withProcesses } from '../../fleet/fleet';
 
@@ -19,6 +20,8 @@ export function enforcementFeature(context: ClusterContext): Feature<typeof enfo
         context.machines.refresh();
         return enforcer.status();
       },
+      'enforcement.outlook': () =>
+        outlookOf(context.fleet, protections, context.fleet.policy.enforcement.rules),
       'enforcement.resetBreaker': (_input, { operator }) => act(() => breaker.reset(operator)),
       'enforcement.cancelWarning': (which, { operator }) => act(() => warnings.cancel(which, operator)),
       'enforcement.endReprieve': ({ ids }, { operator }) =>

@@ -31,10 +31,7 @@ export function fleetFeature({ fleet, cluster }: ClusterContext): Feature<typeof
         );
         return { timedOut: !inTime, gaps: gapsOf(fleet, cluster.head) };
       },
-      'fleet.reconnect': () => {
-        fleet.reconnect();
-        return null;
-      },
+      'fleet.reconnect': () => fleet.reconnect().then(() => null),
     },
   };
 }

@@ -2,14 +2,17 @@ import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { policyRoutes } from '../../../shared/contract/policy';
+import type { PolicyEdit, policyRoutes } from '../../../shared/contract/policy';
 import { InputError, messageOf } from '../../../shared/errors';
 import { PolicyAudit } from '../../act/audit/policy-audit';
+import { enforcerOf } from '../../act/enforce/enforcer';
+import { cautionForRules, outlookOf } from '../../act/enforce/rule-outlook';
 import type { Feature, ClusterContext } from '../../cluster/context';
 import { checkOpenPolicy, reportPolicyProblems } from '../../cluster/policy-check/report-problems';
 import { editPolicy } from '../../config/policy/edit-policy';
 import { readPolicyText, resolvePolicy } from '../../config/policy/load-policy';
 import { cautionFor, verdictChanges } from '../../report/views/verdict-changes';
+import { policyEntries } from './policy-entries';
 
 const MAX_CHANGES = 200;
 
@@ -17,8 +20,15 @@ function revisionOf(text: string): string {
   return createHash('sha256').update(text).digest('base64url');
 }
 
+function isOfEnforcement(edit: PolicyEdit): boolean {
+  return (
+    edit.kind === 'mode' || edit.kind === 'rule' || ('item' in edit && edit.item.list === 'enforcement.rules')
+  );
+}
+
 export function policyFeature(context: ClusterContext): Feature<typeof policyRoutes> {
   const { cluster, fleet, lifetime } = context;
+  const { actions, protections } = enforcerOf(context);
   const audit = new PolicyAudit(context);
   const noticeEdits = (): void => void audit.notice(fleet.policy);
   fleet.events.on('policy', noticeEdits);
@@ -39,12 +49,16 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
         text: await readPolicyText(cluster.policyFile),
       }),
 
+      'policy.entries': () => policyEntries(context),
       'policy.preview': async ({ edit }) => {
         const file = cluster.policyFile;
         const before = (await readPolicyText(file)) ?? '';
         const current = await resolvePolicy(before, file);
         const { text, added, removed } = editPolicy(before, file, edit);
-        const changes = await verdictChanges(fleet, current, await resolvePolicy(text, file));
+        const proposed = await resolvePolicy(text, file);
+        const { enforcement } = proposed;
+        const outlook = isOfEnforcement(edit) ? await outlookOf(fleet, protections, enforcement.rules) : null;
+        const changes = outlook ? [] : await verdictChanges(fleet, current, proposed);
         return {
           file,
           revision: revisionOf(before),
@@ -52,7 +66,8 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
           removed,
           processCount: changes.reduce((sum, { processCount }) => sum + processCount, 0),
           changes: changes.slice(0, MAX_CHANGES),
-          caution: cautionFor(edit, changes),
+          caution: outlook ? cautionForRules(enforcement, outlook) : cautionFor(edit, changes),
+          outlook,
         };
       },
 
@@ -62,7 +77,7 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
           if (revision !== undefined && revision !== revisionOf(before)) {
             throw InputError.inFile(file, null, 'has changed since the preview; preview the edit again');
           }
-          const { text } = editPolicy(before, file, edit, note);
+          const { text, added, removed } = editPolicy(before, file, edit, note);
           const policy = await resolvePolicy(text, file);
           try {
             await mkdir(dirname(file), { recursive: true });
@@ -74,6 +89,14 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
               `could not be written, and is unchanged: ${messageOf(error)}`,
             );
           }
+          const lines = [
+            ...removed.map((line) => `- ${line.trim()}`),
+            ...added.map((line) => `+ ${line.trim()}`),
+          ];
+          if (isOfEnforcement(edit) && lines.length > 0)
+            actions.recordProtective(operator, 'enforcement', 'edit-policy', [
+              { detail: [file, ...lines].join('; ') },
+            ]);
           return policy;
         });
         await cluster.reloadPolicy();

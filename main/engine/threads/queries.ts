@@ -4,6 +4,7 @@ import { searchQuery } from '../../fleet/search/search';
 import type { ShardQuery } from '../../fleet/shard-query';
 import { examineQuery } from '../../report/doctor/examine-fleet';
 import { takeHistoryQuery, untakenHistoryQuery } from '../../report/history/node-recorder';
+import { allowanceMatchesQuery } from '../../report/views/allowance-matches';
 import { jobContainersQuery, usageQuery } from '../../report/views/container-usage';
 import { processDetailQuery } from '../../report/views/process-detail';
 import { processListQuery } from '../../report/views/process-list';
@@ -14,6 +15,7 @@ import { verdictChangesQuery } from '../../report/views/verdict-changes';
 
 /** All that a shard can be asked. */
 export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [
+  allowanceMatchesQuery,
   containersQuery,
   examineQuery,
   jobContainersQuery,

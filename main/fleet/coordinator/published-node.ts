@@ -110,6 +110,7 @@ export class PublishedNode implements FleetNode {
       rack: report?.rack ?? null,
       partitions: report?.partitions ?? [],
       state: this.state,
+      drainReason: report?.drained ? (report.health ?? '') : null,
       error: this.failure?.message ?? null,
       partlyVisible: snapshot?.facts.partlyVisible ?? null,
       privilege: snapshot?.privilege ?? null,

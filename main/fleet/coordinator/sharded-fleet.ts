@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Host } from '../../../shared/host';
 import { parseProcessId, type ProcessIdentity } from '../../../shared/process';
 import type { Clock } from '../../base/clock';
-import { unawaited } from '../../base/rpc';
 import { until } from '../../base/waiting';
 import { listsNode } from '../../config/inventory/host-match';
 import type { Policy } from '../../config/policy/policy';
@@ -185,8 +184,8 @@ export class ShardedFleet implements Fleet {
     return answers;
   }
 
-  reconnect(): void {
-    unawaited(this.shards.callAll((shard) => shard.reconnect()));
+  async reconnect(): Promise<void> {
+    await this.shards.callAll((shard) => shard.reconnect());
   }
 
   async connected(limitMs?: number): Promise<void> {

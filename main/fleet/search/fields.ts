@@ -1,9 +1,9 @@
 import { RE2JS } from 're2js';
 import { InputError } from '../../../shared/errors';
 import { listFigures, NODE_FIGURES, PROCESS_FIGURES, type Unit } from '../../../shared/figures';
+import { expandHostList } from '../../../shared/hosts/hostlist';
 import { REASONS, VERDICTS, type Judgement } from '../../../shared/verdict';
 import { memoised } from '../../base/memoise';
-import { expandHostList } from '../../config/inventory/hostlist';
 import { nearMiss } from '../../config/policy/near-miss';
 import { parseDuration, parsePercent, parseSize } from '../../config/policy/quantities';
 import { namesOfContainer } from '../../node/model/container-names';

@@ -14,9 +14,10 @@ export const MATCHES_NOTHING = (): boolean => false;
 /** Plain text is looked for in the command line, and may also be a whole user name or a PID. */
 function textMatcher(text: string): Matcher {
   const inCommand = commandTest(text);
+  const user = text.toLowerCase();
   const pid = /^\d+$/.test(text) ? Number(text) : -1;
   return (_, { userNames }) => {
-    const [uid = -1] = [...userNames].find(([, name]) => name === text) ?? [];
+    const [uid = -1] = [...userNames].find(([, name]) => name?.toLowerCase() === user) ?? [];
     return pid === -1 && uid === -1
       ? inCommand
       : (process) => process.pid === pid || process.uid === uid || inCommand(process);

@@ -113,7 +113,7 @@ export type ShardApi = SharedConnections['api'] & {
   traceOrigin(id: number, pid: number): void;
   attend(id: number): void;
   doubt(ids: number[], cause: string): void;
-  reconnect(): void;
+  reconnect(): Promise<void>;
   /** Null for a process that the node does not show. */
   startTicksOf(id: number, pids: number[]): (number | null)[];
   ask(query: string, input: unknown): Promise<unknown>;

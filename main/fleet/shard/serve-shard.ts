@@ -77,6 +77,7 @@ export function serveShard(port: Port, { clock, queries, transport }: ShardDepen
     reconnect() {
       shard.transport.retry();
       for (const node of shard.nodes.values()) node.retryNow();
+      return shard.outbox.flush();
     },
     startTicksOf: (id, pids) => pids.map((pid) => publisherOf(id).node.startTicksOf(pid)),
     async ask(name, input) {

@@ -74,6 +74,13 @@ export class Lookups {
     this.args.close();
   }
 
+  /** sudo is tried again when it is next needed. */
+  forgetRefusal(): void {
+    if (this.model.privilege !== 'none') return;
+    this.model.privilege = null;
+    this.lastAsked.delete('privilege');
+  }
+
   private isDue(kind: LookupKind, everyMs: number): boolean {
     return (
       !this.running.has(kind) && this.model.receivedAt - (this.lastAsked.get(kind) ?? -Infinity) >= everyMs

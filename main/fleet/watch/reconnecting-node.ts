@@ -147,16 +147,24 @@ export class ReconnectingNode implements LocalNode {
   doubt(cause: string): void {
     if (this.state === 'live') this.setState('stale', new Error(cause));
     this.sampleSoon();
-    if (!(this.failure instanceof ConnectionError) || this.failure.kind === 'network') this.retryNow();
+    if (!(this.failure instanceof ConnectionError) || this.failure.kind === 'network') this.wakeIfOffline();
   }
 
+  /** After the admin has mended something. What failed before is no longer its state. */
   retryNow(): void {
-    if (this.state === 'offline') this.backOff.wake();
+    this.watch?.session.lookups.forgetRefusal();
+    if (this.state !== 'offline') return;
+    this.backOff.wake();
+    this.setState('connecting', null);
   }
 
   close(): void {
     this.stopping.abort();
     this.backOff.wake();
+  }
+
+  private wakeIfOffline(): void {
+    if (this.state === 'offline') this.backOff.wake();
   }
 
   private lastSnapshot(): NodeSnapshot {

@@ -45,7 +45,7 @@ export class SampleLoop {
 
   private constructor(
     private readonly node: NodeCircumstances,
-    private readonly session: CollectorSession,
+    readonly session: CollectorSession,
     private readonly dependencies: SampleDependencies,
   ) {
     this.verdicts = new NodeVerdicts(node, session.model, dependencies);

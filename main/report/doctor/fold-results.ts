@@ -4,7 +4,7 @@ import {
   type DoctorResult,
   type DoctorStatus,
 } from '../../../shared/contract/doctor';
-import { foldHostList } from '../../config/inventory/hostlist';
+import { foldHostList } from '../../../shared/hosts/hostlist';
 
 const WORST_FIRST: DoctorStatus[] = ['failed', 'warning', 'ok'];
 const CHECK_ORDER = Object.keys(DOCTOR_CHECKS);

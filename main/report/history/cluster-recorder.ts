@@ -38,7 +38,7 @@ export class ClusterRecorder {
     const from = startOfSpan(this.tickedAt, now, this.fleet.intervalMs);
     this.tickedAt = now;
     const usage = await fleetUsage(this.fleet);
-    const samples = await fleetSamples(this.fleet, usage, ({ id }) => this.recent.isAttended('job', id));
+    const samples = await fleetSamples(this.fleet, usage, (id) => this.recent.isAttended('job', id));
     const byTrack = groupBy(samples, ({ subject }) => (subject.charCodeAt(subject.length - 1) || 0) % TRACKS);
     await mapInTurns([...this.tracks.entries()], ([index, track]) =>
       track.cover(from, now, byTrack.get(index) ?? []),

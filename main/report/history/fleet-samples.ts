@@ -1,13 +1,13 @@
 import type { QueueView } from '../../../shared/contract/dashboard';
 import { groupBy } from '../../../shared/group-by';
-import type { Job, SchedulerView } from '../../../shared/scheduler';
+import { arrayOf, heldBy, type Job, type Resources, type SchedulerView } from '../../../shared/scheduler';
 import type { Figures, SeriesKind } from '../../../shared/series';
 import type { Fleet } from '../../fleet/fleet';
 import { rogueTreesOf } from '../../fleet/trees/rogue-trees';
 import type { FleetUsage } from '../views/container-usage';
 import { clusterFigures, measureLiveJobs, queueViews } from '../views/dashboard-cluster';
 import { sumKnown } from '../views/dashboard-sums';
-import { answeringSchedulers, type MeasuredJob } from '../views/job-usage';
+import { answeringSchedulers, canJudge, type MeasuredJob } from '../views/job-usage';
 import type { Sample } from './track';
 
 export function sample<Kind extends SeriesKind>(
@@ -39,20 +39,30 @@ function queueSample(queue: QueueView): Sample {
   });
 }
 
-/** For a pending job, a scheduler gives what it asks for in place of what it holds. */
-function jobSample(
-  { id, phase, allocated }: Job,
-  usedCores: number | null,
-  usedBytes: number | null,
-): Sample {
-  return sample('job', id, {
-    allocatedCores: phase === 'live' ? allocated.cores : 0,
-    demandCores: allocated.cores,
-    usedCores,
-    allocatedBytes: phase === 'live' ? allocated.memoryBytes : 0,
-    demandBytes: allocated.memoryBytes,
-    usedBytes,
+type Used = Pick<MeasuredJob, 'job' | 'usedCores' | 'usedBytes'>;
+
+/** Of one job, or an array's. For a pending job, a scheduler gives what it asks for in place of what it holds. */
+function jobSample(subject: string, parts: readonly Used[]): Sample {
+  const held = (resource: keyof Resources): number | null =>
+    sumKnown(parts, ({ job }) => (job.phase === 'live' ? heldBy(job)[resource] : 0));
+  return sample('job', subject, {
+    allocatedCores: held('cores'),
+    demandCores: sumKnown(parts, ({ job }) => job.allocated.cores),
+    usedCores: sumKnown(parts, ({ usedCores }) => usedCores),
+    allocatedBytes: held('memoryBytes'),
+    demandBytes: sumKnown(parts, ({ job }) => job.allocated.memoryBytes),
+    usedBytes: sumKnown(parts, ({ usedBytes }) => usedBytes),
   });
+}
+
+/** A queue can hold any number of pending jobs, so only tracked ones count, and arrays that have begun. */
+function jobSamples(live: Used[], pending: Job[], isTracked: (subject: string) => boolean): Sample[] {
+  const waiting = pending.map((job) => ({ job, usedCores: null, usedBytes: null }));
+  const arrays = [...groupBy([...live, ...waiting], ({ job }) => arrayOf(job))].flatMap(([array, parts]) =>
+    array !== null && (parts[0].job.phase === 'live' || isTracked(array)) ? [jobSample(array, parts)] : [],
+  );
+  const single = [...live, ...waiting.filter(({ job }) => isTracked(job.id))];
+  return [...single.map((part) => jobSample(part.job.id, [part])), ...arrays];
 }
 
 function vitalSamples({ status: { label }, vitals }: SchedulerView): Sample[] {
@@ -68,7 +78,7 @@ function userSamples(fleet: Fleet, liveJobs: MeasuredJob[]): Sample[] {
   return [...new Set([...jobsByUser.keys(), ...treesByUser.keys()])].map((user) => {
     const [jobs, trees] = [jobsByUser.get(user) ?? [], treesByUser.get(user) ?? []];
     return sample('user', user, {
-      allocatedCores: sumKnown(jobs, ({ job }) => job.allocated.cores),
+      allocatedCores: sumKnown(jobs, ({ job }) => heldBy(job).cores),
       usedCores: sumKnown(jobs, ({ usedCores }) => usedCores),
       rogueCores: sumKnown(trees, ({ holdings }) => holdings.cpuPercent / 100) ?? 0,
       allocatedBytes: sumKnown(jobs, ({ job }) => job.allocated.memoryBytes),
@@ -78,23 +88,22 @@ function userSamples(fleet: Fleet, liveJobs: MeasuredJob[]): Sample[] {
   });
 }
 
-/** Everything that is not one node's. A queue can hold any number of pending jobs, so only tracked ones count. */
+/** Everything that is not one node's. */
 export async function fleetSamples(
   fleet: Fleet,
   usage: FleetUsage,
-  isTracked: (job: Job) => boolean,
+  isTracked: (job: string) => boolean,
 ): Promise<Sample[]> {
   const schedulers = answeringSchedulers(fleet);
   const liveJobs = await measureLiveJobs(usage, schedulers);
-  const waiting = schedulers.flatMap(({ jobs }) =>
-    jobs.filter((job) => job.phase === 'pending' && isTracked(job)),
-  );
+  const pending = schedulers.flatMap(({ jobs }) => jobs.filter(({ phase }) => phase === 'pending'));
+  const cluster = sample('cluster', '', clusterFigures(fleet, usage, schedulers));
+  cluster.figures.judged = Number(canJudge(fleet));
   return [
-    sample('cluster', '', clusterFigures(fleet, usage, schedulers)),
+    cluster,
     ...schedulers.flatMap(vitalSamples),
     ...queueViews(schedulers, liveJobs).map(queueSample),
-    ...liveJobs.map(({ job, usedCores, usedBytes }) => jobSample(job, usedCores, usedBytes)),
-    ...waiting.map((job) => jobSample(job, null, null)),
+    ...jobSamples(liveJobs, pending, isTracked),
     ...userSamples(fleet, liveJobs),
   ];
 }

@@ -71,6 +71,7 @@ export function nodeAt(sql: Sql, host: string, at: number): NodeInThePast | null
   return {
     from: stretch.from,
     stepMs: stretch.step,
+    uncertain: (node.uncertain ?? 0) > 0,
     rogues: livesById(sql, [...held.keys()]).map((life) => ({
       ...life,
       usedCores: held.get(life.id)?.usedCores ?? null,

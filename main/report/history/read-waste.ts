@@ -20,7 +20,16 @@ const SHARES = `SELECT id, user, host AS node, coreHours, memoryGibHours, gpuHou
       total(usedBytes / 1073741824.0 * ${HOURS}) AS memoryGibHours, total(gpus * ${HOURS}) AS gpuHours
     FROM rogue_samples WHERE ${IN_STRETCH} GROUP BY part
   ) JOIN lives ON id = part`;
-const WATCHED = `SELECT total(${HOURS}) AS hours FROM cluster_samples WHERE ${IN_STRETCH} AND liveNodes > 0`;
+
+/** An earlier release did not record whether it could judge, and a read-only file of one lacks the column. */
+function watchedIn(sql: Sql): string {
+  const hasColumn =
+    sql.all("SELECT 1 FROM pragma_table_info('cluster_samples') WHERE name = 'judged'").length > 0;
+  return `SELECT total(${HOURS}) AS hours, total(${hasColumn ? 'coalesce(judged, 1)' : 1} * ${HOURS}) AS judged
+    FROM cluster_samples WHERE ${IN_STRETCH} AND liveNodes > 0`;
+}
+
+type Watched = Record<'hours' | 'judged', number>;
 
 function distinct(shares: Share[], field: 'id' | 'user' | 'node'): number {
   return new Set(shares.map((share) => share[field])).size;
@@ -47,11 +56,14 @@ function ranked<Row extends Waste>(
     .sort((a, b) => b.coreHours - a.coreHours || b.memoryGibHours - a.memoryGibHours);
 }
 
-function reportOf(since: number, until: number, watchedHours: number, shares: Share[]): WasteReport {
+function reportOf(since: number, until: number, watched: Watched[], shares: Share[]): WasteReport {
+  const secondsOf = (read: (part: Watched) => number): number =>
+    Math.round(3600 * watched.reduce((sum, part) => sum + read(part), 0));
   return {
     since,
     until,
-    watchedSeconds: Math.round(watchedHours * 3600),
+    watchedSeconds: secondsOf(({ judged }) => judged),
+    unjudgedSeconds: secondsOf(({ hours, judged }) => hours - judged),
     total: sumOf(shares),
     users: ranked(shares, 'user', (user, own) => ({ user, nodes: distinct(own, 'node'), ...sumOf(own) })),
     nodes: ranked(shares, 'node', (node, own) => ({ node, users: distinct(own, 'user'), ...sumOf(own) })),
@@ -62,14 +74,13 @@ export function wasteIn(sql: Sql, since: number, until: number): WasteReport {
   const stretches = stretchesOver(sql, { step: finestStepSince(sql, since), from: since, to: until });
   const collect = <Row>(text: string): Row[] =>
     stretches.flatMap(({ step, from, to }) => sql.all<Row>(text, step, from, to, since, until));
-  const watched = collect<{ hours: number }>(WATCHED).reduce((sum, { hours }) => sum + hours, 0);
-  return reportOf(since, until, watched, collect<Share>(SHARES));
+  return reportOf(since, until, collect<Watched>(watchedIn(sql)), collect<Share>(SHARES));
 }
 
 /** For a command that reports without connecting to any node. */
 export function readWaste(home: string, clusterId: string, since: number, until: number): WasteReport {
   const file = new HistoryFile(historyPath(home, clusterId));
-  if (!existsSync(file.path)) return reportOf(since, until, 0, []);
+  if (!existsSync(file.path)) return reportOf(since, until, [], []);
   try {
     return file.read((sql) => wasteIn(sql, since, until));
   } finally {

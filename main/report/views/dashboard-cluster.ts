@@ -1,13 +1,13 @@
 import type { ClusterView, QueueView } from '../../../shared/contract/dashboard';
 import { groupBy } from '../../../shared/group-by';
-import type { NodeReport, SchedulerView } from '../../../shared/scheduler';
+import { countJobs, type JobStage, type NodeReport, type SchedulerView } from '../../../shared/scheduler';
 import type { Figures } from '../../../shared/series';
 import type { Fleet } from '../../fleet/fleet';
 import { holdingsOf, sumHoldings } from '../../fleet/trees/holdings';
 import { type FleetUsage, fleetUsage } from './container-usage';
 import { rackOf } from './dashboard-map';
 import { coresOf, sumKnown } from './dashboard-sums';
-import { answeringSchedulers, measureJobs, type MeasuredJob } from './job-usage';
+import { answeringSchedulers, canJudge, type MeasuredJob, measureJobs } from './job-usage';
 
 /** The schedulers' words for a node that takes no work. */
 const OUT_OF_SERVICE = /down|fail|not_responding|offline|lost|unhealthy|decommission|shutdown|\*$/i;
@@ -40,13 +40,15 @@ export function clusterFigures(
   const live = [...fleet.nodes.values()].filter(({ state }) => state === 'live');
   const snapshots = live.flatMap(({ snapshot }) => snapshot ?? []);
   const reports = schedulers.flatMap(({ nodes }) => nodes);
-  const countJobs = (phase: string): number | null =>
-    sumKnown(schedulers, ({ jobs }) => jobs.filter((job) => job.phase === phase).length);
+  const count = (stage: JobStage): number | null =>
+    sumKnown(schedulers, ({ jobs }) => countJobs(jobs, stage));
   const withRogues = live.filter(({ rogues }) => rogues.length > 0);
-  const held = live.length === 0 ? null : sumHoldings(withRogues.map(({ rogues }) => holdingsOf(rogues)));
+  // While nothing can be called rogue, a count of none would be a guess.
+  const isKnown = withRogues.length > 0 || (live.length > 0 && canJudge(fleet));
+  const held = !isKnown ? null : sumHoldings(withRogues.map(({ rogues }) => holdingsOf(rogues)));
   return {
-    runningJobs: countJobs('live'),
-    pendingJobs: countJobs('pending'),
+    runningJobs: count('running'),
+    pendingJobs: count('pending'),
     containers: countContainers(usage, schedulers),
     totalCores:
       sumKnown(reports, ({ total }) => total.cores) ??
@@ -61,7 +63,7 @@ export function clusterFigures(
     availableBytes: available(reports, 'memoryBytes'),
     usedBytes: sumKnown(snapshots, (snapshot) => snapshot.usage.memoryUsedBytes),
     liveNodes: live.length,
-    rogues: sumKnown(live, ({ rogues }) => rogues.length),
+    rogues: held && sumKnown(live, ({ rogues }) => rogues.length),
     rogueCores: coresOf(held?.cpuPercent),
     rogueBytes: held && held.rssBytes,
     rogueGpus: held && held.gpus,

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../shared/group-by';
-import { foldHostList } from '../../config/inventory/hostlist';
+import { foldHostList } from '../../../shared/hosts/hostlist';
 import type { Fleet, FleetNode } from '../../fleet/fleet';
 import { ConnectionError } from '../../node/transport/transport';
 

@@ -1,5 +1,5 @@
 import type { JobFlag } from '../../../shared/contract/dashboard';
-import type { Job } from '../../../shared/scheduler';
+import { type Job, stageOf } from '../../../shared/scheduler';
 import type { MeasuredJob } from './job-usage';
 
 const IDLE_AFTER_SECONDS = 300;
@@ -35,7 +35,7 @@ export function flagsOf(measured: MeasuredJob, now: number): JobFlag[] {
     ['over-time', elapsed > (job.timeLimitSeconds || Infinity)],
     ['over-cores', (usedCores ?? 0) > (job.allocated.cores || Infinity) * OVER_CORES_SHARE],
     ['over-memory', (usedBytes ?? 0) > (job.allocated.memoryBytes || Infinity)],
-    ['idle', isIdle(measured, elapsed)],
+    ['idle', stageOf(job) === 'running' && isIdle(measured, elapsed)],
     ['throttled', usage.mostThrottledSeconds > Math.max(1, elapsed * THROTTLED_SHARE)],
     ['swapping', usage.mostSwapBytes > SWAPPING_BYTES],
   ];

@@ -1,18 +1,21 @@
 import type { z } from 'zod';
 import type { Output } from '../../../shared/contract';
-import type {
-  dashboardRoutes,
-  JobDetail,
-  JobFlag,
-  JobRow,
-  JobSet,
-  JobSort,
+import {
+  type dashboardRoutes,
+  JOB_SETS,
+  type JobDetail,
+  type JobFlag,
+  type JobRow,
+  type JobSet,
+  type JobSort,
 } from '../../../shared/contract/dashboard';
-import { foldHostList } from '../../config/inventory/hostlist';
+import { foldHostList } from '../../../shared/hosts/hostlist';
+import { arrayOf, type Job, stageOf } from '../../../shared/scheduler';
+import { wordsOf } from '../../../shared/words';
 import type { Fleet } from '../../fleet/fleet';
 import { fleetUsage, jobContainersQuery } from './container-usage';
 import { elapsedSecondsOf, flagsOf } from './job-flags';
-import { allJobs, measureJobs, type MeasuredJob } from './job-usage';
+import { allJobs, isAnswering, type MeasuredJob, measureJobs } from './job-usage';
 
 type JobsQuery = z.output<(typeof dashboardRoutes)['dashboard.jobs']['input']>;
 
@@ -37,7 +40,14 @@ const SORT_KEYS: Record<JobSort, (entry: Entry) => string | number | null> = {
   usedBytes: ({ usedBytes }) => usedBytes,
 };
 
-function entryOf(measured: MeasuredJob, now: number): Entry {
+/** A job's clock stands at its scheduler's last answer while that gives no more. */
+function clockOf({ schedulers }: Fleet, now: number): (job: Job) => number {
+  const silent = schedulers.views().filter(({ status }) => !isAnswering(status));
+  return (job) => silent.find(({ status }) => status.kind === job.scheduler)?.status.askedAt ?? now;
+}
+
+function entryOf(measured: MeasuredJob, clock: (job: Job) => number): Entry {
+  const now = clock(measured.job);
   return { ...measured, flags: flagsOf(measured, now), elapsedSeconds: elapsedSecondsOf(measured.job, now) };
 }
 
@@ -82,41 +92,47 @@ export async function jobPage(
 ): Promise<Output<'dashboard.jobs'>> {
   const usage = await fleetUsage(fleet);
   const { user, offset, limit } = query;
-  const words = query.filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(query.filter);
   const jobs = allJobs(fleet).filter((job) => job.user === (user ?? job.user));
+  const clock = clockOf(fleet, now);
   const entries = (await measureJobs(usage, jobs))
-    .map((measured) => entryOf(measured, now))
+    .map((measured) => entryOf(measured, clock))
     .filter((entry) => matches(entry, words));
   const inSet = (set: JobSet): Entry[] =>
-    entries.filter(({ job, flags }) => (set === 'flagged' ? flags.length > 0 : job.phase === set));
-  const sets = {
-    live: inSet('live'),
-    flagged: inSet('flagged'),
-    pending: inSet('pending'),
-    ended: inSet('ended'),
-  };
-  const { live, flagged, pending, ended } = sets;
+    entries.filter(({ job, flags }) =>
+      set === 'flagged' ? flags.length > 0 : stageOf(job) === (set === 'live' ? 'running' : set),
+    );
+  const countOf = (set: JobSet): number => inSet(set).reduce((count, { job }) => count + (job.tasks ?? 1), 0);
+  const listed = inSet(query.set);
   return {
-    total: sets[query.set].length,
+    total: listed.length,
     offset,
-    rows: sorted(sets[query.set], query.sort, query.descending)
+    rows: sorted(listed, query.sort, query.descending)
       .slice(offset, offset + limit)
       .map((entry) => rowOf(fleet, entry)),
-    counts: { live: live.length, flagged: flagged.length, pending: pending.length, ended: ended.length },
+    counts: Object.fromEntries(JOB_SETS.map((set) => [set, countOf(set)])) as Record<JobSet, number>,
   };
+}
+
+/** The id of an array's waiting tasks changes as they start. */
+function isRestOf(job: Job, id: string): boolean {
+  return job.tasks !== undefined && /[[*-]/.test(id) && arrayOf(job) === arrayOf({ ...job, id });
 }
 
 /** By its id, or by what a node calls it. */
 export async function jobDetail(fleet: Fleet, id: string, now: number): Promise<JobDetail | null> {
   const jobs = allJobs(fleet);
-  const job = jobs.find((each) => each.id === id) ?? jobs.find(({ aliases }) => aliases.includes(id));
+  const job =
+    jobs.find((each) => each.id === id) ??
+    jobs.find(({ aliases }) => aliases.includes(id)) ??
+    jobs.find((each) => isRestOf(each, id));
   const [measured] = job ? await measureJobs(await fleetUsage(fleet), [job]) : [];
   if (!job || !measured) return null;
   const containers = (await fleet.ask(jobContainersQuery, [job.id, ...job.aliases])).flat();
   const hosts = job.phase === 'live' ? fleet.schedulers.hostsOf(job) : [];
   for (const host of hosts) fleet.nodes.get(host)?.attend();
   return {
-    ...rowOf(fleet, entryOf(measured, now)),
+    ...rowOf(fleet, entryOf(measured, clockOf(fleet, now))),
     details: job.details,
     containers: containers.sort((a, b) => a.order - b.order).map(({ view }) => view),
     unmeasuredNodes:

@@ -1,4 +1,4 @@
-import type { Job, SchedulerView } from '../../../shared/scheduler';
+import type { Job, SchedulerStatus, SchedulerView } from '../../../shared/scheduler';
 import { mapInTurns } from '../../base/waiting';
 import type { Fleet } from '../../fleet/fleet';
 import { BY_PROCESSES, type FleetUsage, type JobUsage, sumUsage } from './container-usage';
@@ -11,11 +11,22 @@ export interface MeasuredJob {
   usedBytes: number | null;
 }
 
+export function isAnswering({ state }: SchedulerStatus): boolean {
+  return state === 'complete' || state === 'partial';
+}
+
+/** Whether verdicts that need a scheduler can be given. */
+export function canJudge({ schedulers }: Fleet): boolean {
+  const mode = schedulers.mode();
+  return (
+    mode === 'none' ||
+    (mode === 'asking' && schedulers.views().every(({ status }) => status.state === 'complete'))
+  );
+}
+
 /** A scheduler that has stopped answering gives no figures, so that its charts show a gap. */
 export function answeringSchedulers(fleet: Fleet): SchedulerView[] {
-  return fleet.schedulers
-    .views()
-    .filter(({ status }) => status.state === 'complete' || status.state === 'partial');
+  return fleet.schedulers.views().filter(({ status }) => isAnswering(status));
 }
 
 /** Ties jobs to their containers across the fleet. */

@@ -99,8 +99,10 @@ export function processRowsOf(node: JudgedNode, query: Query, request: Request):
     ? inTreeOrder(all, compare, isCollapsed)
     : all.filter((row) => row.matches).sort(compare);
   const wanted = parseProcessId(locate ?? '');
-  const located = listed.findIndex(
-    ({ process }) => process.pid === wanted?.pid && node.idOf(process) === locate,
+  const located = listed.findIndex(({ process }) =>
+    locate === 'rogue'
+      ? node.judgements.get(process)?.verdict === 'rogue'
+      : process.pid === wanted?.pid && node.idOf(process) === locate,
   );
 
   return {

@@ -1,9 +1,9 @@
 import type { Parsed } from '../../../shared/contract';
 import type { Page } from '../../../shared/contract/page';
 import type { Inbox, INBOX_SORTS, RogueGroup, RogueTree, Snooze } from '../../../shared/contract/rogues';
+import { foldHostList } from '../../../shared/hosts/hostlist';
 import type { Holdings } from '../../../shared/node';
 import { memoised } from '../../base/memoise';
-import { foldHostList } from '../../config/inventory/hostlist';
 import type { FleetNode } from '../../fleet/fleet';
 import { compareKeys } from '../../fleet/search/process-order';
 import { compileQuery } from '../../fleet/search/query';

@@ -1,7 +1,7 @@
 import type { UserDetail, UserRow } from '../../../shared/contract/dashboard';
 import type { UserSummary } from '../../../shared/contract/processes';
 import { groupBy } from '../../../shared/group-by';
-import type { Job } from '../../../shared/scheduler';
+import { countJobs, heldBy, type Job } from '../../../shared/scheduler';
 import type { Fleet } from '../../fleet/fleet';
 import { sumKnown } from './dashboard-sums';
 import { allJobs } from './job-usage';
@@ -11,9 +11,9 @@ function rowOf(summary: UserSummary, jobs: Job[]): UserRow {
   const live = jobs.filter(({ phase }) => phase === 'live');
   return {
     ...summary,
-    runningJobs: live.length,
-    pendingJobs: jobs.length - live.length,
-    allocatedCores: sumKnown(live, ({ allocated }) => allocated.cores),
+    runningJobs: countJobs(jobs, 'running'),
+    pendingJobs: countJobs(jobs, 'pending'),
+    allocatedCores: sumKnown(live, (job) => heldBy(job).cores),
     allocatedBytes: sumKnown(live, ({ allocated }) => allocated.memoryBytes),
   };
 }

@@ -1,7 +1,7 @@
 import type { PolicyEdit, VerdictChange } from '../../../shared/contract/policy';
 import { plural } from '../../../shared/format';
+import { foldHostList } from '../../../shared/hosts/hostlist';
 import { mapInTurns } from '../../base/waiting';
-import { foldHostList } from '../../config/inventory/hostlist';
 import { type PlainPolicy, plainPolicyOf, policyFromPlain } from '../../config/policy/plain-policy';
 import type { Policy } from '../../config/policy/policy';
 import type { Fleet } from '../../fleet/fleet';

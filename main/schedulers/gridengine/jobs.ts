@@ -1,6 +1,6 @@
 import type { Resources } from '../../../shared/scheduler';
 import type { AnsweredJob } from '../adapter';
-import { durationInSeconds, figure, sizeInBytes, sumResources } from '../resources';
+import { countTasks, durationInSeconds, figure, sizeInBytes, sumResources } from '../resources';
 import type { JobRow, QueueInstance } from './xml';
 
 /** The queue of a pending job that does not ask for just one. */
@@ -22,14 +22,6 @@ export function splitInstance(name: string): { queue: string; host: string } {
 
 function timeOf(text: string | undefined): number | null {
   return Date.parse(`${text}Z`) || null;
-}
-
-/** "1,2,6-20:2" */
-function countTasks(list: string): number {
-  return list.split(',').reduce((count, range) => {
-    const [first = 0, last = first, step = 1] = range.split(/[-:]/).map(Number);
-    return count + (Math.floor((last - first) / step) + 1 || 1);
-  }, 0);
 }
 
 export function resourcesOf({ slots, hard_request: requests }: JobRow, tasks = 1): Resources {
@@ -81,5 +73,8 @@ export function pendingJob(row: JobRow): PendingJob {
   const [only, ...others] = new Set(row.hard_req_queue.map((name) => splitInstance(name).queue));
   const queue = only !== undefined && others.length === 0 && /^[\w.-]+$/.test(only) ? only : ANY_QUEUE;
   const tasks = countTasks(row.tasks ?? '1');
-  return { job: { ...jobOf(row, 'pending', queue), allocated: resourcesOf(row, tasks) }, tasks };
+  return {
+    job: { ...jobOf(row, 'pending', queue), allocated: resourcesOf(row, tasks), ...(tasks > 1 && { tasks }) },
+    tasks,
+  };
 }

@@ -1,4 +1,4 @@
-import type { Queue } from '../../../shared/scheduler';
+import { countJobs, type Queue } from '../../../shared/scheduler';
 import { figure, sumResources } from '../resources';
 import { liveJobs, type PendingJob, splitInstance } from './jobs';
 import type { HostRow, QueueInstance } from './xml';
@@ -20,7 +20,7 @@ export function readQueues(
     const cores = slots.get(name);
     return {
       name,
-      runningJobs: live.length,
+      runningJobs: countJobs(live, 'running'),
       pendingJobs: waiting.reduce((sum, { tasks }) => sum + tasks, 0),
       allocated: sumResources(live.map(({ allocated }) => allocated)),
       demand: sumResources([...live, ...waiting.map(({ job }) => job)].map(({ allocated }) => allocated)),

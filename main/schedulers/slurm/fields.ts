@@ -1,5 +1,5 @@
+import { expandHostList } from '../../../shared/hosts/hostlist';
 import type { Resources } from '../../../shared/scheduler';
-import { expandHostList } from '../../config/inventory/hostlist';
 import { figure, sizeInBytes } from '../resources';
 
 /** The `Key=value` words of one of scontrol's lines. Free text comes last, so the first of a key counts. */

@@ -1,6 +1,6 @@
-import type { Job } from '../../../shared/scheduler';
+import type { Job, Resources } from '../../../shared/scheduler';
 import type { AnsweredJob } from '../adapter';
-import { durationInSeconds, figure } from '../resources';
+import { countTasks, durationInSeconds, figure } from '../resources';
 import { readNodeList, readTime, readTres } from './fields';
 
 /** squeue's `--Format` names. `JobID` is the raw id; `JobArrayID` is the one people see: 42, 42_7 or 42+1. */
@@ -50,6 +50,16 @@ function phaseOf(state: string): Job['phase'] {
   return FINISHED.has(state) || state === 'REQUEUED' ? 'ended' : 'live';
 }
 
+/** squeue lists the waiting tasks of an array once, as `42_[1-50%4]`, with what one of them asks for. */
+function resourcesOf(id: string, ofOne: Resources): Pick<Job, 'allocated' | 'tasks'> {
+  const list = /_\[([\d,:-]+)/.exec(id)?.[1];
+  if (list === undefined) return { allocated: ofOne };
+  const tasks = countTasks(list);
+  const { cores, memoryBytes, gpus } = ofOne;
+  const ofAll = (amount: number | null): number | null => amount && amount * tasks;
+  return { tasks, allocated: { cores: ofAll(cores), memoryBytes: ofAll(memoryBytes), gpus: ofAll(gpus) } };
+}
+
 function readJob(values: string[], names: readonly string[]): AnsweredJob {
   const field = (name: (typeof JOB_FIELDS)[number] | 'Sluid' | 'SubmitTime'): string =>
     values[names.indexOf(name)] ?? '';
@@ -76,7 +86,7 @@ function readJob(values: string[], names: readonly string[]): AnsweredJob {
     endedAt: FINISHED.has(state) ? readTime(field('EndTime')) : null,
     submittedAt: readTime(field('SubmitTime')),
     timeLimitSeconds: durationInSeconds(field('TimeLimit')),
-    allocated: readTres(field('tres-alloc')),
+    ...resourcesOf(id, readTres(field('tres-alloc'))),
     details: Object.fromEntries(details.filter(([, value]) => !['', '(null)', 'None'].includes(value))),
   };
 }

@@ -5,7 +5,8 @@ import { plural } from '../../../shared/format';
 import { call } from '../../client/bridge';
 import type { Input } from '../../client/routes';
 import { useQuery } from '../../client/use-query';
-import { select, useSelection } from '../../state/navigation';
+import { useChoice, useText } from '../../state/choices';
+import { navigateWith, select, useSelection } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { FilterInput, Select } from '../../ui/fields';
 import { Page } from '../../ui/panel';
@@ -13,6 +14,7 @@ import { PERIODS } from '../../ui/periods';
 import { EmptyState } from '../../ui/states';
 import { DataTable } from '../../ui/table/data-table';
 import { QueryNotice } from '../../ui/table/query-notice';
+import { useNow } from '../../ui/use-now';
 import { AUDIT_COLUMNS } from './audit-columns';
 import { AuditPane } from './audit-pane';
 
@@ -32,6 +34,10 @@ function anyOr<Value extends string>(
   return [{ value: '', label: any }, ...values.map((value) => ({ value, label: value }))];
 }
 
+const EVENTS = anyOr('Any event', AUDIT_EVENTS);
+const OUTCOME_CHOICES = anyOr('Any outcome', OUTCOMES);
+const NO_CURSORS: number[] = [];
+
 async function everyEntry(filter: Filter, before?: number): Promise<AuditEntry[]> {
   const reply = await call('audit.query', { ...filter, before, limit: 10_000 });
   if (!reply.ok) throw new Error(reply.message);
@@ -40,15 +46,24 @@ async function everyEntry(filter: Filter, before?: number): Promise<AuditEntry[]
 }
 
 export function AuditScreen(): ReactElement {
-  const [filter, setFilter] = useState<Filter>({});
-  const [text, setText] = useState('');
-  const [reach, setReach] = useState(0);
+  const [text, setText] = useText('q');
+  const [event, setEvent] = useChoice('event', EVENTS);
+  const [outcome, setOutcome] = useChoice('outcome', OUTCOME_CHOICES);
+  const [reach, setReach] = useChoice('period', REACHES);
+  const [request, setRequest] = useText('request');
+  const now = useNow(60_000);
+  const filter: Filter = {
+    text: text.trim() || undefined,
+    event: event || undefined,
+    outcome: outcome || undefined,
+    since: reach === 0 ? undefined : now - 1000 * reach,
+    wholeRequest: request || undefined,
+  };
+  const listing = JSON.stringify([text, event, outcome, reach, request]);
   /** Where each page before this one ended. */
-  const [cursors, setCursors] = useState<number[]>([]);
-  function refine(change: Filter): void {
-    setFilter({ ...filter, ...change });
-    setCursors([]);
-  }
+  const [paged, setPaged] = useState({ listing, cursors: NO_CURSORS });
+  const cursors = paged.listing === listing ? paged.cursors : NO_CURSORS;
+  const setCursors = (next: number[]): void => setPaged({ listing, cursors: next });
   const page = useQuery(
     'audit.query',
     { ...filter, before: cursors.at(-1), limit: PAGE },
@@ -72,7 +87,7 @@ export function AuditScreen(): ReactElement {
         rowId={({ sequence }) => String(sequence)}
         primary
         ordered
-        listing={JSON.stringify([filter, cursors])}
+        listing={`${listing} ${cursors.join()}`}
         arrangement={String(page.superseded)}
         selection={{ id: selectedId, onSelect: select }}
         allRows={() => everyEntry(filter)}
@@ -80,36 +95,15 @@ export function AuditScreen(): ReactElement {
           <>
             <FilterInput
               label="Filter the audit log"
-              placeholder="Node, user, operator or text"
+              placeholder="Node, user, PID, request or text"
               value={text}
-              onChange={(typed) => {
-                setText(typed);
-                refine({ text: typed.trim() || undefined });
-              }}
+              onChange={setText}
             />
-            <Select
-              label="Event"
-              value={filter.event ?? ''}
-              options={anyOr('Any event', AUDIT_EVENTS)}
-              onChange={(event) => refine({ event: event || undefined })}
-            />
-            <Select
-              label="Outcome"
-              value={filter.outcome ?? ''}
-              options={anyOr('Any outcome', OUTCOMES)}
-              onChange={(outcome) => refine({ outcome: outcome || undefined })}
-            />
-            <Select
-              label="Period"
-              value={reach}
-              options={REACHES}
-              onChange={(seconds) => {
-                setReach(seconds);
-                refine({ since: seconds === 0 ? undefined : Date.now() - 1000 * seconds });
-              }}
-            />
-            {filter.requestId !== undefined && (
-              <Button icon={X} onClick={() => refine({ requestId: undefined })}>
+            <Select label="Event" value={event} options={EVENTS} onChange={setEvent} />
+            <Select label="Outcome" value={outcome} options={OUTCOME_CHOICES} onChange={setOutcome} />
+            <Select label="Period" value={reach} options={REACHES} onChange={setReach} />
+            {request !== '' && (
+              <Button icon={X} onClick={() => setRequest('')}>
                 One request
               </Button>
             )}
@@ -144,7 +138,10 @@ export function AuditScreen(): ReactElement {
         }
       />
       {selected && (
-        <AuditPane entry={selected} onShowRequest={() => refine({ requestId: selected.requestId })} />
+        <AuditPane
+          entry={selected}
+          onShowRequest={() => navigateWith('audit', { request: selected.requestId })}
+        />
       )}
     </Page>
   );

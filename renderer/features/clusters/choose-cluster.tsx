@@ -1,7 +1,8 @@
 import { Server } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { useSession } from '../../client/use-session';
-import { showCluster, useNavigation } from '../../state/navigation';
+import { useNavigation } from '../../state/address-bar';
+import { showCluster } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { EmptyState } from '../../ui/states';
 import './clusters.css';

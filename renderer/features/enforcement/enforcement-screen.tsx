@@ -1,14 +1,20 @@
 import { OctagonPause } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { EnforcementMode, EnforcementStatus } from '../../../shared/contract/enforcement';
-import { formatDateTime } from '../../../shared/format';
+import { formatDateTime, printable } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
-import { useSession } from '../../client/use-session';
+import { useReadOnly, useSession } from '../../client/use-session';
+import { openDialog } from '../../state/dialog';
+import { navigate } from '../../state/navigation';
 import { ActionButton } from '../../ui/action-button';
+import { Button } from '../../ui/button';
+import { Segmented } from '../../ui/fields';
 import { Page, Panel } from '../../ui/panel';
-import { Facts, Stat, StatRow } from '../../ui/stat';
+import { Stat, StatRow } from '../../ui/stat';
 import { Callout, Loaded } from '../../ui/states';
+import { PolicyEditDialog } from '../policy/policy-edit-dialog';
 import { EnforcementTables } from './enforcement-tables';
+import { RulesAtWork } from './rules-at-work';
 
 const MODES: Record<EnforcementMode, { value: string; hint: string }> = {
   off: { value: 'Off', hint: 'Nothing is reaped unless someone asks' },
@@ -16,10 +22,24 @@ const MODES: Record<EnforcementMode, { value: string; hint: string }> = {
   enforce: { value: 'Enforcing', hint: 'The policy’s rules act on nodes' },
 };
 
-const ACTIONS = { notify: 'Notifies', warn: 'Warns the owner, then reaps', reap: 'Reaps' };
+const NOT_ENFORCED = {
+  value: 'Not enforced',
+  hint: 'The policy asks for it, but no engine acts',
+  tone: 'warning',
+} as const;
+const ACTIONS = { notify: 'notifies', warn: 'warns the owner, then reaps', reap: 'reaps' };
+const MODE_CHOICES = [
+  { value: 'off', label: 'Off' },
+  { value: 'shadow', label: 'Shadow' },
+  { value: 'enforce', label: 'Enforce' },
+] as const;
+
+function switchTo(mode: EnforcementMode): void {
+  openDialog(<PolicyEditDialog title={`Switch to ${mode}`} edit={{ kind: 'mode', mode }} />);
+}
 
 function Summary({
-  status: { mode, enforcer, service, waitingFor, breaker, rules },
+  status: { mode, enforcer, service, waitingFor, breaker, wouldHalt, rules },
 }: {
   status: EnforcementStatus;
 }): ReactElement {
@@ -42,12 +62,15 @@ function Summary({
       )}
       {waitingFor && <Callout>Automatic action has yet to begin: it is waiting for {waitingFor}.</Callout>}
       <StatRow>
-        <Stat label="Automatic reaping" {...MODES[mode]} />
+        <Stat
+          label="Automatic reaping"
+          {...(mode !== 'off' && !enforcer && !service?.hosts ? NOT_ENFORCED : MODES[mode])}
+        />
         <Stat
           label="Circuit breaker"
-          value={breaker ? 'Tripped' : 'Not tripped'}
-          tone={breaker ? 'danger' : undefined}
-          hint="Halts when too much turns rogue at once"
+          value={breaker ? 'Tripped' : wouldHalt ? 'Would trip' : 'Not tripped'}
+          tone={breaker ? 'danger' : wouldHalt ? 'warning' : undefined}
+          hint={wouldHalt ?? 'Halts when too much turns rogue at once'}
         />
         <Stat
           label="Enforcer"
@@ -59,14 +82,25 @@ function Summary({
           }
         />
       </StatRow>
-      <Panel title="Rules" hint={service?.policyFile ?? policyFile}>
+      <Panel
+        title="Rules"
+        hint={service?.policyFile ?? policyFile}
+        actions={
+          <Button small onClick={() => navigate('policy')}>
+            Edit the rules
+          </Button>
+        }
+      >
         {rules.length > 0 ? (
-          <Facts facts={Object.fromEntries(rules.map(({ name, action }) => [name, ACTIONS[action]]))} />
+          <ol className="rule-list">
+            {rules.map(({ name, action }, index) => (
+              <li key={index}>
+                <strong>{printable(name)}</strong> {ACTIONS[action]}
+              </li>
+            ))}
+          </ol>
         ) : (
-          <p className="muted">
-            There are none. Add them to the policy file under <code>enforcement</code>; they start in shadow
-            mode.
-          </p>
+          <p className="muted">There are none. They start in shadow mode.</p>
         )}
       </Panel>
     </>
@@ -74,12 +108,30 @@ function Summary({
 }
 
 export function EnforcementScreen(): ReactElement {
+  const query = useQuery('enforcement.status', {});
+  const readOnly = useReadOnly();
+  const mode = query.data?.mode;
   return (
-    <Page title="Enforcement" subtitle="What happens without a click">
-      <Loaded query={useQuery('enforcement.status', {})}>
+    <Page
+      title="Enforcement"
+      subtitle="What happens without a click"
+      actions={
+        mode &&
+        !readOnly && (
+          <Segmented
+            label="Mode"
+            value={mode}
+            options={MODE_CHOICES}
+            onChange={(next) => next === mode || switchTo(next)}
+          />
+        )
+      }
+    >
+      <Loaded query={query}>
         {(status) => (
           <>
             <Summary status={status} />
+            {status.rules.length > 0 && <RulesAtWork />}
             <EnforcementTables status={status} />
           </>
         )}

@@ -1,5 +1,5 @@
 import { Settings2 } from 'lucide-react';
-import { type ReactElement, useState } from 'react';
+import type { ReactElement } from 'react';
 import type { HistoryStatus, RogueLife, WasteReport } from '../../../shared/contract/history';
 import {
   formatBytes,
@@ -9,13 +9,15 @@ import {
   formatDuration,
   plural,
 } from '../../../shared/format';
+import { allRows } from '../../client/all-rows';
+import { call } from '../../client/bridge';
 import { useQuery } from '../../client/use-query';
 import { useReadOnly } from '../../client/use-session';
+import { useChoice, useText } from '../../state/choices';
 import { openDialog } from '../../state/dialog';
-import { navigate } from '../../state/navigation';
-import { setCursor } from '../../state/time';
+import { showNodeAt } from '../../state/navigation';
 import { Button } from '../../ui/button';
-import { Segmented } from '../../ui/fields';
+import { FilterInput, Segmented } from '../../ui/fields';
 import { Page } from '../../ui/panel';
 import { ONE_DAY, PERIODS } from '../../ui/periods';
 import { Stat, StatRow } from '../../ui/stat';
@@ -44,9 +46,9 @@ const LIFE_COLUMNS = [
 
 const idOf = ({ id }: RogueLife): string => id;
 
-function openLife({ host, firstSeenAt, lastSeenAt }: RogueLife): void {
-  setCursor(Math.round((firstSeenAt + lastSeenAt) / 2));
-  navigate('nodes', host);
+/** A console saw it at both ends of its life, and perhaps never in between. */
+function openLife({ host, firstSeenAt, lastSeenAt }: RogueLife, oldestAt: number): void {
+  showNodeAt(host, firstSeenAt >= oldestAt ? firstSeenAt : lastSeenAt - 1);
 }
 
 function describe({ oldestAt, bytes, maxBytes, retentionDays }: HistoryStatus): string {
@@ -54,8 +56,13 @@ function describe({ oldestAt, bytes, maxBytes, retentionDays }: HistoryStatus): 
   return `${since}; ${formatBytes(bytes)} of ${formatBytes(maxBytes)}; kept for ${plural(retentionDays, 'day')}`;
 }
 
-function Totals({ report: { total, users, nodes, watchedSeconds } }: { report: WasteReport }): ReactElement {
-  const measured = (figure: number): number | null => (watchedSeconds > 0 ? figure : null);
+function Totals({
+  report: { total, users, nodes, watchedSeconds, unjudgedSeconds },
+}: {
+  report: WasteReport;
+}): ReactElement {
+  const measured = (figure: number): number | null =>
+    watchedSeconds > 0 || total.rogues > 0 ? figure : null;
   return (
     <StatRow>
       <Stat
@@ -66,22 +73,37 @@ function Totals({ report: { total, users, nodes, watchedSeconds } }: { report: W
       <Stat label="Core-hours" value={formatDecimal(measured(total.coreHours))} hint="burnt by rogues" />
       <Stat label="GiB-hours" value={formatDecimal(measured(total.memoryGibHours))} hint="of memory held" />
       <Stat label="GPU-hours" value={formatDecimal(measured(total.gpuHours))} hint="held by rogues" />
-      <Stat label="Watched" value={formatDuration(watchedSeconds)} hint="only this time counts" />
+      <Stat
+        label="Watched"
+        value={formatDuration(watchedSeconds)}
+        hint={
+          unjudgedSeconds >= 10
+            ? `not judged for ${formatDuration(unjudgedSeconds)} more`
+            : 'only this time counts'
+        }
+      />
     </StatRow>
   );
 }
 
 export function HistoryScreen(): ReactElement {
-  const [seconds, setSeconds] = useState(ONE_DAY);
+  const [seconds, setSeconds] = useChoice('period', PERIODS, ONE_DAY);
+  const [text, setText] = useText('q');
   const rangeMs = seconds * 1000;
   const readOnly = useReadOnly();
   const status = useQuery('history.status', {}, POLL).data;
   const waste = useQuery('history.waste', { rangeMs }, POLL);
-  const lives = useQuery('history.rogues', { rangeMs, limit: LIVES_SHOWN }, POLL).data;
+  const lives = useQuery('history.rogues', { rangeMs, text, limit: LIVES_SHOWN }, POLL).data;
   return (
     <Page
       title="History"
-      subtitle={status && describe(status)}
+      subtitle={
+        status && (
+          <span className="truncate" title={describe(status)}>
+            {describe(status)}
+          </span>
+        )
+      }
       actions={
         <>
           <Segmented label="Period" value={seconds} options={PERIODS} onChange={setSeconds} />
@@ -109,12 +131,15 @@ export function HistoryScreen(): ReactElement {
           rows={lives.rows}
           columns={LIFE_COLUMNS}
           rowId={idOf}
-          onOpen={openLife}
+          onOpen={(life) => openLife(life, status?.oldestAt ?? 0)}
           primary
-          filterable
+          toolbar={<FilterInput label="Filter rogues seen" value={text} onChange={setText} />}
+          allRows={() => allRows((page) => call('history.rogues', { rangeMs, text, ...page }))}
           footer={`${lives.total > LIVES_SHOWN ? `The latest ${formatCount(LIVES_SHOWN)} of ` : ''}${plural(lives.total, 'rogue')}. Open one to see its node as it was.`}
           empty={
-            <EmptyState title="No rogue was seen in this period">
+            <EmptyState
+              title={text ? 'No rogue of this period matches the filter' : 'No rogue was seen in this period'}
+            >
               Rogues are recorded while a console or the watch service is running.
             </EmptyState>
           }

@@ -1,4 +1,4 @@
-import { History } from 'lucide-react';
+import { CircleQuestionMark, History } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { NodeInThePast as Past, PastProcess } from '../../../shared/contract/history';
 import { formatBytes, formatCount, formatDecimal, formatDuration, formatTime } from '../../../shared/format';
@@ -67,7 +67,19 @@ function Processes({ past }: { past: Past }): ReactElement {
         columns={ROGUE_COLUMNS}
         rowId={lifeId}
         maxRows={6}
-        empty={<EmptyState title="No rogues">Drag the time bar to see another moment.</EmptyState>}
+        footer={
+          past.uncertain && past.rogues.length > 0 ? 'Some processes could not be judged then.' : undefined
+        }
+        empty={
+          past.uncertain ? (
+            <EmptyState icon={CircleQuestionMark} tone="warning" title="Not judged then">
+              The scheduler did not answer, or not every process could be seen or judged. There may have been
+              rogues.
+            </EmptyState>
+          ) : (
+            <EmptyState title="No rogues">Drag the time bar to see another moment.</EmptyState>
+          )
+        }
       />
       <DataTable
         label="Busiest processes then"

@@ -5,6 +5,7 @@ import { useQuery } from '../../client/use-query';
 import { useCommands } from '../../state/commands';
 import { setCursor, useTime } from '../../state/time';
 import { Button, IconButton } from '../../ui/button';
+import { useKnown } from '../../ui/known';
 import './history.css';
 import { readMoment } from './read-moment';
 
@@ -16,7 +17,9 @@ const FOLLOW_MS = 120;
 /** Drags the time cursor through all that is recorded. Its right end is now. */
 export function TimeBar(): ReactElement {
   const status = useQuery('history.status', {}, { intervalMs: 2000 }).data;
-  const { cursor, rangeMs } = useTime();
+  const cursor = useTime((time) => time.cursor);
+  const rangeMs = useTime((time) => time.rangeMs);
+  const isOld = useKnown().known === 'old';
   const [dragged, setDragged] = useState<{ to: number | null } | null>(null);
   useEffect(() => {
     if (dragged === null) return undefined;
@@ -64,8 +67,8 @@ export function TimeBar(): ReactElement {
       <IconButton small icon={ChevronRight} label="Step forward" onClick={() => step(1)} />
       <GoToTime shown={shown} onPick={(at) => moveTo(Math.min(at, last - 1))} />
       <Button small variant={shown === null ? 'ghost' : 'primary'} onClick={() => moveTo(Infinity)}>
-        <i className="time-bar-dot" data-live={shown === null} />
-        Live
+        <i className="time-bar-dot" data-live={shown === null && !isOld} />
+        {shown === null && isOld ? 'Stale' : 'Live'}
       </Button>
     </fieldset>
   );

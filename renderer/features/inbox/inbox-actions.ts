@@ -1,7 +1,7 @@
 import { messageOf } from '../../../shared/errors';
 import { describeHeldBack } from '../../../shared/held-back';
 import { placeOf } from '../../../shared/in-cluster';
-import { allPages } from '../../client/all-pages';
+import { allRows } from '../../client/all-rows';
 import { call } from '../../client/bridge';
 import { navigateFrom } from '../../state/navigation';
 import { showToast } from '../../state/toasts';
@@ -31,7 +31,7 @@ export function obstacleOfRow(row: InboxRow, { readOnly, stale }: InboxView): Ob
 async function processIdsOf(rows: readonly InboxRow[], query: string): Promise<string[]> {
   const chosen = rows.filter((row) => !isFold(row)).map(({ tree }) => tree);
   for (const { group } of rows.filter(isFold))
-    chosen.push(...(await allPages((page) => call('rogues.trees', { query, group: group.key, ...page }))));
+    chosen.push(...(await allRows((page) => call('rogues.trees', { query, group: group.key, ...page }))));
   return [...new Set(chosen.flatMap(({ ids }) => ids))];
 }
 

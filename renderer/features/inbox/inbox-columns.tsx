@@ -26,6 +26,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
       id: 'command',
       header: 'Command',
       width: 214,
+      phoneWidth: 130,
       grow: 3,
       sortable: false,
       value: ({ group }) => group.command,
@@ -54,6 +55,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
       id: 'hosts',
       header: 'Nodes',
       width: 104,
+      phoneWidth: 64,
       grow: 1.3,
       sortable: false,
       value: ({ hosts }) => hosts,
@@ -113,6 +115,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
     { id: 'gpus', header: 'GPUs', width: 0, hidden: true, value: ({ holdings }) => holdings.gpus },
     {
       ...REAP_COLUMN,
+      phoneWidth: REAP_COLUMN.width,
       cell: (row, gone) => (
         <ReapControl
           id={row.id}

@@ -1,8 +1,8 @@
-import { type ReactElement, useState } from 'react';
+import type { ReactElement } from 'react';
 import { useReadOnly } from '../../client/use-session';
+import { setChoices, useChoice, useText } from '../../state/choices';
 import { useCommands } from '../../state/commands';
 import { openDialog } from '../../state/dialog';
-import type { ScreenProps } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { Segmented } from '../../ui/fields';
 import { Page } from '../../ui/panel';
@@ -16,11 +16,14 @@ const TABS = [
   { value: 'snoozed', label: 'Snoozed' },
 ] as const;
 
-export function InboxScreen({ subject }: ScreenProps): ReactElement {
-  const [tab, setTab] = useState<'inbox' | 'snoozed'>('inbox');
-  const [query, setQuery] = useState(subject ?? '');
+export function InboxScreen(): ReactElement {
+  const [tab] = useChoice('tab', TABS);
+  // The two lists have different filters.
+  const setTab = (next: typeof tab): void =>
+    setChoices({ tab: next === 'inbox' ? undefined : next, q: undefined, sort: undefined });
+  const [query, setQuery] = useText('q');
   const readOnly = useReadOnly();
-  const reapBy = (): void => openDialog(<ScopeDialog where={query} />);
+  const reapBy = (): void => openDialog(<ScopeDialog where={tab === 'inbox' ? query : ''} />);
   useCommands('Rogue', [
     { id: 'reap.scope', title: 'Reap by user, job, nodes or search…', keys: ['R'], run: reapBy },
     {

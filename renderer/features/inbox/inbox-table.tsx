@@ -1,13 +1,15 @@
-import { type ReactElement, useMemo, useState } from 'react';
+import { type ReactElement, useMemo } from 'react';
 import type { Inbox } from '../../../shared/contract/rogues';
 import { formatBytes, formatDecimal, plural } from '../../../shared/format';
-import { allPages } from '../../client/all-pages';
+import { allRows } from '../../client/all-rows';
 import { call } from '../../client/bridge';
 import { useReadOnly } from '../../client/use-session';
+import { setChoices, useText } from '../../state/choices';
 import { useCommands } from '../../state/commands';
 import { select, useSelection } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { FilterInput } from '../../ui/fields';
+import { Sourced } from '../../ui/known';
 import { useClusterColumn } from '../../ui/table/cluster-column';
 import { DataTable } from '../../ui/table/data-table';
 import { MarkedBar } from '../../ui/table/marked-bar';
@@ -36,19 +38,20 @@ export function InboxTable({
   query: string;
   onQuery: (query: string) => void;
 }): ReactElement {
-  const [openKey, setOpenKey] = useState<string | null>(null);
+  const [unfolded, setUnfolded] = useText('open');
+  const openKey = unfolded || null;
   const { inbox, rows, sorting, arrangement, showMore } = useInbox(query, openKey);
   const readOnly = useReadOnly();
   const view = useMemo(() => ({ query, readOnly, stale: inbox.stale }), [query, readOnly, inbox.stale]);
   const ownColumns = useMemo(
-    () => inboxColumns(view, ({ kind, id }) => setOpenKey(kind === 'fold' ? id : null)),
+    () => inboxColumns(view, ({ kind, id }) => setChoices({ open: kind === 'fold' ? id : undefined })),
     [view],
   );
 
   const columns = useClusterColumn(ownColumns);
   const selectedId = useSelection();
   const selected = rows.find(({ id }) => id === selectedId);
-  const marks = useMarks();
+  const marks = useMarks(query);
   const marked = rows.filter(({ id }) => marks.ids.has(id));
   const bulk: Reapable = {
     obstacle: obstacleOf({ ...view, viewOnly: false }),
@@ -60,10 +63,10 @@ export function InboxTable({
     reap: () => reapRow(selected, query),
     review: (manner) => reviewRows([selected], query, manner),
   };
-  const manners = useReapCommands(marked.length > 0 ? bulk : (single ?? null));
+  const manners = useReapCommands(marked.length > 0 ? bulk : null, single ?? null);
 
   function open(row: InboxRow): void {
-    if (isFold(row)) setOpenKey(row.kind === 'fold' ? row.id : null);
+    if (isFold(row)) setUnfolded(row.kind === 'fold' ? row.id : '');
     else showOnNode(row);
   }
   useCommands('Table', [
@@ -79,12 +82,12 @@ export function InboxTable({
       title: 'Fold',
       keys: ['h', 'ArrowLeft'],
       keyOnly: true,
-      run: () => setOpenKey(null),
+      run: () => setUnfolded(''),
     },
   ]);
 
   return (
-    <>
+    <Sourced query={inbox}>
       <DataTable
         label="Rogues"
         rows={rows}
@@ -100,7 +103,7 @@ export function InboxTable({
         marks={marks}
         onOpen={open}
         allRows={async () =>
-          inboxRows(await allPages((page) => call('rogues.inbox', { query, ...page })), null, [])
+          inboxRows(await allRows((page) => call('rogues.inbox', { query, ...page })), null, [])
         }
         toolbar={
           <>
@@ -127,7 +130,9 @@ export function InboxTable({
                 Show more
               </Button>
             )}
-            {sorting.sort === null && <span>Ranked by GPUs, then cores and memory</span>}
+            {sorting.sort === null && (
+              <span className="not-on-phone">Ranked by GPUs, then cores and memory</span>
+            )}
           </>
         }
         empty={
@@ -137,6 +142,6 @@ export function InboxTable({
         }
       />
       {selected && <RoguePane row={selected} obstacle={obstacleOfRow(selected, view)} manners={manners} />}
-    </>
+    </Sourced>
   );
 }

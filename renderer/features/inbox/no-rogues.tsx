@@ -1,10 +1,10 @@
 import { CircleQuestionMark, SearchX, ShieldCheck } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { describeCoverage, isAllClear } from '../../../shared/coverage';
 import { useQuery } from '../../client/use-query';
-import { navigate } from '../../state/navigation';
+import { navigate, navigateWith } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { EmptyState, Loaded } from '../../ui/states';
-import { describeCoverage, isAllClear } from '../../../shared/coverage';
 
 export function NoRogues({ filtered }: { filtered: boolean }): ReactElement {
   const query = useQuery('fleet.summary', {});
@@ -30,7 +30,9 @@ export function NoRogues({ filtered }: { filtered: boolean }): ReactElement {
           );
         const next =
           summary.undecided > 0 ? (
-            <Button onClick={() => navigate('search', 'verdict:unknown')}>Show what is unknown</Button>
+            <Button onClick={() => navigateWith('search', { q: 'verdict:unknown' })}>
+              Show what is unknown
+            </Button>
           ) : (
             <Button onClick={() => navigate('nodes')}>Show the nodes</Button>
           );

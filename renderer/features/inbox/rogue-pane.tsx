@@ -21,6 +21,7 @@ import { ProcessFlags } from '../../ui/table/process-columns';
 import { openExemptDialog } from '../policy/exempt-dialog';
 import { ActMenu, type ActMenuProps } from '../reap/act-menu';
 import { explainObstacle } from '../reap/obstacle';
+import { undoReapsOf } from '../reap/quick-reaps';
 import { showOnNode } from './inbox-actions';
 import { type InboxRow, isFold } from './inbox-rows';
 import { SnoozeDialog } from './snooze-dialog';
@@ -32,7 +33,10 @@ interface RoguePaneProps extends ActMenuProps {
 export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElement {
   const { group, tree, holdings } = row;
   const readOnly = obstacle === 'Read-only';
-  const snooze = (): void => openDialog(<SnoozeDialog row={row} />);
+  function snooze(): void {
+    undoReapsOf(tree.ids);
+    openDialog(<SnoozeDialog row={row} />);
+  }
   const exempt = (): void => void openExemptDialog(tree.lead.id);
   useCommands(
     'Rogue',

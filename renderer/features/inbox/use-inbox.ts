@@ -2,6 +2,7 @@ import { useMemo, useState } from 'react';
 import type { Inbox, INBOX_SORTS } from '../../../shared/contract/rogues';
 import { type Query, useQuery } from '../../client/use-query';
 import type { Sort } from '../../ui/table/column';
+import { useSort } from '../../ui/table/use-sort';
 import { useReapedRows } from '../reap/use-reaped-rows';
 import { type InboxRow, inboxRows } from './inbox-rows';
 
@@ -27,7 +28,7 @@ interface InboxModel {
 
 /** The engine's ranked groups, with the trees of the one open fold among them. */
 export function useInbox(query: string, openKey: string | null): InboxModel {
-  const [sort, setSort] = useState<Sort | null>(null);
+  const [sort, setSort] = useSort('sort', null);
   const [limit, setLimit] = useState(PAGE);
   const inbox = useQuery('rogues.inbox', { query, limit, sort: ORDERS[sort?.column ?? ''] ?? 'rank' });
   const members = useQuery(

@@ -9,6 +9,7 @@ import {
   plural,
   printable,
 } from '../../../shared/format';
+import { arrayOf } from '../../../shared/scheduler';
 import { useQuery } from '../../client/use-query';
 import { navigate } from '../../state/navigation';
 import { Link } from '../../ui/button';
@@ -16,9 +17,9 @@ import { Page, Panel } from '../../ui/panel';
 import { Facts, Stat, StatRow } from '../../ui/stat';
 import { Callout, Loaded } from '../../ui/states';
 import { TrackButton } from '../dashboard/track-button';
+import { LiveCharts } from '../history/live-charts';
 import { RangePicker } from '../history/range-picker';
 import { resourceCharts } from '../history/resource-charts';
-import { LiveCharts } from '../history/live-charts';
 import { JobContainers } from './job-containers';
 import { FLAGS } from './job-flags';
 
@@ -99,7 +100,9 @@ export function JobPage({ id }: { id: string }): ReactElement {
       actions={
         <>
           <RangePicker />
-          <TrackButton item={{ kind: 'job', subject: job?.id ?? id }} />
+          <TrackButton
+            item={{ kind: 'job', subject: (job?.tasks !== undefined && arrayOf(job)) || (job?.id ?? id) }}
+          />
         </>
       }
     >

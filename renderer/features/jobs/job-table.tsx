@@ -1,8 +1,10 @@
-import { type ReactElement, useState } from 'react';
+import type { ReactElement } from 'react';
 import { JOB_SETS, JOB_SORTS, type JobRow, type JobSet } from '../../../shared/contract/dashboard';
 import { formatCount, formatDuration } from '../../../shared/format';
+import { allRows } from '../../client/all-rows';
 import { call } from '../../client/bridge';
 import { useQuery } from '../../client/use-query';
+import { useChoice, useText } from '../../state/choices';
 import { navigate } from '../../state/navigation';
 import { FilterInput, Segmented } from '../../ui/fields';
 import { EmptyState, Loaded } from '../../ui/states';
@@ -10,23 +12,26 @@ import type { Column, Sort } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
 import { linkColumn } from '../../ui/table/link-column';
+import { useSort } from '../../ui/table/use-sort';
 import { JobFlags } from './job-flags';
 import { usageColumns } from './usage-columns';
 
 const SHOWN = 1000;
-const EXPORT_PAGE = 10_000;
 const SET_LABELS: Record<JobSet, string> = {
   live: 'Running',
   flagged: 'Standing out',
+  suspended: 'Suspended',
   pending: 'Pending',
   ended: 'Ended',
 };
+
+const BY_CONCERN: Sort = { column: 'flags', descending: true };
 
 const idOf = ({ scheduler, id }: JobRow): string => `${scheduler} ${id}`;
 const openJob = ({ id }: JobRow): void => navigate('jobs', id);
 
 const COLUMNS: Column<JobRow>[] = [
-  linkColumn({ id: 'id', header: 'Job', width: 72 }, ({ id }) => id, openJob),
+  linkColumn({ id: 'id', header: 'Job', width: 116 }, ({ id }) => id, openJob),
   {
     id: 'flags',
     header: 'Status',
@@ -62,9 +67,9 @@ const COLUMNS: Column<JobRow>[] = [
 
 /** Every job, or one user's. The engine filters, sorts and pages. */
 export function JobTable({ user, maxRows }: { user?: string; maxRows?: number }): ReactElement {
-  const [set, setSet] = useState<JobSet>('live');
-  const [filter, setFilter] = useState('');
-  const [sort, setSort] = useState<Sort>({ column: 'flags', descending: true });
+  const [set, setSet] = useChoice('set', JOB_SETS);
+  const [filter, setFilter] = useText('q');
+  const [sort, setSort] = useSort(user === undefined ? 'sort' : 'jobs-sort', BY_CONCERN);
   const query = {
     set,
     user,
@@ -74,12 +79,6 @@ export function JobTable({ user, maxRows }: { user?: string; maxRows?: number })
   };
   const jobs = useQuery('dashboard.jobs', { ...query, limit: SHOWN }, { intervalMs: 2000 });
 
-  async function allRows(offset = 0): Promise<JobRow[]> {
-    const reply = await call('dashboard.jobs', { ...query, offset, limit: EXPORT_PAGE });
-    if (!reply.ok) throw new Error(reply.message);
-    const { rows, total } = reply.value;
-    return offset + EXPORT_PAGE < total ? rows.concat(await allRows(offset + EXPORT_PAGE)) : rows;
-  }
   return (
     <Loaded query={jobs}>
       {({ rows, total, counts }) => (
@@ -91,7 +90,7 @@ export function JobTable({ user, maxRows }: { user?: string; maxRows?: number })
           onOpen={openJob}
           sorting={{ sort, onSort: setSort }}
           arrangement={`${set} ${filter} ${jobs.superseded}`}
-          allRows={allRows}
+          allRows={() => allRows((page) => call('dashboard.jobs', { ...query, ...page }))}
           primary={user === undefined}
           maxRows={maxRows}
           toolbar={
@@ -105,7 +104,9 @@ export function JobTable({ user, maxRows }: { user?: string; maxRows?: number })
                 label="Jobs to list"
                 value={set}
                 onChange={setSet}
-                options={JOB_SETS.map((value) => ({
+                options={JOB_SETS.filter(
+                  (value) => value !== 'suspended' || value === set || counts[value] > 0,
+                ).map((value) => ({
                   value,
                   label: `${SET_LABELS[value]} ${formatCount(counts[value])}`,
                 }))}

@@ -1,5 +1,6 @@
 import { Ban, ChevronDown, Play, Stethoscope, Wrench, OctagonAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
+import type { NodeSummary } from '../../../shared/node';
 import { useQuery } from '../../client/use-query';
 import { useReadOnly } from '../../client/use-session';
 import { useCommands } from '../../state/commands';
@@ -11,7 +12,9 @@ import { DrainDialog, MaintenanceDialog, ResumeDialog } from '../reap/node-actio
 import { openReapDialog } from '../reap/reap-dialog';
 
 /** What can be done to a node, or to a set of them, as a menu and as commands. */
-export function NodeActions({ hosts }: { hosts: string[] }): ReactElement {
+export function NodeActions({ nodes }: { nodes: readonly NodeSummary[] }): ReactElement {
+  const hosts = nodes.map(({ name }) => name);
+  const drained = nodes.filter(({ drainReason }) => typeof drainReason === 'string');
   const readOnly = useReadOnly();
   const canDrain = useQuery('fleet.summary', {}).data?.schedulers.some((status) => status.canDrain) ?? false;
   const items = [
@@ -36,8 +39,8 @@ export function NodeActions({ hosts }: { hosts: string[] }): ReactElement {
       id: 'node.resume',
       title: 'Resume scheduling…',
       icon: Play,
-      disabled: readOnly || !canDrain,
-      run: () => openDialog(<ResumeDialog hosts={hosts} />),
+      disabled: readOnly || !canDrain || drained.length === 0,
+      run: () => openDialog(<ResumeDialog drained={drained} />),
     },
     {
       id: 'node.maintenance',
@@ -61,11 +64,11 @@ export function NodeActions({ hosts }: { hosts: string[] }): ReactElement {
   return (
     <Menu
       items={items}
-      trigger={(props) => (
-        <Button {...props}>
+      trigger={
+        <Button>
           Node actions <ChevronDown />
         </Button>
-      )}
+      }
     />
   );
 }

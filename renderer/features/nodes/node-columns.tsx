@@ -1,4 +1,4 @@
-import { OctagonAlert } from 'lucide-react';
+import { Ban, OctagonAlert } from 'lucide-react';
 import { NODE_FIGURES } from '../../../shared/figures';
 import { formatBytes, formatCount, formatDecimal, NOT_MEASURED } from '../../../shared/format';
 import type { NodeSummary } from '../../../shared/node';
@@ -10,9 +10,16 @@ import type { Column } from '../../ui/table/column';
 import { declaredColumns } from '../../ui/table/declared-columns';
 import { figureColumn } from '../../ui/table/figure-column';
 
-function notesOn({ error, partlyVisible, privilege, suggestedLoginNode }: NodeSummary): string {
+export function notesOn({
+  error,
+  drainReason,
+  partlyVisible,
+  privilege,
+  suggestedLoginNode,
+}: NodeSummary): string {
   return [
     error,
+    typeof drainReason === 'string' && `Drained${drainReason && `: ${drainReason}`}`,
     partlyVisible && `Partly visible: ${partlyVisible}`,
     privilege === 'none' && 'View-only',
     suggestedLoginNode && 'May be a login node',
@@ -51,7 +58,12 @@ export const NODE_COLUMNS: Column<NodeSummary>[] = [
     header: 'State',
     width: 112,
     value: ({ state }) => state,
-    cell: ({ state }) => <NodeStateBadge state={state} />,
+    cell: ({ state, drainReason }) =>
+      state === 'live' && typeof drainReason === 'string' ? (
+        <Badge icon={Ban}>drained</Badge>
+      ) : (
+        <NodeStateBadge state={state} />
+      ),
   },
   {
     id: 'rogues',
@@ -61,9 +73,15 @@ export const NODE_COLUMNS: Column<NodeSummary>[] = [
     value: rogues,
     cell: (node) =>
       node.counts.rogue > 0 ? (
-        <Badge tone="danger" icon={OctagonAlert}>
-          {formatCount(node.counts.rogue)}
-        </Badge>
+        <button
+          type="button"
+          title={`Show the rogues of ${node.name}`}
+          onClick={() => navigate('nodes', node.name)}
+        >
+          <Badge tone="danger" icon={OctagonAlert}>
+            {formatCount(node.counts.rogue)}
+          </Badge>
+        </button>
       ) : (
         <span className="muted">{formatCount(rogues(node))}</span>
       ),

@@ -1,19 +1,21 @@
 import { RotateCw } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { formatCount } from '../../../shared/format';
+import { formatCount, printable } from '../../../shared/format';
 import type { NodeState, NodeSummary } from '../../../shared/node';
 import { sendOrWarn } from '../../client/send';
 import { useQuery } from '../../client/use-query';
+import { useText } from '../../state/choices';
 import { useCommands } from '../../state/commands';
 import { navigate, type ScreenProps, select, useSelection } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { Page } from '../../ui/panel';
 import { EmptyState, Loaded } from '../../ui/states';
+import { filterRows } from '../../ui/table/arrange-rows';
 import { DataTable } from '../../ui/table/data-table';
 import { MarkedBar } from '../../ui/table/marked-bar';
 import { useMarks } from '../../ui/table/use-marks';
 import { NodeActions } from './node-actions';
-import { NODE_COLUMNS } from './node-columns';
+import { NODE_COLUMNS, notesOn } from './node-columns';
 import { NodeScreen } from './node/node-screen';
 
 const STATES: NodeState[] = ['live', 'connecting', 'stale', 'offline'];
@@ -30,8 +32,11 @@ function describeStates(nodes: readonly NodeSummary[]): string {
 function NodeList(): ReactElement {
   const nodes = useQuery('fleet.nodes', {}, { intervalMs: 2000 });
   const selected = useSelection();
-  const marks = useMarks();
-  const hosts = marks.ids.size > 0 ? [...marks.ids] : [selected].filter((name) => name !== null);
+  const [filter] = useText('q');
+  const marks = useMarks(filter);
+  const inSight = filterRows(nodes.data ?? [], NODE_COLUMNS, filter);
+  const chosen = inSight.filter(({ name }) => (marks.ids.size > 0 ? marks.ids.has(name) : name === selected));
+  const withNotes = inSight.find(({ name }) => name === selected);
   const someOffline = nodes.data?.some(({ state }) => state === 'offline');
   useCommands('Node', [{ id: 'fleet.reconnect', title: 'Try offline nodes again', run: reconnect }]);
   return (
@@ -45,7 +50,7 @@ function NodeList(): ReactElement {
               Try offline nodes again
             </Button>
           )}
-          {hosts.length > 0 && <NodeActions hosts={hosts} />}
+          {chosen.length > 0 && <NodeActions nodes={chosen} />}
         </>
       }
     >
@@ -64,6 +69,13 @@ function NodeList(): ReactElement {
             marks={marks}
             onOpen={({ name }) => navigate('nodes', name)}
             toolbar={<MarkedBar count={marks.ids.size} onClear={marks.clear} />}
+            footer={
+              withNotes && notesOn(withNotes) ? (
+                <p className="wrapping">
+                  {withNotes.name}: {printable(notesOn(withNotes))}
+                </p>
+              ) : undefined
+            }
             empty={
               <EmptyState title="This cluster lists no nodes">
                 Add some to its inventory; the edit is picked up by itself.

@@ -1,11 +1,14 @@
-import { CircleCheck, Info, OctagonAlert } from 'lucide-react';
+import { CircleCheck, Clock, Info, OctagonAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { FleetSummary } from '../../../shared/contract/fleet';
 import { describeCoverage, isAllClear } from '../../../shared/coverage';
+import { useKnown } from '../../ui/known';
 
 export function Coverage({ summary }: { summary: FleetSummary }): ReactElement {
-  const [Icon, tone] =
-    summary.counts.rogue > 0
+  const isOld = useKnown().known === 'old';
+  const [Icon, tone] = isOld
+    ? [Clock, 'warning']
+    : summary.counts.rogue > 0
       ? [OctagonAlert, 'danger']
       : isAllClear(summary)
         ? [CircleCheck, 'ok']
@@ -14,6 +17,7 @@ export function Coverage({ summary }: { summary: FleetSummary }): ReactElement {
     <>
       <Icon className="toned" data-tone={tone} />
       <output className="truncate" aria-label="Coverage" aria-live="off">
+        {isOld && 'Last known: '}
         {describeCoverage(summary)}
       </output>
     </>

@@ -81,7 +81,7 @@ function RoguesThen({ at }: { at: number }): ReactElement {
       <Loaded query={lives}>
         {({ rows }) => (
           <RogueList
-            empty="None was recorded at this moment."
+            empty="None was recorded at this moment. The map shows which nodes could be judged then."
             entries={rows.map(({ id, command, user, host, peakBytes, peakProcesses }) => ({
               key: id,
               command,

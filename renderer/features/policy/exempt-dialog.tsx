@@ -4,11 +4,13 @@ import type { ProcessDetail } from '../../../shared/contract/processes';
 import { printable } from '../../../shared/format';
 import { splitQualified } from '../../../shared/in-cluster';
 import { call } from '../../client/bridge';
+import { useNavigation } from '../../state/address-bar';
 import { openDialog } from '../../state/dialog';
-import { showCluster, useNavigation } from '../../state/navigation';
+import { showCluster } from '../../state/navigation';
 import { showToast } from '../../state/toasts';
 import { Select, TextField } from '../../ui/fields';
 import { PERIODS } from '../../ui/periods';
+import { undoReapsOf } from '../reap/quick-reaps';
 import { PolicyEditDialog } from './policy-edit-dialog';
 
 interface Choice {
@@ -73,6 +75,7 @@ function ExemptDialog({ choices }: { choices: Choice[] }): ReactElement | undefi
 }
 
 export async function openExemptDialog(processId: string): Promise<void> {
+  undoReapsOf([processId]);
   // A policy is one cluster's.
   const { cluster, id } = splitQualified(processId);
   if (cluster !== undefined) showCluster(cluster, useNavigation.getState().place.screen);

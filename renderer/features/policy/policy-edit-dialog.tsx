@@ -11,6 +11,7 @@ import { Callout, EmptyState, Failure, Loading } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 import { explainObstacle } from '../reap/obstacle';
+import { OutlookTable } from './outlook-table';
 import './policy.css';
 
 const COLUMNS: Column<VerdictChange>[] = [
@@ -39,27 +40,17 @@ const COLUMNS: Column<VerdictChange>[] = [
   },
 ];
 
+/** Stands in the key of a query that is not made. */
+const NO_EDIT: PolicyEdit = { kind: 'scheduler', scheduler: 'auto' };
+
 function Preview({
-  preview: { file, added, removed, changes, processCount, caution },
+  preview: { file, added, removed, changes, processCount, caution, outlook },
 }: {
   preview: PolicyPreview;
 }): ReactElement {
   return (
     <>
       {caution !== null && <Callout>{caution}</Callout>}
-      <DataTable
-        label="Verdict changes"
-        rows={changes}
-        columns={COLUMNS}
-        rowId={({ user, command, from, to }) => [user, command, from, to].join('\n')}
-        maxRows={6}
-        toolbar={<h2>The verdict changes for {plural(processCount, 'process')}</h2>}
-        empty={
-          <EmptyState title="No verdict changes now">
-            The edit applies to whatever runs from now on.
-          </EmptyState>
-        }
-      />
       <div className="policy-diff">
         <p className="muted small truncate" title={file}>
           {file}
@@ -75,24 +66,48 @@ function Preview({
           </pre>
         ))}
       </div>
+      {outlook ? (
+        <OutlookTable outlook={outlook} maxRows={5} />
+      ) : (
+        <DataTable
+          label="Verdict changes"
+          rows={changes}
+          columns={COLUMNS}
+          rowId={({ user, command, from, to }) => [user, command, from, to].join('\n')}
+          maxRows={6}
+          toolbar={<h2>The verdict changes for {plural(processCount, 'process')}</h2>}
+          empty={
+            <EmptyState title="No verdict changes now">
+              The edit applies to whatever runs from now on.
+            </EmptyState>
+          }
+        />
+      )}
     </>
   );
 }
 
 interface PolicyEditDialogProps {
   title: string;
-  edit: PolicyEdit;
+  /** Null while its fields are not filled in. */
+  edit: PolicyEdit | null;
   /** Kept as a comment beside the new line. */
   note?: string;
   /** The fields that shape the edit. */
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 /** Shows what an edit would do to the verdicts and to the file, and writes it only after that. */
 export function PolicyEditDialog({ title, edit, note, children }: PolicyEditDialogProps): ReactElement {
   const readOnly = useReadOnly();
-  const preview = useQuery('policy.preview', { edit }, { intervalMs: false });
+  const preview = useQuery(
+    'policy.preview',
+    { edit: edit ?? NO_EDIT },
+    { intervalMs: false, enabled: edit !== null },
+  );
+  const shown = edit ? preview.data : undefined;
   async function submit(): Promise<string | null> {
+    if (!edit) return null;
     const reply = await send('policy.apply', {
       edit,
       revision: preview.data?.revision,
@@ -107,17 +122,17 @@ export function PolicyEditDialog({ title, edit, note, children }: PolicyEditDial
       title={title}
       wide
       submitLabel="Write to the policy"
-      ready={!readOnly && preview.data !== undefined && !preview.superseded}
+      ready={!readOnly && shown !== undefined && !preview.superseded && preview.error === null}
       submit={submit}
     >
       {children}
       {readOnly && <Callout>{explainObstacle('Read-only')}</Callout>}
-      {preview.data ? (
-        <Preview preview={preview.data} />
+      {shown ? (
+        <Preview preview={shown} />
       ) : (
-        preview.error === null && <Loading>Judging with the edit…</Loading>
+        edit && preview.error === null && <Loading>Judging with the edit…</Loading>
       )}
-      <Failure message={preview.error} />
+      <Failure message={edit && preview.error} />
     </FormDialog>
   );
 }

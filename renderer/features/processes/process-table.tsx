@@ -4,6 +4,7 @@ import { placeOf } from '../../../shared/in-cluster';
 import type { ProcessView } from '../../../shared/process';
 import { select, useSelection } from '../../state/navigation';
 import { Button } from '../../ui/button';
+import { Sourced } from '../../ui/known';
 import type { Column } from '../../ui/table/column';
 import { DataTable, type DataTableProps } from '../../ui/table/data-table';
 import { MarkedBar } from '../../ui/table/marked-bar';
@@ -71,7 +72,7 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
 
   const selectedId = useSelection();
   const selected = useSelectedRow(rows, selectedId);
-  const marks = useMarks();
+  const marks = useMarks(props.listing ?? '');
   const bulk: Reapable = {
     // The dialog lists the marked processes that their node will not let go.
     obstacle: null,
@@ -83,10 +84,10 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
     reap: () => reap(selected),
     review: (manner) => review([selected.id], manner),
   };
-  const manners = useReapCommands(marks.ids.size > 0 ? bulk : (single ?? null));
+  const manners = useReapCommands(marks.ids.size > 0 ? bulk : null, single ?? null);
 
   return (
-    <>
+    <Sourced query={page}>
       <DataTable
         {...passed}
         label="Processes"
@@ -125,6 +126,6 @@ export function ProcessTable<Row extends ProcessView>(props: ProcessTableProps<R
       {selected && (
         <ProcessPane listed={selected} obstacle={obstacleOn(placeOf(selected))} manners={manners} />
       )}
-    </>
+    </Sourced>
   );
 }

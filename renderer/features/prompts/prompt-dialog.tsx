@@ -5,7 +5,7 @@ import { sendOrWarn } from '../../client/send';
 import { Button } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { TextField } from '../../ui/fields';
-import { EmptyState } from '../../ui/states';
+import { EmptyState, Failure } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 
@@ -14,7 +14,7 @@ interface AskProps<Kind> {
   answer: (values: string[] | null) => void;
 }
 
-function SecretDialog({ prompt: { title, fields }, answer }: AskProps<'secret'>): ReactElement {
+function SecretDialog({ prompt: { title, fields, isRepeat }, answer }: AskProps<'secret'>): ReactElement {
   const [values, setValues] = useState(() => fields.map(() => ''));
   return (
     <Dialog
@@ -31,6 +31,9 @@ function SecretDialog({ prompt: { title, fields }, answer }: AskProps<'secret'>)
       }
     >
       <p>{title}</p>
+      <Failure
+        message={isRepeat ? 'That was refused. Try again; many wrong tries can lock the account.' : null}
+      />
       {fields.map(({ label, echo }, index) => (
         <TextField
           key={index}

@@ -13,11 +13,11 @@ export function ActMenu({ manners, obstacle }: ActMenuProps): ReactElement {
   return (
     <Menu
       items={manners}
-      trigger={(props) => (
-        <Button disabled={obstacle !== null} {...props}>
+      trigger={
+        <Button disabled={obstacle !== null}>
           Act <ChevronDown />
         </Button>
-      )}
+      }
     />
   );
 }

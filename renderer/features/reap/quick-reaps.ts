@@ -1,7 +1,8 @@
 import { create } from 'zustand';
 import type { ReapReport } from '../../../shared/contract/reap';
-import { send } from '../../client/send';
+import { useDialog } from '../../state/dialog';
 import { showToast } from '../../state/toasts';
+import { runReap } from './run-reap';
 
 const COUNTDOWN_SECONDS = 5;
 const OUTCOME_SHOWN_MS = 15_000;
@@ -17,7 +18,7 @@ export type QuickReap = { target: ReapTarget } & (
   | { phase: 'counting'; secondsLeft: number }
   | { phase: 'running' }
   | { phase: 'done'; report: ReapReport }
-  | { phase: 'failed'; message: string }
+  | { phase: 'failed'; message: string; isKnown: boolean }
 );
 
 /** One-click reaps by row. They live here and not in the row, which may scroll away or leave the list. */
@@ -39,20 +40,23 @@ function step(reap: QuickReap, afterMs: number, next: () => void): void {
 
 async function run(target: ReapTarget): Promise<void> {
   put({ target, phase: 'running' });
-  const reply = await send('reap.run', {
-    requestId: crypto.randomUUID(),
+  const reply = await runReap({
     selection: { kind: 'ids', ids: target.processIds },
   });
   if (!reply.ok) showToast('warning', reply.message);
   const end: QuickReap = reply.ok
     ? { target, phase: 'done', report: reply.value }
-    : { target, phase: 'failed', message: reply.message };
+    : { target, phase: 'failed', message: reply.message, isKnown: reply.code !== 'unavailable' };
   step(end, OUTCOME_SHOWN_MS, () => remove(target.id));
 }
 
 function countDown(target: ReapTarget, secondsLeft: number): void {
   if (secondsLeft === 0) void run(target);
-  else step({ target, phase: 'counting', secondsLeft }, 1000, () => countDown(target, secondsLeft - 1));
+  else
+    step({ target, phase: 'counting', secondsLeft }, 1000, () =>
+      // A dialog covers Undo, so the count waits for it.
+      countDown(target, useDialog.getState().dialog ? secondsLeft : secondsLeft - 1),
+    );
 }
 
 export function startReap(target: ReapTarget): void {
@@ -66,4 +70,10 @@ export function undoReap(id: string): void {
 
 export function undoAllReaps(): void {
   for (const id of useQuickReaps.getState().keys()) undoReap(id);
+}
+
+/** Setting about to protect a process stops its reap. */
+export function undoReapsOf(processIds: readonly string[]): void {
+  for (const { target } of useQuickReaps.getState().values())
+    if (target.processIds.some((id) => processIds.includes(id))) undoReap(target.id);
 }

@@ -1,5 +1,5 @@
 import { Clock, Eye, LoaderCircle, Lock, TriangleAlert, Undo2 } from 'lucide-react';
-import { type ReactElement, useEffect } from 'react';
+import { type ReactElement, useEffect, useRef } from 'react';
 import { create } from 'zustand';
 import { openDialog } from '../../state/dialog';
 import { showToast } from '../../state/toasts';
@@ -16,14 +16,22 @@ export const REAP_COLUMN = { id: 'reap', header: 'Reap', width: 112, numeric: tr
 
 const OBSTACLE_ICONS = { 'Read-only': Lock, Stale: Clock, 'View-only': Eye };
 
-/** The reaps whose row is drawn. The tray shows the others, so that Undo is always within reach. */
+const IN_SIGHT = 0.9;
+
+/** The reaps whose progress is in sight in their row. The tray shows the others, so that Undo is always within reach. */
 export const useShownInPlace = create<readonly string[]>(() => []);
 
 export function ReapProgress({ reap }: { reap: QuickReap }): ReactElement {
   switch (reap.phase) {
     case 'counting':
       return (
-        <Button small icon={Undo2} data-countdown onClick={() => undoReap(reap.target.id)}>
+        // The second half of a double click on Reap lands here.
+        <Button
+          small
+          icon={Undo2}
+          data-countdown
+          onClick={({ detail }) => detail > 1 || undoReap(reap.target.id)}
+        >
           Undo <span className="countdown-seconds">{reap.secondsLeft} s</span>
         </Button>
       );
@@ -37,7 +45,7 @@ export function ReapProgress({ reap }: { reap: QuickReap }): ReactElement {
     case 'failed':
       return (
         <Badge tone="warning" icon={TriangleAlert} title={reap.message}>
-          Failed
+          {reap.isKnown ? 'Failed' : 'Not known'}
         </Badge>
       );
     case 'done': {
@@ -57,6 +65,33 @@ export function ReapProgress({ reap }: { reap: QuickReap }): ReactElement {
   }
 }
 
+function ProgressInPlace({ reap }: { reap: QuickReap }): ReactElement {
+  const { id } = reap.target;
+  const place = useRef<HTMLSpanElement>(null);
+  useEffect(() => {
+    const setShown = (isShown: boolean): void =>
+      useShownInPlace.setState(
+        (ids) => [...ids.filter((other) => other !== id), ...(isShown ? [id] : [])],
+        true,
+      );
+    const observer = new IntersectionObserver(
+      (entries) => setShown((entries.at(-1)?.intersectionRatio ?? 0) >= IN_SIGHT),
+      { threshold: IN_SIGHT },
+    );
+    setShown(true);
+    if (place.current) observer.observe(place.current);
+    return () => {
+      observer.disconnect();
+      setShown(false);
+    };
+  }, [id]);
+  return (
+    <span ref={place} className="row">
+      <ReapProgress reap={reap} />
+    </span>
+  );
+}
+
 interface ReapControlProps {
   id: string;
   obstacle: Obstacle | null;
@@ -68,14 +103,7 @@ interface ReapControlProps {
 /** A row's Reap button, then its countdown, then its outcome. */
 export function ReapControl({ id, obstacle, onReap, label = 'Reap' }: ReapControlProps): ReactElement | null {
   const reap = useQuickReaps((reaps) => reaps.get(id));
-  const underWay = reap !== undefined;
-  useEffect(() => {
-    if (!underWay) return undefined;
-    useShownInPlace.setState((ids) => [...ids, id], true);
-    return () => useShownInPlace.setState((ids) => ids.filter((other) => other !== id), true);
-  }, [id, underWay]);
-
-  if (reap) return <ReapProgress reap={reap} />;
+  if (reap) return <ProgressInPlace reap={reap} />;
   if (onReap === null) return null;
   if (obstacle)
     return (

@@ -2,20 +2,24 @@ import { OctagonAlert } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import { plural, printable } from '../../../shared/format';
 import type { Input } from '../../client/routes';
-import { useSend } from '../../client/send';
+import { failureOf } from '../../client/send';
 import { useQuery } from '../../client/use-query';
 import { useReadOnly } from '../../client/use-session';
-import { closeDialog, openDialog } from '../../state/dialog';
+import { closeDialog, openDialog, useDialog } from '../../state/dialog';
+import { showToast } from '../../state/toasts';
 import { Button } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { Checkbox } from '../../ui/fields';
 import type { MenuItem } from '../../ui/menu';
-import { Callout, Failure, Loading } from '../../ui/states';
+import { Callout, Failure, Loading, Working } from '../../ui/states';
+import { useIsShown } from '../../ui/use-is-shown';
 import { defaultSettings, type Manner, MANNERS, requestOf } from './manner';
 import { MannerFields } from './manner-fields';
 import { explainObstacle } from './obstacle';
+import { tally } from './outcome-badge';
 import { PlanTables } from './plan-tables';
 import { ReportDialog } from './report-dialog';
+import { runReap } from './run-reap';
 
 interface ReapDialogProps {
   selection: Input<'reap.plan'>['selection'];
@@ -29,9 +33,9 @@ interface ReapDialogProps {
 function ReapDialog({ selection, manner = 'strict', caution, onDone }: ReapDialogProps): ReactElement {
   const [settings, setSettings] = useState(() => defaultSettings(manner));
   const [override, setOverride] = useState(false);
-  const [requestId] = useState(() => crypto.randomUUID());
   const readOnly = useReadOnly();
-  const run = useSend('reap.run');
+  const [run, setRun] = useState<{ pending: boolean; error: string | null }>({ pending: false, error: null });
+  const isShown = useIsShown();
   // The figures do not change who is affected, so typing one does not plan again.
   const plan = useQuery(
     'reap.plan',
@@ -54,14 +58,18 @@ function ReapDialog({ selection, manner = 'strict', caution, onDone }: ReapDialo
     // By the ids on show, so that a rogue which appeared since is not taken unseen.
     const ids = targets.filter(({ descendant }) => !(override && descendant)).map(({ id }) => id);
     const bulk = selection.kind === 'rogues' || selection.bulk;
-    const reply = await run.send({
-      requestId,
+    setRun({ pending: true, error: null });
+    const reply = await runReap({
       selection: { kind: 'ids', ids, override, bulk },
       ...requestOf(settings),
     });
-    if (!reply.ok) return;
+    setRun({ pending: false, error: failureOf(reply) });
+    if (!reply.ok) return isShown() ? undefined : showToast('warning', reply.message);
     onDone?.();
-    openDialog(<ReportDialog report={reply.value} />);
+    // A late reply takes no other dialog's place.
+    if (isShown() || !useDialog.getState().dialog) return openDialog(<ReportDialog report={reply.value} />);
+    const counts = tally(reply.value.results).map(({ outcome, count }) => `${count} ${outcome}`);
+    showToast('ok', `${MANNERS[settings.manner].title}: ${counts.join(', ')}`);
   }
 
   const { title, verb } = MANNERS[settings.manner];
@@ -73,7 +81,13 @@ function ReapDialog({ selection, manner = 'strict', caution, onDone }: ReapDialo
       onSubmit={() => void submit()}
       footer={
         <>
-          <span className="muted small grow">Each process is judged again just before it is signalled.</span>
+          {run.pending ? (
+            <Working>It cannot be called back now.</Working>
+          ) : (
+            <span className="muted small grow">
+              Each process is judged again just before it is signalled.
+            </span>
+          )}
           <Button data-autofocus onClick={closeDialog}>
             {run.pending ? 'Hide' : 'Cancel'}
           </Button>
@@ -82,7 +96,7 @@ function ReapDialog({ selection, manner = 'strict', caution, onDone }: ReapDialo
             variant="danger"
             disabled={readOnly || run.pending || plan.superseded || targets.length === 0}
           >
-            {run.pending ? 'Working…' : `${verb} ${plural(targets.length, 'process')}`}
+            {`${verb} ${plural(targets.length, 'process')}`}
           </Button>
         </>
       }

@@ -11,19 +11,18 @@ export interface Reapable {
   review: (manner: Manner) => void;
 }
 
-/** Gives a table's marked rows, or else its selected one, their keys. Returns the same as menu items. */
-export function useReapCommands(target: Reapable | null): MenuItem[] {
-  const attempt = (act: (reapable: Reapable) => void): void => {
-    if (target) unlessObstructed(target.obstacle, () => act(target));
-  };
-  const manners = mannerCommands((manner) => attempt(({ review }) => review(manner)));
+function mannersOf(target: Reapable | null): ReturnType<typeof mannerCommands> {
+  return mannerCommands((manner) => target && unlessObstructed(target.obstacle, () => target.review(manner)));
+}
+
+/** Gives a table's marked rows, or else its selected one, their keys. Returns the menu of the selected one alone. */
+export function useReapCommands(marked: Reapable | null, selected: Reapable | null): MenuItem[] {
+  const target = marked ?? selected;
+  const reap = (): void => (target ? unlessObstructed(target.obstacle, target.reap) : undefined);
   useCommands(
     'Reap',
-    [
-      { id: 'reap', title: 'Reap', keys: ['F9'], keyOnly: true, run: () => attempt(({ reap }) => reap()) },
-      ...manners,
-    ],
+    [{ id: 'reap', title: 'Reap', keys: ['F9'], keyOnly: true, run: reap }, ...mannersOf(target)],
     target !== null,
   );
-  return manners;
+  return mannersOf(selected).map((item) => (marked ? { ...item, keys: undefined } : item));
 }

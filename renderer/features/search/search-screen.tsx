@@ -1,14 +1,15 @@
 import { SearchX } from 'lucide-react';
-import { type ReactElement, useMemo, useState } from 'react';
+import { type ReactElement, useMemo } from 'react';
 import { formatCount, plural } from '../../../shared/format';
 import { placeOf } from '../../../shared/in-cluster';
 import type { ProcessView } from '../../../shared/process';
-import { allPages } from '../../client/all-pages';
+import { allRows } from '../../client/all-rows';
 import { call } from '../../client/bridge';
 import { useQuery } from '../../client/use-query';
 import { useReadOnly } from '../../client/use-session';
+import { useText } from '../../state/choices';
 import { useCommands } from '../../state/commands';
-import { navigateFrom, type ScreenProps } from '../../state/navigation';
+import { navigateFrom } from '../../state/navigation';
 import { Button, Link } from '../../ui/button';
 import { FilterInput } from '../../ui/fields';
 import { Page } from '../../ui/panel';
@@ -17,11 +18,14 @@ import { useClusterColumn } from '../../ui/table/cluster-column';
 import type { Column, Sort } from '../../ui/table/column';
 import { engineOrderOf, PROCESS_COLUMNS, PROCESS_FIGURE_COLUMNS } from '../../ui/table/process-columns';
 import { useRowWindow } from '../../ui/table/use-row-window';
+import { useSort } from '../../ui/table/use-sort';
 import { ProcessTable } from '../processes/process-table';
 import { obstacleOnNode } from '../reap/obstacle';
 import { openReapDialog } from '../reap/reap-dialog';
 
 const EXAMPLES = ['verdict:rogue', 'verdict:unknown', 'cpu>50', 'mem>4GiB', 'age>1d'];
+
+const BY_CPU: Sort = { column: 'cpuPercent', descending: true };
 
 const showOnNode = ({ cluster, host, id }: ProcessView): void => navigateFrom({ cluster }, 'nodes', host, id);
 
@@ -39,10 +43,10 @@ const COLUMNS: Column<ProcessView>[] = [
   identity,
 ];
 
-export function SearchScreen({ subject }: ScreenProps): ReactElement {
+export function SearchScreen(): ReactElement {
   const columns = useClusterColumn(COLUMNS);
-  const [query, setQuery] = useState(subject ?? '');
-  const [sort, setSort] = useState<Sort>({ column: 'cpuPercent', descending: true });
+  const [query, setQuery] = useText('q');
+  const [sort, setSort] = useSort('sort', BY_CPU);
   const choice = { query, ...engineOrderOf(sort) };
   const found = useRowWindow('processes.search', choice, { intervalMs: 2000 });
 
@@ -75,7 +79,7 @@ export function SearchScreen({ subject }: ScreenProps): ReactElement {
         obstacleOn={obstacleOn}
         sorting={{ sort, onSort: setSort }}
         onOpen={showOnNode}
-        allRows={() => allPages((each) => call('processes.search', { ...choice, ...each }))}
+        allRows={() => allRows((each) => call('processes.search', { ...choice, ...each }))}
         toolbar={
           <>
             <FilterInput

@@ -1,5 +1,6 @@
 import { OctagonAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
+import type { UserRow } from '../../../shared/contract/dashboard';
 import type { UserSummary } from '../../../shared/contract/processes';
 import { formatCount } from '../../../shared/format';
 import { Badge } from '../../ui/badge';
@@ -53,3 +54,8 @@ export const GPU_COLUMN = figureColumn<UserSummary>(
   ({ holdings }) => holdings.gpus,
   formatCount,
 );
+
+/** Of a user who has running jobs and no process in sight, nothing was measured. */
+export function seenOf({ hostCount, runningJobs }: UserRow, figure: number): number | null {
+  return hostCount === 0 && runningJobs > 0 ? null : figure;
+}

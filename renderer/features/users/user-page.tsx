@@ -4,7 +4,7 @@ import type { UserDetail } from '../../../shared/contract/dashboard';
 import { formatBytes, formatCount, formatDecimal } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
 import { useReadOnly } from '../../client/use-session';
-import { navigate } from '../../state/navigation';
+import { navigate, navigateWith } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { Page } from '../../ui/panel';
 import { Stat, StatRow } from '../../ui/stat';
@@ -18,7 +18,7 @@ import { RangePicker } from '../history/range-picker';
 import { resourceCharts } from '../history/resource-charts';
 import { JobTable } from '../jobs/job-table';
 import { openReapDialog } from '../reap/reap-dialog';
-import { GPU_COLUMN, VERDICT_COLUMNS } from './footprint-columns';
+import { GPU_COLUMN, seenOf, VERDICT_COLUMNS } from './footprint-columns';
 
 type OnNode = UserDetail['nodes'][number];
 
@@ -63,15 +63,15 @@ function Footprint({ detail }: { detail: UserDetail }): ReactElement {
       />
       <Stat
         label="Cores used"
-        value={formatDecimal(holdings.cpuPercent / 100)}
+        value={formatDecimal(seenOf(detail, holdings.cpuPercent / 100))}
         hint={granted(formatCount(detail.allocatedCores), detail.allocatedCores)}
       />
       <Stat
         label="Memory used"
-        value={formatBytes(holdings.rssBytes)}
+        value={formatBytes(seenOf(detail, holdings.rssBytes))}
         hint={granted(formatBytes(detail.allocatedBytes), detail.allocatedBytes)}
       />
-      <Stat label="GPUs in use" value={formatCount(holdings.gpus)} />
+      <Stat label="GPUs in use" value={formatCount(seenOf(detail, holdings.gpus))} />
     </StatRow>
   );
 }
@@ -86,7 +86,7 @@ export function UserPage({ user }: { user: string }): ReactElement {
       actions={
         <>
           <RangePicker />
-          <Button icon={Search} onClick={() => navigate('search', `user:${user}`)}>
+          <Button icon={Search} onClick={() => navigateWith('search', { q: `user:${user}` })}>
             Processes
           </Button>
           {canReap && (
@@ -107,7 +107,8 @@ export function UserPage({ user }: { user: string }): ReactElement {
               <Footprint detail={detail} />
             ) : (
               <Callout tone="neutral">
-                This user has no process and no job now. Choose a longer range to see what was recorded.
+                This user has no job, and no process on the nodes in sight. Choose a longer range to see what
+                was recorded.
               </Callout>
             )}
             <LiveCharts kind="user" subject={user} charts={CHARTS} />

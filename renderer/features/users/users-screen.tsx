@@ -10,7 +10,7 @@ import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
 import { linkColumn } from '../../ui/table/link-column';
 import { usageColumns } from '../jobs/usage-columns';
-import { GPU_COLUMN, VERDICT_COLUMNS } from './footprint-columns';
+import { GPU_COLUMN, seenOf, VERDICT_COLUMNS } from './footprint-columns';
 import { UserPage } from './user-page';
 
 const nameOf = ({ user }: UserRow): string => user;
@@ -28,12 +28,12 @@ const COLUMNS: Column<UserRow>[] = [
   ),
   ...usageColumns<UserRow>(
     'Cores',
-    ({ holdings }) => holdings.cpuPercent / 100,
+    (row) => seenOf(row, row.holdings.cpuPercent / 100),
     (row) => row.allocatedCores,
   ),
   ...usageColumns<UserRow>(
     'Bytes',
-    ({ holdings }) => holdings.rssBytes,
+    (row) => seenOf(row, row.holdings.rssBytes),
     (row) => row.allocatedBytes,
   ),
   GPU_COLUMN,

@@ -54,7 +54,21 @@ export function valueAt(points: readonly ChartPoint[], at: number, reachMs: numb
   return point && at - point.at <= reachMs ? point.value : null;
 }
 
-/** The last value measured, unless that is older than `since`. */
+/** The last that was measured, unless that is older than `since`. */
+export function latestPoint(points: readonly ChartPoint[], since: number): ChartPoint | undefined {
+  return points.findLast(({ at, value }) => value !== null && at >= since);
+}
+
 export function latestValue(points: readonly ChartPoint[], since: number): number | null {
-  return points.findLast(({ at, value }) => value !== null && at >= since)?.value ?? null;
+  return latestPoint(points, since)?.value ?? null;
+}
+
+/** The places of the points that no line reaches, which are drawn as dots. */
+export function lonePoints(points: readonly ChartPoint[]): Set<number> {
+  const isMeasured = (index: number): boolean => (points[index]?.value ?? null) !== null;
+  return new Set(
+    [...points.keys()].filter(
+      (index) => isMeasured(index) && !isMeasured(index - 1) && !isMeasured(index + 1),
+    ),
+  );
 }

@@ -1,7 +1,7 @@
-import { memo, type ReactElement } from 'react';
-import { Area, AreaChart, CartesianGrid, XAxis, YAxis } from 'recharts';
+import { memo, type ReactElement, type ReactNode } from 'react';
+import { Area, AreaChart, CartesianGrid, type DotItemDotProps, XAxis, YAxis } from 'recharts';
 import { type ChartUnit, FORMATS, timeTicks, valueTicks } from './axes';
-import { type ChartLine, type ChartPoint, thinned } from './lines';
+import { type ChartLine, type ChartPoint, lonePoints, thinned } from './lines';
 
 /** Pixels around the area that holds the lines. */
 export const PLOT_INSET = { left: 54, right: 14, top: 8, bottom: 22 };
@@ -19,6 +19,17 @@ export function colorOf(line: ChartLine, index: number): string {
 
 function drawnPoints({ points }: ChartLine, from: number, to: number): readonly ChartPoint[] {
   return thinned(points.filter(({ at }) => at >= from && at <= to));
+}
+
+function dotsFor(
+  points: readonly ChartPoint[],
+  color: string,
+): false | ((dot: DotItemDotProps) => ReactNode) {
+  const lone = lonePoints(points);
+  return (
+    lone.size > 0 &&
+    (({ cx, cy, index }) => lone.has(index) && <circle key={index} cx={cx} cy={cy} r={2.5} fill={color} />)
+  );
 }
 
 export const Plot = memo(function Plot({ lines, unit, from, to }: PlotProps): ReactElement {
@@ -69,6 +80,7 @@ export const Plot = memo(function Plot({ lines, unit, from, to }: PlotProps): Re
           strokeDasharray={line.look === 'limit' ? '4 3' : undefined}
           fill={line.look === 'area' ? colorOf(line, index) : 'none'}
           fillOpacity={0.1}
+          dot={dotsFor(data, colorOf(line, index))}
           activeDot={false}
           isAnimationActive={false}
         />

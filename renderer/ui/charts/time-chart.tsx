@@ -1,8 +1,9 @@
 import { type PointerEvent, type ReactElement, useEffect } from 'react';
 import { create } from 'zustand';
 import { formatDateTime, formatTime, NOT_MEASURED, printable } from '../../../shared/format';
+import { useKnown } from '../known';
 import { type ChartUnit, FORMATS } from './axes';
-import { type ChartLine, latestValue, valueAt } from './lines';
+import { type ChartLine, latestPoint, valueAt } from './lines';
 import { colorOf, PLOT_INSET } from './plot';
 import { PlotInTurn } from './plot-in-turn';
 import './time-chart.css';
@@ -31,23 +32,26 @@ function hideCrosshair(): void {
   useCrosshair.setState({ at: null });
 }
 
-/** The legend doubles as the read-out: the values under the crosshair, else the latest. */
+/** The legend doubles as the read-out: the values under the crosshair, else the latest, with its time if that is past. */
 function Readout({ lines, unit, from, to }: TimeChartProps): ReactElement {
   const at = useCrosshair(({ at: pointed }) =>
     pointed !== null && pointed >= from && pointed <= to ? pointed : null,
   );
+  const isOld = useKnown().known === 'old';
   const reachMs = Math.max(CURRENT_MS, (to - from) / 100);
   return (
     <>
       <ul className="chart-legend small">
         {lines.map((line, index) => {
-          const value =
-            at === null ? latestValue(line.points, to - reachMs) : valueAt(line.points, at, reachMs);
+          const latest = at === null ? latestPoint(line.points, to - reachMs) : undefined;
+          const value = at === null ? (latest?.value ?? null) : valueAt(line.points, at, reachMs);
+          const isPast = latest !== undefined && (isOld || latest.at < to - CURRENT_MS);
           return (
             <li key={index} data-line={line.label} data-value={value ?? undefined}>
               <i data-look={line.look} style={{ color: colorOf(line, index) }} />
               <span className="muted truncate">{printable(line.label)}</span>
               <b>{value === null ? NOT_MEASURED : FORMATS[unit](value)}</b>
+              {isPast && <time className="muted">at {formatTime(latest.at)}</time>}
             </li>
           );
         })}
@@ -71,6 +75,7 @@ function Readout({ lines, unit, from, to }: TimeChartProps): ReactElement {
 
 export function TimeChart(props: TimeChartProps): ReactElement {
   const { label, lines, unit, from, to, height = 140, empty = 'Nothing was measured in this period' } = props;
+  const { known } = useKnown();
   useEffect(() => hideCrosshair, []);
   function point({ clientX, currentTarget }: PointerEvent): void {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -81,6 +86,7 @@ export function TimeChart(props: TimeChartProps): ReactElement {
     <figure
       className="chart"
       aria-label={label}
+      data-known={known}
       style={{ gridTemplateRows: `${height}px minmax(21px, auto)` }}
     >
       {measured ? (

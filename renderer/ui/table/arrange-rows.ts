@@ -1,3 +1,5 @@
+import { expandHostList } from '../../../shared/hosts/hostlist';
+import { wordsOf } from '../../../shared/words';
 import type { CellValue, Column, Sort } from './column';
 
 const { compare: compareText } = new Intl.Collator('en', { numeric: true });
@@ -23,13 +25,25 @@ export function sortRows<Row>(
   );
 }
 
+/** A word may be a host list, such as `n[001-005]`. */
+function testFor(word: string): (text: string) => boolean {
+  let names = new Set<string>();
+  try {
+    if (/[[,]/.test(word)) names = new Set(expandHostList(word));
+  } catch {
+    // It is half typed, or only text.
+  }
+  return (text) =>
+    text.includes(word) || (names.size > 0 && text.split(/[\s,]+/).some((name) => names.has(name)));
+}
+
 /** Keeps the rows that have every word in one of their text columns. */
 export function filterRows<Row>(
   rows: readonly Row[],
   columns: readonly Column<Row>[],
   filter: string,
 ): readonly Row[] {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(filter).map(testFor);
   if (words.length === 0) return rows;
   const searched = columns.filter(({ numeric }) => !numeric);
   return rows.filter((row) => {
@@ -37,7 +51,7 @@ export function filterRows<Row>(
       .map(({ value }) => value?.(row) ?? '')
       .join(' ')
       .toLowerCase();
-    return words.every((word) => text.includes(word));
+    return words.every((isIn) => isIn(text));
   });
 }
 

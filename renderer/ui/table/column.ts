@@ -24,6 +24,8 @@ export interface Column<Row> {
   hidden?: boolean;
   /** Shown only where the window has room to spare. */
   wideOnly?: boolean;
+  /** Its width on a phone. A table that has such columns shows only those there. */
+  phoneWidth?: number;
 }
 
 export interface Sort {
@@ -38,4 +40,21 @@ export function isSortable<Row>(column: Column<Row>): boolean {
 export function nextSort<Row>(sort: Sort | null, column: Column<Row>): Sort {
   const descending = sort?.column === column.id ? !sort.descending : column.numeric === true;
   return { column: column.id, descending };
+}
+
+export function columnsToShow<Row>(
+  columns: readonly Column<Row>[],
+  { wide, narrow, phone }: Record<'wide' | 'narrow' | 'phone', boolean>,
+): Column<Row>[] {
+  const forPhone = columns.flatMap((column) =>
+    column.phoneWidth ? [{ ...column, width: column.phoneWidth }] : [],
+  );
+  if (phone && forPhone.length > 0) return forPhone;
+  return columns
+    .filter(({ hidden, wideOnly }) => !hidden && (wide || !wideOnly))
+    .map((column) =>
+      narrow && column.grow
+        ? { ...column, width: Math.max(Math.min(column.width, 84), Math.round(column.width * 0.68)) }
+        : column,
+    );
 }

@@ -1,12 +1,16 @@
 import { SearchX } from 'lucide-react';
-import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
+import { type ReactElement, type ReactNode, useContext, useMemo, useState } from 'react';
+import { useText } from '../../state/choices';
+import { InDialog } from '../dialog';
 import { FilterInput } from '../fields';
-import { EmptyState } from '../states';
-import { useWideWindow } from '../use-wide-window';
+import { KnownNote, useKnown } from '../known';
+import { EmptyState, InEmptyTable } from '../states';
+import { useNarrowWindow, usePhoneWindow, useWideWindow } from '../window-size';
 import { filterRows, sortRows } from './arrange-rows';
-import type { Column, Sort } from './column';
+import { type Column, columnsToShow, type Sort } from './column';
 import { ExportMenu } from './export-menu';
 import { Grid, ROW_HEIGHT, type RowBehaviour } from './grid';
+import { useSort } from './use-sort';
 import './table.css';
 
 export interface DataTableProps<Row> extends RowBehaviour<Row> {
@@ -39,8 +43,15 @@ const EMPTY_ROWS = 5;
 
 export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
   const { label, rows, columns, rowId, sorting, selection, maxRows } = props;
-  const [filter, setFilter] = useState('');
-  const [ownSort, setOwnSort] = useState(props.defaultSort ?? null);
+  // The screen's main table has the short names in the address.
+  const prefix = props.primary ? '' : `${label.toLowerCase().replaceAll(/\W+/g, '-')}-`;
+  const inDialog = useContext(InDialog);
+  const [filter, setFilter] = useText(inDialog || !props.filterable ? null : `${prefix}q`);
+  const [ownSort, setOwnSort] = useSort(
+    inDialog || sorting ? null : `${prefix}sort`,
+    props.defaultSort ?? null,
+  );
+  const { known } = useKnown();
   const [ownSelection, setOwnSelection] = useState<string | null>(null);
   const [focused, setFocused] = useState(false);
 
@@ -49,10 +60,10 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
     () => sortRows(filterRows(rows, columns, filter), columns, localSort, rowId),
     [rows, columns, filter, localSort, rowId],
   );
-  const wide = useWideWindow();
+  const [wide, narrow, phone] = [useWideWindow(), useNarrowWindow(), usePhoneWindow()];
   const shownColumns = useMemo(
-    () => columns.filter(({ hidden, wideOnly }) => !hidden && (wide || !wideOnly)),
-    [columns, wide],
+    () => columnsToShow(columns, { wide, narrow, phone }),
+    [columns, wide, narrow, phone],
   );
   const keyboard = props.primary === true || focused;
   const sort = sorting ? sorting.sort : ownSort;
@@ -61,6 +72,7 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
   return (
     <div
       className={maxRows ? 'data-table' : 'data-table grow'}
+      data-known={known}
       onFocus={() => setFocused(true)}
       onBlur={() => setFocused(false)}
     >
@@ -90,7 +102,7 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
           onSelect={selection?.onSelect ?? setOwnSelection}
           empty={
             rows.length === 0 ? (
-              props.empty
+              <InEmptyTable value>{props.empty}</InEmptyTable>
             ) : (
               <EmptyState icon={SearchX} title="Nothing matches the filter">
                 Try fewer words, or press Esc in the filter to clear it.
@@ -100,6 +112,7 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
         />
       </div>
       {props.footer !== undefined && <div className="table-footer row muted small">{props.footer}</div>}
+      {arranged.length > 0 && <KnownNote />}
     </div>
   );
 }

@@ -2,10 +2,12 @@ import { Download } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { messageOf } from '../../../shared/errors';
 import { toCsv } from '../../../shared/export';
+import { describeKnown } from '../../../shared/reply-coverage';
 import { useSession } from '../../client/use-session';
 import { useCommands } from '../../state/commands';
 import { showToast } from '../../state/toasts';
 import { IconButton } from '../button';
+import { useKnown } from '../known';
 import { Menu } from '../menu';
 import type { Column } from './column';
 
@@ -36,6 +38,9 @@ interface ExportMenuProps<Row> {
 
 export function ExportMenu<Row>({ label, columns, rows, keyboard }: ExportMenuProps<Row>): ReactElement {
   const simulated = useSession().data?.cluster?.simulated;
+  const coverage = useKnown();
+  const note = { id: 'known', header: 'Known', width: 0, value: () => describeKnown(coverage) };
+  const exported = coverage.known === 'all' ? columns : [...columns, note];
   const stem = `${simulated ? 'simulated ' : ''}${label}`.toLowerCase().replace(/\W+/g, '-');
   const commands = FORMATS.map((format) => ({
     id: `table.export-${format}`,
@@ -43,15 +48,12 @@ export function ExportMenu<Row>({ label, columns, rows, keyboard }: ExportMenuPr
     keys: [format === 'csv' ? 'e' : 'E'],
     run: () =>
       void rows().then(
-        (all) => download(`${stem}.${format}`, serialise(all, columns, format)),
+        (all) => download(`${stem}.${format}`, serialise(all, exported, format)),
         (error: unknown) => showToast('warning', `Nothing was exported: ${messageOf(error)}`),
       ),
   }));
   useCommands('Table', commands, keyboard);
   return (
-    <Menu
-      trigger={(props) => <IconButton icon={Download} label={`Export ${label.toLowerCase()}`} {...props} />}
-      items={commands}
-    />
+    <Menu trigger={<IconButton icon={Download} label={`Export ${label.toLowerCase()}`} />} items={commands} />
   );
 }

@@ -15,6 +15,7 @@ import { isLagging, type RowRange, rowsToDraw } from './row-ranges';
 import { TableCells } from './table-cells';
 import { TableHead } from './table-head';
 import { useHeldRows } from './use-held-rows';
+import { focusControl, useOneTabStop } from './use-one-tab-stop';
 import { useTableKeys } from './use-table-keys';
 
 export const ROW_HEIGHT = 28;
@@ -78,6 +79,7 @@ function isOnControl({ target }: MouseEvent): boolean {
 export function Grid<Row>(props: GridProps<Row>): ReactElement {
   const { label, columns, rowId, sort, onSort, selectedId, onSelect, onOpen, marks, rowTone } = props;
   const scroller = useRef<HTMLTableElement>(null);
+  useOneTabStop(scroller);
   const selectedRowId = useId();
   const [holding, setHolding] = useState(false);
   // React misses the pointer's leaving when what it was over has been removed, like a button after its click.
@@ -122,11 +124,13 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
     if (index >= 0) virtualizer.scrollToIndex(offset + index);
   });
   const populated = count > 0;
-  useEffect(() => revealSelection(), [selectedId, populated]);
+  // The details, when they open, take room from the rows.
+  const height = virtualizer.scrollRect?.height;
+  useEffect(() => revealSelection(), [selectedId, populated, height]);
   const reveal = props.window?.reveal ?? null;
   useEffect(() => {
-    if (reveal !== null) virtualizer.scrollToIndex(reveal, { align: 'center' });
-  }, [reveal, virtualizer]);
+    if (reveal !== null && populated) virtualizer.scrollToIndex(reveal, { align: 'center' });
+  }, [reveal, virtualizer, populated]);
 
   // A key may lead to a row that has not arrived yet.
   const awaitedIndex = useRef<number | null>(null);
@@ -165,6 +169,7 @@ export function Grid<Row>(props: GridProps<Row>): ReactElement {
     sort,
     onSort,
     move,
+    focusControl: () => focusControl(scroller.current),
     open: onOpen && withSelected(onOpen),
     mark:
       marks &&

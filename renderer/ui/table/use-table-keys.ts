@@ -1,5 +1,5 @@
 import { type Command, useCommands } from '../../state/commands';
-import { type Column, nextSort, type Sort } from './column';
+import { type Column, isSortable, nextSort, type Sort } from './column';
 
 const PAGE_ROWS = 20;
 
@@ -9,6 +9,7 @@ interface TableKeys<Row> {
   sort: Sort | null;
   onSort: (sort: Sort) => void;
   move: (rows: number) => void;
+  focusControl: () => void;
   open: (() => void) | undefined;
   mark: (() => void) | undefined;
 }
@@ -19,6 +20,7 @@ export function useTableKeys<Row>({
   sort,
   onSort,
   move,
+  focusControl,
   open,
   mark,
 }: TableKeys<Row>): void {
@@ -37,16 +39,23 @@ export function useTableKeys<Row>({
     keyOnly: true,
     run: () => move(rows),
   }));
+  commands.push({
+    id: 'table.control',
+    title: 'Next button of the row',
+    keys: ['F2', 'i'],
+    keyOnly: true,
+    run: focusControl,
+  });
   if (open)
     commands.push({ id: 'table.open', title: 'Open the row', keys: ['Enter'], keyOnly: true, run: open });
   if (mark)
     commands.push({ id: 'table.mark', title: 'Mark the row', keys: ['Space'], keyOnly: true, run: mark });
   for (const column of columns) {
-    if (column.sortKey === undefined) continue;
+    if (!isSortable(column)) continue;
     commands.push({
       id: `table.sort.${column.id}`,
       title: `Sort by ${column.header}`,
-      keys: [column.sortKey],
+      keys: column.sortKey === undefined ? undefined : [column.sortKey],
       run: () => onSort(nextSort(sort, column)),
     });
   }

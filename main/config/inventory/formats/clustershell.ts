@@ -1,7 +1,7 @@
 import { InputError } from '../../../../shared/errors';
-import { expandPattern } from '../host-pattern';
+import { expandPattern } from '../../../../shared/hosts/host-pattern';
+import { checkLimit, MAX_NESTING, quoted } from '../../../../shared/hosts/limits';
 import type { HostTable } from '../host-table';
-import { checkLimit, MAX_NESTING, quoted } from '../limits';
 import { at, type Place } from '../place';
 import { eachLine } from '../source';
 import { mapOf, textsOf, type Tree } from '../tree';

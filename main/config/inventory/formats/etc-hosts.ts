@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { InputError } from '../../../../shared/errors';
-import { quoted } from '../limits';
+import { quoted } from '../../../../shared/hosts/limits';
 import { eachLine, fieldsOf, type Line } from '../source';
 import type { Format } from './format';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { InputError } from '../../../../shared/errors';
-import { quoted } from '../limits';
+import { quoted } from '../../../../shared/hosts/limits';
 import { errorAt } from '../place';
 import { eachLine, fieldsOf, type Source } from '../source';
 import type { Format } from './format';

@@ -1,7 +1,7 @@
 import { InputError } from '../../../../shared/errors';
+import { quoted } from '../../../../shared/hosts/limits';
 import { hintForPort } from '../endpoint';
 import { couldBeProcessCount, parsePort } from '../host-fields';
-import { quoted } from '../limits';
 import { eachLine, type Line } from '../source';
 import type { Format } from './format';
 

@@ -1,6 +1,6 @@
 import { InputError } from '../../../../shared/errors';
 import { plural } from '../../../../shared/format';
-import { expandPattern } from '../host-pattern';
+import { expandPattern } from '../../../../shared/hosts/host-pattern';
 import type { HostTable } from '../host-table';
 import { eachLine, type Line } from '../source';
 import type { Format } from './format';

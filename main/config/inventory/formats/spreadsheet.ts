@@ -1,7 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { InputError } from '../../../../shared/errors';
+import { expandPattern } from '../../../../shared/hosts/host-pattern';
 import { keyPath, parsePort } from '../host-fields';
-import { expandPattern } from '../host-pattern';
 import type { HostTable } from '../host-table';
 import { at, errorAt } from '../place';
 import type { Line, Source } from '../source';

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import pLimit from 'p-limit';
 import { messageOf } from '../../../../shared/errors';
-import { MAX_JUMPS } from '../../../config/inventory/limits';
+import { MAX_JUMPS } from '../../../../shared/hosts/limits';
 import { ConnectionError } from '../transport';
 import { parseDirectives, readConfigBlocks } from './config-files';
 import { ConfigOutline } from './config-outline';

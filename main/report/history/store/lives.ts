@@ -1,5 +1,6 @@
 import type { RogueLife } from '../../../../shared/contract/history';
 import type { Page } from '../../../../shared/contract/page';
+import { wordsOf } from '../../../../shared/words';
 import { asJson, type Sql } from './history-file';
 
 const FIRST = ['startedAt', 'firstSeenAt'] as const;
@@ -36,12 +37,16 @@ export function livesSeen(
     from,
     to,
     user,
+    text = '',
     offset,
     limit,
-  }: { from: number; to: number; user?: string; offset: number; limit: number },
+  }: { from: number; to: number; user?: string; text?: string; offset: number; limit: number },
 ): Page<RogueLife> {
-  const where = 'WHERE lastSeenAt >= ? AND firstSeenAt <= ? AND user = coalesce(?, user)';
-  const parameters = [from, to, user ?? null];
+  const words = wordsOf(text);
+  const hasWord =
+    ' AND instr(lower(concat_ws(char(10), host, user, command, args, origin, explanation)), ?) > 0';
+  const where = `WHERE lastSeenAt >= ? AND firstSeenAt <= ? AND user = coalesce(?, user)${hasWord.repeat(words.length)}`;
+  const parameters = [from, to, user ?? null, ...words];
   const [counted] = sql.all<{ total: number }>(`SELECT count(*) AS total FROM lives ${where}`, ...parameters);
   const rows = select(
     sql,

@@ -5,6 +5,7 @@ import { type Database, inTransaction } from '../../../base/sqlite/database';
 export const SAMPLE_FIGURES = {
   ...SERIES_METRICS,
   // The further figures are the share of the time for which each held.
+  cluster: [...SERIES_METRICS.cluster, 'judged'],
   node: [...SERIES_METRICS.node, 'stale', 'offline', 'drained', 'uncertain'],
   // The subject of both is the node. The part is the id of a life, or `PID:START`.
   rogue: ['usedCores', 'usedBytes', 'gpus'],

@@ -4,7 +4,7 @@ import { useTime } from '../../../state/time';
 import { TimeChart } from '../../../ui/charts/time-chart';
 import { Panel } from '../../../ui/panel';
 import { useNow } from '../../../ui/use-now';
-import { useWideWindow } from '../../../ui/use-wide-window';
+import { useWideWindow } from '../../../ui/window-size';
 import { busiest, type Container, containerLines, SOURCE_NAMES } from './container-lines';
 
 const SHORTEST_RANGE_MS = 60_000;

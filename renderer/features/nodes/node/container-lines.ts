@@ -63,7 +63,11 @@ export function containerLines(
     {
       label: 'Limit',
       look: 'limit',
-      points: (lines[0]?.points ?? []).map(({ at }) => ({ at, value: ceiling * scale })),
+      // Only where the container was, or the time axis would reach back to before it began.
+      points: (lines[0]?.points ?? []).map(({ at, value }) => ({
+        at,
+        value: value === null ? null : ceiling * scale,
+      })),
     },
   ];
 }

@@ -1,8 +1,9 @@
 import { SearchX } from 'lucide-react';
-import { type ReactElement, useCallback, useMemo, useState } from 'react';
-import { allPages } from '../../../client/all-pages';
+import { type ReactElement, useCallback, useEffect, useMemo, useState } from 'react';
+import { allRows } from '../../../client/all-rows';
 import { call } from '../../../client/bridge';
 import { prefetch, useQuery } from '../../../client/use-query';
+import { setChoices, useChoice, useText } from '../../../state/choices';
 import { useCommands } from '../../../state/commands';
 import { useSelection } from '../../../state/navigation';
 import { Checkbox, FilterInput, Segmented } from '../../../ui/fields';
@@ -10,6 +11,7 @@ import { EmptyState } from '../../../ui/states';
 import type { Sort } from '../../../ui/table/column';
 import { engineOrderOf } from '../../../ui/table/process-columns';
 import { FIRST_PAGE, useRowWindow } from '../../../ui/table/use-row-window';
+import { useSort } from '../../../ui/table/use-sort';
 import { ProcessTable } from '../../processes/process-table';
 import type { Obstacle } from '../../reap/obstacle';
 import { treeColumns } from './tree-columns';
@@ -37,21 +39,34 @@ export function prefetchProcesses(host: string): void {
 }
 
 export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obstacle | null }): ReactElement {
-  const [layout, setLayout] = useState<'tree' | 'flat'>(FIRST_CHOICE.layout);
-  const [sort, setSort] = useState(FIRST_SORT);
-  const [query, setQuery] = useState<string>(FIRST_CHOICE.query);
-  const [kernelThreads, setKernelThreads] = useState<boolean>(FIRST_CHOICE.kernelThreads);
+  const [layout, setLayout] = useChoice('layout', LAYOUTS);
+  const [sort, setSort] = useSort('sort', FIRST_SORT);
+  const [query, setQuery] = useText('q');
+  const [kernel, setKernel] = useChoice('kernel', ['no', 'yes']);
+  const kernelThreads = kernel === 'yes';
   const [collapsed, setCollapsed] = useState<string[]>([]);
   const selectedId = useSelection();
   const [arrivedAt] = useState(selectedId);
 
   const choice = { host, layout, query, kernelThreads, ...engineOrderOf(sort) };
+  const [arrivedWith, setArrivedWith] = useState(choice);
   const rows = useRowWindow('processes.rows', { ...choice, collapsed });
   const located = useQuery(
     'processes.rows',
-    { host, locate: arrivedAt ?? '', limit: 0 },
-    { intervalMs: false, enabled: arrivedAt !== null },
+    { ...arrivedWith, locate: arrivedAt ?? 'rogue', limit: 0 },
+    { intervalMs: false },
   );
+  // A search finds kernel threads too.
+  const wanted = useQuery(
+    'processes.detail',
+    { id: arrivedAt ?? '' },
+    { intervalMs: false, enabled: located.data?.located === null && arrivedAt !== null },
+  );
+  const isHidden = Boolean(wanted.data) && !arrivedWith.kernelThreads && arrivedWith.query === '';
+  if (isHidden) setArrivedWith({ ...arrivedWith, kernelThreads: true });
+  useEffect(() => {
+    if (arrivedWith.kernelThreads) setChoices({ kernel: 'yes' });
+  }, [arrivedWith.kernelThreads]);
 
   const toggle = useCallback(
     (id: string) =>
@@ -70,7 +85,7 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
     {
       id: 'tree.layout',
       title: 'Tree or flat list',
-      keys: ['t', 'F5'],
+      keys: ['t'],
       run: () => changeLayout(layout === 'tree' ? 'flat' : 'tree'),
     },
     { id: 'tree.expand', title: 'Unfold', keys: ['l', 'ArrowRight'], keyOnly: true, run: () => fold(false) },
@@ -80,7 +95,7 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
   return (
     <ProcessTable
       page={rows}
-      reveal={rows.data && located.data?.located}
+      reveal={(located.data?.located ?? Infinity) < (rows.data?.total ?? 0) ? located.data?.located : null}
       listing={JSON.stringify(choice)}
       arrangement={collapsed.join()}
       columns={useMemo(() => treeColumns(layout, toggle), [layout, toggle])}
@@ -88,7 +103,7 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
       sorting={{ sort, onSort: setSort }}
       ordered={layout === 'tree'}
       onOpen={({ id, expandable }) => expandable && toggle(id)}
-      allRows={() => allPages((each) => call('processes.rows', { ...choice, ...each }))}
+      allRows={() => allRows((each) => call('processes.rows', { ...choice, ...each }))}
       toolbar={
         <>
           <FilterInput
@@ -98,7 +113,7 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
             onChange={setQuery}
           />
           <Segmented label="Layout" value={layout} options={LAYOUTS} onChange={changeLayout} />
-          <Checkbox checked={kernelThreads} onChange={setKernelThreads}>
+          <Checkbox checked={kernelThreads} onChange={(shown) => setKernel(shown ? 'yes' : 'no')}>
             Kernel threads
           </Checkbox>
         </>

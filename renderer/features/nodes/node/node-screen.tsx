@@ -1,9 +1,10 @@
 import { OctagonAlert } from 'lucide-react';
-import { type ReactElement, useEffect, useState } from 'react';
+import { type ReactElement, useEffect } from 'react';
 import type { NodeDetail } from '../../../../shared/contract/fleet';
 import { plural } from '../../../../shared/format';
 import { useQuery } from '../../../client/use-query';
 import { useReadOnly } from '../../../client/use-session';
+import { setChoices, useChoice } from '../../../state/choices';
 import { useCommands } from '../../../state/commands';
 import { navigate, useSelection } from '../../../state/navigation';
 import { useTime } from '../../../state/time';
@@ -33,6 +34,11 @@ function LiveNode({ detail, stale, tab }: { detail: NodeDetail; stale: boolean; 
   const { summary, containers, jobs } = detail;
   const readOnly = useReadOnly();
   const selection = useSelection();
+  const ofSchedulers = useQuery(
+    'dashboard.jobs',
+    { user: '', limit: 0 },
+    { enabled: tab === 'Jobs', intervalMs: 2000 },
+  );
   const alone = containers.filter(({ id }) => tab === 'Containers' && id === selection);
   return (
     <>
@@ -52,7 +58,7 @@ function LiveNode({ detail, stale, tab }: { detail: NodeDetail; stale: boolean; 
       )}
       {tab === 'Containers' && <ContainerTable containers={containers} />}
       {tab === 'Users' && <UserTable host={summary.name} />}
-      {tab === 'Jobs' && <JobTable jobs={jobs} />}
+      {tab === 'Jobs' && <Loaded query={ofSchedulers}>{() => <JobTable jobs={jobs} />}</Loaded>}
     </>
   );
 }
@@ -61,7 +67,11 @@ export function NodeScreen({ host }: { host: string }): ReactElement {
   // Asked first, so that the screen's first drawing has its rows.
   useEffect(() => prefetchProcesses(host), [host]);
   const node = useQuery('fleet.node', { name: host });
-  const [tab, setTab] = useState<Tab>('Processes');
+  const [tab] = useChoice('tab', TABS);
+  // The filter and the order are the last tab's.
+  const setTab = (next: Tab): void => {
+    if (next !== tab) setChoices({ tab: next.toLowerCase(), q: undefined, sort: undefined });
+  };
   useCommands(
     'Node',
     TABS.map((name, index) => ({
@@ -80,11 +90,17 @@ export function NodeScreen({ host }: { host: string }): ReactElement {
       subtitle={
         summary && (
           <>
-            <NodeStateBadge state={summary.state} />
+            <NodeStateBadge state={node.stale && summary.state === 'live' ? 'stale' : summary.state} />
             {summary.counts.rogue > 0 && (
-              <Badge tone="danger" icon={OctagonAlert}>
-                {plural(summary.counts.rogue, 'rogue')}
-              </Badge>
+              <button
+                type="button"
+                title="List only these"
+                onClick={() => setChoices({ tab: undefined, q: 'verdict:rogue' })}
+              >
+                <Badge tone="danger" icon={OctagonAlert}>
+                  {plural(summary.counts.rogue, 'rogue')}
+                </Badge>
+              </button>
             )}
             <span className="truncate">{placesOf(summary)}</span>
           </>
@@ -101,7 +117,7 @@ export function NodeScreen({ host }: { host: string }): ReactElement {
               options={TABS.map((value) => ({ value, label: value }))}
               onChange={setTab}
             />
-            <NodeActions hosts={[host]} />
+            {summary && <NodeActions nodes={[summary]} />}
           </>
         )
       }

@@ -1,8 +1,8 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../../../../shared/errors';
+import { checkLimit, MAX_FOLDER_ENTRIES } from '../../../../../shared/hosts/limits';
 import type { HostTable } from '../../host-table';
-import { checkLimit, MAX_FOLDER_ENTRIES } from '../../limits';
 import { at, errorAt } from '../../place';
 import type { Sources } from '../../source';
 import { parseJsonTree } from '../../tree';

@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../../../../../shared/errors';
 import type { Host } from '../../../../../shared/host';
+import { quoted } from '../../../../../shared/hosts/limits';
 import { checkAddress, checkUser, keyPath, parsePort } from '../../host-fields';
 import type { HostTable } from '../../host-table';
-import { quoted } from '../../limits';
 import { at, errorAt } from '../../place';
 import type { Sources } from '../../source';
 import type { Tree } from '../../tree';

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { split } from 'shlex';
 import { InputError } from '../../../../../shared/errors';
-import { checkLimit, quoted } from '../../limits';
+import { checkLimit, quoted } from '../../../../../shared/hosts/limits';
 import { eachLine, type Line } from '../../source';
 import type { Tree } from '../../tree';
 import type { Format } from '../format';

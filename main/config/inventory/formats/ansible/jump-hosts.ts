@@ -3,9 +3,9 @@ import { parseArgs } from 'node:util';
 import { split } from 'shlex';
 import { InputError } from '../../../../../shared/errors';
 import type { JumpHost } from '../../../../../shared/host';
+import { checkLimit, MAX_JUMPS, quoted } from '../../../../../shared/hosts/limits';
 import { expandEndpoints } from '../../endpoint';
 import { checkAddress, checkUser, keyPath, parsePort } from '../../host-fields';
-import { checkLimit, MAX_JUMPS, quoted } from '../../limits';
 
 const FLAGS_WITH_VALUE = 'BbcDEeFIiJLlmOoPpQRSWw';
 const SSH_FLAGS = Object.fromEntries(

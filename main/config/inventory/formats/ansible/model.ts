@@ -1,8 +1,8 @@
 import { InputError } from '../../../../../shared/errors';
+import { checkHostCount, checkLimit, MAX_NESTING } from '../../../../../shared/hosts/limits';
 import { expandEndpoints } from '../../endpoint';
 import { checkGroup, checkName } from '../../host-fields';
 import type { HostTable } from '../../host-table';
-import { checkHostCount, checkLimit, MAX_NESTING } from '../../limits';
 import { at, type Place } from '../../place';
 import type { Tree } from '../../tree';
 

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
+import { checkLimit, MAX_NESTING, quoted } from '../../../../../shared/hosts/limits';
 import type { HostTable } from '../../host-table';
-import { checkLimit, MAX_NESTING, quoted } from '../../limits';
 import { at, errorAt } from '../../place';
 import type { Sources } from '../../source';
 import { mapOf, textsOf, type Tree } from '../../tree';

@@ -1,4 +1,4 @@
-import { InputError } from '../../../shared/errors';
+import { InputError } from '../errors';
 import { checkHostCount, MAX_HOSTS, MAX_NAME_LENGTH, quoted } from './limits';
 
 /** Values that can be counted without being listed. */

@@ -1,4 +1,4 @@
-import { InputError } from '../../../shared/errors';
+import { InputError } from '../errors';
 import { expandPattern } from './host-pattern';
 import { checkHostCount, checkMentions, quoted } from './limits';
 

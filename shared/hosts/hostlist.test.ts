@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { InputError } from '../../../shared/errors';
+import { InputError } from '../errors';
 import { expandHostList, foldHostList } from './hostlist';
 
 describe('expandHostList', () => {

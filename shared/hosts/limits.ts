@@ -1,5 +1,5 @@
-import { InputError } from '../../../shared/errors';
-import { formatCount } from '../../../shared/format';
+import { InputError } from '../errors';
+import { formatCount } from '../format';
 
 export const MAX_HOSTS = 100_000;
 /** Repeats count too: a host in twenty groups is mentioned twenty times. */
