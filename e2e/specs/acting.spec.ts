@@ -115,9 +115,11 @@ test('a rogue is paused, resumed, reniced, warned and signalled', async () => {
   async function act(action: string, button: string, prepare?: () => Promise<unknown>) {
     await app.inbox.select(app.inbox.row('tuned'));
     await app.details.getByRole('button', { name: 'Act' }).click();
-    await app.details.getByRole('button', { name: action }).click();
+    await app.page.getByRole('menuitem', { name: action }).click();
     await prepare?.();
     await app.reaping.confirm(`${button} 1 process`);
+    if (action.startsWith('Warn'))
+      await expect(app.dialog).toContainText(/Reached on no terminal: u2003 on n01.* at \d{4}-\d\d-\d\d /);
     await app.reaping.dismissOutcome();
   }
   await act('Pause', 'Pause');
@@ -128,6 +130,7 @@ test('a rogue is paused, resumed, reniced, warned and signalled', async () => {
   expect(tuned()?.nice).toBe(7);
 
   await act('Warn, then reap', 'Warn the owners of');
+  await expect(app.inbox.row('tuned')).toContainText('Warned');
   await app.goTo('Enforcement');
   const warnings = app.table('Warnings');
   await expect(warnings.rows).toHaveText([/n01.*u2003.*tuned/]);

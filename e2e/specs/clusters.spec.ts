@@ -32,7 +32,7 @@ test('one console shows, searches and reaps two clusters, and says when one is o
   expect((await other.ask('audit.query', { outcome: 'gone' })).entries).not.toEqual([]);
 
   const found = await app.search('name:slurmd');
-  await found.row('beta').first().getByRole('button', { name: /\d/ }).first().click();
+  await found.row('beta', 'slurmd').first().getByRole('button', { name: /\d/ }).first().click();
   await expect(page.getByTitle('Switch cluster')).toContainText('beta');
   await expect(app.table('Processes').selectedRow).toContainText('slurmd');
   await app.switchCluster('Show all clusters');

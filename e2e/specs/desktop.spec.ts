@@ -140,3 +140,24 @@ test('rogues found behind the admin’s back are announced, and the window and t
     rmSync(home, { recursive: true, force: true });
   }
 });
+
+test('the desktop app has addresses too: reload, Back, Forward, Copy link and a pasted link', async ({
+  launch,
+}) => {
+  const app = await launch(['--demo', '--demo-nodes', '8']);
+  await app.search('name:slurmd');
+  await app.openNode('n01');
+  await app.chooseFromMenu('link.copy');
+  const copied = () => app.electron.evaluate(({ clipboard }) => clipboard.readText());
+  await expect.poll(copied).toMatch(/#\/nodes\/n01$/);
+  await app.page.reload();
+  await expect(app.heading).toHaveText('n01');
+  await app.chooseFromMenu('back');
+  await expect(app.page.getByRole('searchbox', { name: 'Filter nodes' })).toHaveValue('n01');
+  await app.chooseFromMenu('forward');
+  await expect(app.heading).toHaveText('n01');
+  await app.chooseFromMenu('palette');
+  await app.dialog.getByRole('combobox').fill('http://127.0.0.1:7707/#/search?q=cpu%3E50');
+  await app.press('Enter');
+  await expect(app.page.getByRole('searchbox')).toHaveValue('cpu>50');
+});

@@ -68,6 +68,8 @@ test.describe('with lab nodes', () => {
     await app.expectAccessible();
     await app.prompts.trustKeys(2);
     await expect(app.prompts.secret.locator('input')).toHaveAttribute('type', 'password');
+    await app.prompts.answer('wrong horse');
+    await expect(app.prompts.secret).toContainText('That was refused');
     await app.prompts.answer('correct horse');
     await app.goTo('Nodes');
     await expect(app.nodes.row('live', 'View-only')).toHaveCount(2);

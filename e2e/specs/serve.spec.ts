@@ -25,7 +25,7 @@ test.describe('in a browser', () => {
   });
   test.afterAll(() => lab.close());
 
-  test('the console reaps a rogue, and opens only with the token', async ({ page, context, serve }) => {
+  test('the console reaps a rogue, and opens only with the token', async ({ page, browser, serve }) => {
     const pid = await lab.plantRogue(9003);
     const served = await serve(...lab.targets);
     const app = new ConsolePage(page);
@@ -43,7 +43,7 @@ test.describe('in a browser', () => {
     await expect(app.audit.row('outcome', 'u2001', 'gone', '(serve)')).toHaveCount(1);
     expect(app.errors).toEqual([]);
 
-    const stranger = await context.newPage();
+    const stranger = await browser.newPage();
     await stranger.goto(served.origin);
     await expect(stranger.getByText('The token is missing')).toBeVisible();
   });

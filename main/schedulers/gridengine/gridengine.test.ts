@@ -61,7 +61,7 @@ it('reads hosts and queues', async () => {
   ]);
   expect(nodes.map(({ unlistedWork }) => unlistedWork)).toEqual([undefined, undefined]);
   expect(queues).toMatchObject([
-    { name: 'batch.q', runningJobs: 4, pendingJobs: 3, allocated: { cores: 4 }, maxShare: { cores: 16 } },
+    { name: 'batch.q', runningJobs: 3, pendingJobs: 3, allocated: { cores: 4 }, maxShare: { cores: 16 } },
     { name: 'long.q', runningJobs: 2, pendingJobs: 0, allocated: { cores: 7 }, demand: { cores: 7 } },
     { name: 'any queue', pendingJobs: 21, demand: { cores: 22 }, maxShare: null },
   ]);

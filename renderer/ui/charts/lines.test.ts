@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { timeTicks, valueTicks } from './axes';
-import { latestValue, thinned, valueAt, withGaps } from './lines';
+import { latestValue, lonePoints, thinned, valueAt, withGaps } from './lines';
 
 const line = (...times) => times.map((at) => ({ at, value: at }));
 
@@ -39,4 +39,9 @@ test('times with seconds stand further apart, so that they do not run together',
   const from = new Date(2027, 0, 4, 3, 0).getTime();
   const { ticks, format } = timeTicks(from, from + 60_000, 6);
   expect(ticks.map(format)).toEqual(['03:00:00', '03:00:30', '03:01:00']);
+});
+
+test('a point with no neighbour is drawn by itself', () => {
+  const points = [1, null, 2, 3, null, 0].map((value, at) => ({ at, value }));
+  expect([...lonePoints(points)]).toEqual([0, 5]);
 });

@@ -53,3 +53,9 @@ describe('holdRows', () => {
     expect(holdRows(held, current, idOf, false).rows.map(idOf)).toEqual(['a', 'b', 'c']);
   });
 });
+
+test('a filter takes a host list, also while it is half typed', () => {
+  const rows = rowsOf({ n001: 0, n005: 0, n006: 0, n0010: 0 });
+  expect(filterRows(rows, columns, 'N[001-005]').map(idOf)).toEqual(['n001', 'n005']);
+  expect(filterRows(rows, columns, 'n[001-')).toEqual([]);
+});

@@ -49,24 +49,21 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
   const [arrivedAt] = useState(selectedId);
 
   const choice = { host, layout, query, kernelThreads, ...engineOrderOf(sort) };
-  const [arrivedWith, setArrivedWith] = useState(choice);
+  const [sought] = useState({ ...choice, locate: arrivedAt ?? 'rogue', limit: 0 });
   const rows = useRowWindow('processes.rows', { ...choice, collapsed });
-  const located = useQuery(
-    'processes.rows',
-    { ...arrivedWith, locate: arrivedAt ?? 'rogue', limit: 0 },
-    { intervalMs: false },
-  );
+  const located = useQuery('processes.rows', sought, { intervalMs: false });
+  const isMissing = located.data?.located === null && arrivedAt !== null;
   // A search finds kernel threads too.
-  const wanted = useQuery(
-    'processes.detail',
-    { id: arrivedAt ?? '' },
-    { intervalMs: false, enabled: located.data?.located === null && arrivedAt !== null },
+  const amongAll = useQuery(
+    'processes.rows',
+    { ...sought, kernelThreads: true },
+    { intervalMs: false, enabled: isMissing },
   );
-  const isHidden = Boolean(wanted.data) && !arrivedWith.kernelThreads && arrivedWith.query === '';
-  if (isHidden) setArrivedWith({ ...arrivedWith, kernelThreads: true });
+  const ofKernel = isMissing ? (amongAll.data?.located ?? null) : null;
   useEffect(() => {
-    if (arrivedWith.kernelThreads) setChoices({ kernel: 'yes' });
-  }, [arrivedWith.kernelThreads]);
+    if (ofKernel !== null) setChoices({ kernel: 'yes' });
+  }, [ofKernel]);
+  const place = located.data?.located ?? ofKernel;
 
   const toggle = useCallback(
     (id: string) =>
@@ -95,7 +92,7 @@ export function NodeProcesses({ host, obstacle }: { host: string; obstacle: Obst
   return (
     <ProcessTable
       page={rows}
-      reveal={(located.data?.located ?? Infinity) < (rows.data?.total ?? 0) ? located.data?.located : null}
+      reveal={place !== null && place < (rows.data?.total ?? 0) ? place : null}
       listing={JSON.stringify(choice)}
       arrangement={collapsed.join()}
       columns={useMemo(() => treeColumns(layout, toggle), [layout, toggle])}
