@@ -28,7 +28,7 @@ test('no figure is shown as current while the scheduler, a node or the engine is
   await lab.submit('u2003', 'true', '--hold --array=1-50%4 -c 2');
   const policy = lab.write(
     'policy.yaml',
-    'scheduler: [{ kind: slurm, host: n01 }]\nenforcement: { rules: [{ action: notify }] }',
+    'scheduler: [{ kind: slurm, host: n01, interval: 2s }]\nenforcement: { rules: [{ action: notify }] }',
   );
   const served = await serve(
     '-i',

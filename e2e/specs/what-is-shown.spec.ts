@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
+import { ConsolePage } from '../pages/console';
 import { chromiumOptions, needsChromium } from '../support/chromium';
 import { openDemo } from '../support/demo-console';
 import { test } from '../support/serve-test';
@@ -39,6 +41,18 @@ test('an action takes the row that is shown, and Esc or a snooze always stops a 
   await expect(app.inbox.grid.locator('[data-countdown]')).toHaveCount(0);
   await app.button('Cancel').click();
   expect((await served.ask('audit.query')).entries).toEqual([]);
+
+  await test.step('a warning that a node refuses is not called told', async () => {
+    const results = [
+      { id: 'x', host: 'n01', pid: 7, user, args: 'x', outcome: 'denied', detail: 'n01 is stale' },
+    ];
+    const json = { ok: true, value: { results, deadline: Date.now(), drainable: [] } };
+    await page.route('**/api/reap.run', (route) => route.fulfill({ json }), { times: 1 });
+    await app.press('w');
+    await app.dialog.getByRole('button', { name: /^Warn the owners of [1-9]/ }).click();
+    await expect(app.dialog).toContainText('Nobody was warned');
+    await app.reaping.dismissOutcome();
+  });
 
   await test.step('a reply that is lost is looked up', async () => {
     await page.route('**/api/reap.run', (route) => route.fetch().then(() => route.abort()));
@@ -88,4 +102,47 @@ test('a drain takes only nodes in sight, shows its progress, and keeps an earlie
   await expect
     .poll(async () => (await served.ask('fleet.node', { name: 'n02' })).summary.drainReason)
     .toBeNull();
+});
+
+test('a large export has each row once, and what is long or old is shown as it is', async ({
+  page,
+  serve,
+}) => {
+  const served = await serve('--demo', '--demo-nodes', '200');
+  const app = new ConsolePage(page);
+  await served.ask('fleet.wait');
+  await page.goto(served.url);
+  const edit = (route: string, change: (value) => void) =>
+    page.route(`**/api/${route}`, async (request) => {
+      const json = await (await request.fetch()).json();
+      change(json.value);
+      await request.fulfill({ json });
+    });
+
+  const found = await app.search('');
+  await expect(found.rows.first()).toBeVisible();
+  await app.press('Enter');
+  const [download] = await Promise.all([page.waitForEvent('download'), app.press('E')]);
+  const ids = JSON.parse(readFileSync(await download.path(), 'utf8')).map(({ id }) => id);
+  expect(ids.length).toBeGreaterThan(11_000);
+  expect(new Set(ids).size).toBe(ids.length);
+
+  await page.goto(`${served.origin}/#/nodes?q=offline`);
+  await app.nodes.select(app.nodes.rows.first());
+  await expect(app.main.locator('.table-footer')).toContainText('closed the connection during the handshake');
+
+  await edit('dashboard.jobs', ({ rows }) =>
+    rows.forEach((row, index) => (row.id = `${87_654_321 + index}_15`)),
+  );
+  await app.goTo('Jobs');
+  const link = app.table('Jobs').rows.first().getByRole('button');
+  expect(await link.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+
+  await edit('history.series', ({ series }) => {
+    for (const { values } of series)
+      values.runningJobs &&= [...values.runningJobs.map(() => null).slice(2), 2, null];
+  });
+  await page.goto(`${served.origin}/#/dashboard?range=10080m`);
+  await expect(app.main.locator('[data-line=Running]')).toHaveText(/^Running2at \d\d:\d\d$/);
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
 });

@@ -110,7 +110,10 @@ function Summary({
 export function EnforcementScreen(): ReactElement {
   const query = useQuery('enforcement.status', {});
   const readOnly = useReadOnly();
-  const mode = query.data?.mode;
+  const ownFile = useSession().data?.cluster?.policyFile;
+  // The status may be that of a service with another policy, which no edit from here reaches.
+  const isOwn = (query.data?.service?.policyFile ?? ownFile) === ownFile;
+  const mode = isOwn ? query.data?.mode : undefined;
   return (
     <Page
       title="Enforcement"
@@ -131,7 +134,7 @@ export function EnforcementScreen(): ReactElement {
         {(status) => (
           <>
             <Summary status={status} />
-            {status.rules.length > 0 && <RulesAtWork />}
+            {isOwn && status.rules.length > 0 && <RulesAtWork />}
             <EnforcementTables status={status} />
           </>
         )}

@@ -58,7 +58,7 @@ export function AddAllowanceDialog(): ReactElement {
           <>
             <TextField
               label="Nodes"
-              placeholder="Every node, or such as gpu[01-04]"
+              placeholder="All, or such as n[01-04]"
               value={typed.hosts}
               onChange={(hosts) => change({ hosts })}
             />

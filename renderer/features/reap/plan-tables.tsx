@@ -12,11 +12,11 @@ import { ResultTable } from './result-table';
 
 const { host, pid, user, verdict, command, evidence } = PROCESS_COLUMNS;
 const COLUMNS: Column<ReapPlan['targets'][number]>[] = [
-  host,
+  { ...host, phoneWidth: 70 },
   pid,
-  user,
+  { ...user, phoneWidth: 100 },
   verdict,
-  command,
+  { ...command, phoneWidth: 130 },
   ...PROCESS_FIGURE_COLUMNS,
   { ...evidence, hidden: true },
 ];

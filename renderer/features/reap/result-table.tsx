@@ -10,15 +10,24 @@ const COLUMNS: Column<ReapResult>[] = [
   { id: 'host', header: 'Node', width: 100, value: ({ host }) => host },
   { id: 'pid', header: 'PID', width: 76, numeric: true, value: ({ pid }) => pid },
   { id: 'user', header: 'User', width: 110, value: ({ user }) => user },
-  { id: 'args', header: 'Command', width: 140, grow: 2, value: ({ args }) => args, mono: true },
+  {
+    id: 'args',
+    header: 'Command',
+    width: 140,
+    phoneWidth: 90,
+    grow: 2,
+    value: ({ args }) => args,
+    mono: true,
+  },
   {
     id: 'outcome',
     header: 'Outcome',
     width: 126,
+    phoneWidth: 110,
     value: ({ outcome }) => outcome,
     cell: ({ outcome }) => <OutcomeBadge outcome={outcome} />,
   },
-  { id: 'detail', header: 'Why', width: 140, grow: 3, value: ({ detail }) => detail },
+  { id: 'detail', header: 'Why', width: 140, phoneWidth: 100, grow: 3, value: ({ detail }) => detail },
 ];
 
 export function ResultTable({
