@@ -1,4 +1,6 @@
 import { expect, vi } from 'vitest';
+import { showAllProcesses } from '../../../main/engine/testing/all-processes';
+import { withAllProcesses } from '../../../main/fleet/fleet';
 import type { ReapResult } from '../../../shared/contract/reap';
 import type { ProcessView } from '../../../shared/process';
 import { openOperator } from '../../engine/testing/operator';
@@ -12,6 +14,7 @@ export type VmConsole = Awaited<ReturnType<typeof openConsole>>;
 /** An engine on the virtual machine. With no `policy`, there is no scheduler and no process is too young. */
 export async function openConsole(vm: VirtualMachine, policy?: object, login?: string) {
   const operator = await openOperator(vm.files, { policy, login, intervalSeconds: 2 });
+  await withAllProcesses(showAllProcesses(operator.fleet).nodes.values(), () => {});
   const node = () => operator.fleet.nodes.get(VM_HOST)!;
   const viewOf = (pid: number) => {
     const process = node().snapshot?.processes.get(pid);
