@@ -48,8 +48,7 @@ const probe = {
       lastFrames.set(host.name, snapshot?.frame ?? 0);
     });
     const isLive = ({ state }: { state: string }): boolean => state === 'live';
-    await fleet.connected();
-    while (![...fleet.nodes.values()].every(isLive)) await sleep(100);
+    while (fleet.nodes.size === 0 || ![...fleet.nodes.values()].every(isLive)) await sleep(100);
     const seconds = (performance.now() - start) / 1000;
     await fleet.settle();
     return seconds;

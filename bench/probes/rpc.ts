@@ -26,6 +26,8 @@ export function startProbe<Functions extends object>(
   const child = fork(`${folder}/${name}.js`, {
     execArgv: process.env.BENCH_NODE_OPTIONS?.split(' ') ?? [],
     env: { ...process.env, RACKWARDEN_HOME: home },
+    // As JSON, a probe's error would arrive empty.
+    serialization: 'advanced',
   });
   const remote = createBirpc<Functions>(
     {},

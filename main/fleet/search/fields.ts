@@ -1,6 +1,12 @@
 import { RE2JS } from 're2js';
 import { InputError } from '../../../shared/errors';
-import { listFigures, NODE_FIGURES, PROCESS_FIGURES, type Unit } from '../../../shared/figures';
+import {
+  listFigures,
+  NODE_FIGURES,
+  PROCESS_FIGURES,
+  type ProcessFigure,
+  type Unit,
+} from '../../../shared/figures';
 import { REASONS, VERDICTS, type Judgement } from '../../../shared/verdict';
 import { memoised } from '../../base/memoise';
 import { expandHostList } from '../../config/inventory/hostlist';
@@ -8,13 +14,19 @@ import { nearMiss } from '../../config/policy/near-miss';
 import { parseDuration, parsePercent, parseSize } from '../../config/policy/quantities';
 import { namesOfContainer } from '../../node/model/container-names';
 import { figureReader } from '../../node/model/process-columns';
+import type { ColumnTest } from '../../node/model/row-selection';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { ownersIn, type Owner } from '../../rules/owners';
 import type { JudgedNode } from '../judged-node';
 import type { Operator, Term } from './terms';
 
 /** Null where the process has no such figure: then neither the term nor its negation matches. */
-export type Test = (process: Process) => boolean | null;
+export type Test = ((process: Process) => boolean | null) & {
+  /** Every process that it holds for is within these bounds. */
+  bounds?: Extract<ColumnTest, { figure: string }>;
+  /** It looks at nothing else of a process. */
+  field?: 'judgement';
+};
 
 /** A term made ready for one node. A boolean is the answer for all its processes. */
 export type Matcher = (node: JudgedNode, snapshot: NodeSnapshot) => Test | boolean;
@@ -58,6 +70,7 @@ function figure(
   example: string,
   parse: (text: string) => number,
   read: (process: Process, snapshot: NodeSnapshot) => number | null,
+  column?: ProcessFigure,
 ): Field {
   return {
     example,
@@ -65,10 +78,16 @@ function figure(
       const wanted = (term.operator === ':' ? valuesOf(term) : [term.value]).map(parse);
       const [first = NaN] = wanted;
       const compare = COMPARE[term.operator];
-      return (_, snapshot) => (process) => {
-        const value = read(process, snapshot);
-        if (value === null) return null;
-        return wanted.length === 1 ? compare(value, first) : wanted.includes(value);
+      const low = term.operator.startsWith('<') ? -Infinity : Math.min(...wanted);
+      const high = term.operator.startsWith('>') ? Infinity : Math.max(...wanted);
+      const bounds = column && { figure: column, low, high };
+      return (_, snapshot) => {
+        const test: Test = (process) => {
+          const value = read(process, snapshot);
+          if (value === null) return null;
+          return wanted.length === 1 ? compare(value, first) : wanted.includes(value);
+        };
+        return Object.assign(test, { bounds });
       };
     },
   };
@@ -116,17 +135,14 @@ function judged<Word extends string>(
         throw new InputError(`"${wrong}" is not a ${term.field}; ${advice}`);
       }
       const isRoguesOnly = wanted.every((value) => value === 'rogue');
-      // Like processes share one judgement.
-      let last: { judgement: Judgement; answer: boolean } | undefined;
-      return ({ rogues, judgements }) =>
-        isRoguesOnly && rogues.length === 0
-          ? false
-          : (process) => {
-              const judgement = judgements.get(process);
-              if (!judgement) return null;
-              if (last?.judgement !== judgement) last = { judgement, answer: has(judgement, wanted) };
-              return last.answer;
-            };
+      return ({ rogues, judgements }) => {
+        if (isRoguesOnly && rogues.length === 0) return false;
+        const test: Test = (process) => {
+          const judgement = judgements.get(process);
+          return judgement ? has(judgement, wanted) : null;
+        };
+        return Object.assign(test, { field: 'judgement' as const });
+      };
     },
   };
 }
@@ -134,18 +150,9 @@ function judged<Word extends string>(
 /** A literal, so it takes time in proportion to the text. */
 export function commandTest(text: string): (process: Process) => boolean {
   const literal = new RegExp(text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i');
-  // Neighbours in the process table often run the same command, and all nodes the same kernel threads.
-  const inName = memoised((name: string) => literal.test(name));
-  let [lastArgs, lastAnswer] = ['', false];
-  return (process) => {
-    const { args } = process;
-    if (!args) return inName(process.name);
-    if (args !== lastArgs) {
-      lastArgs = args;
-      lastAnswer = literal.test(args);
-    }
-    return lastAnswer;
-  };
+  // A job's ranks run the same command, and all nodes the same kernel threads.
+  const isIn = memoised((command: string) => literal.test(command));
+  return (process) => isIn(process.args || process.name);
 }
 
 const user: Field = {
@@ -192,7 +199,7 @@ const PARSERS: Record<Unit, (text: string) => number> = {
 };
 
 const OF_PROCESSES = listFigures(PROCESS_FIGURES).flatMap(({ name, unit, search }) =>
-  search ? [[search[0], figure(search[1], PARSERS[unit], figureReader(name))] as const] : [],
+  search ? [[search[0], figure(search[1], PARSERS[unit], figureReader(name), name)] as const] : [],
 );
 const OF_NODES = listFigures(NODE_FIGURES).flatMap(({ name, unit, search }) =>
   search ? [[search[0], figure(search[1], PARSERS[unit], (_, { usage }) => usage[name])] as const] : [],

@@ -1,14 +1,17 @@
 import { InputError } from '../../../shared/errors';
 import { nearMiss } from '../../config/policy/near-miss';
+import type { RowSelection } from '../../node/model/row-selection';
 import type { Process } from '../../node/model/snapshot';
 import type { JudgedNode } from '../judged-node';
 import { commandTest, FIELD_ALIASES, FIELDS, type Matcher, type Test } from './fields';
 import { termsOf, type Term } from './terms';
 
-export type Query = (node: JudgedNode) => (process: Process) => boolean;
+/** `sift` gives the same answers for a whole selection, a column at a time where it can. */
+type NodeTest = ((process: Process) => boolean) & { sift?: (selection: RowSelection) => void };
+
+export type Query = (node: JudgedNode) => NodeTest;
 
 const FIELD_NAMES = [...FIELDS.keys()];
-const MATCHES_ALL = (): boolean => true;
 export const MATCHES_NOTHING = (): boolean => false;
 
 /** Plain text is looked for in the command line, and may also be a whole user name or a PID. */
@@ -16,7 +19,8 @@ function textMatcher(text: string): Matcher {
   const inCommand = commandTest(text);
   const pid = /^\d+$/.test(text) ? Number(text) : -1;
   return (_, { userNames }) => {
-    const [uid = -1] = [...userNames].find(([, name]) => name === text) ?? [];
+    let uid = -1;
+    for (const [id, name] of userNames) if (name === text) uid = id;
     return pid === -1 && uid === -1
       ? inCommand
       : (process) => process.pid === pid || process.uid === uid || inCommand(process);
@@ -55,12 +59,17 @@ export function compileQuery(text: string): Query {
       if (typeof test !== 'boolean') tests.push({ test, wanted });
       else if (test !== wanted) return MATCHES_NOTHING;
     }
-    const [only] = tests;
-    if (!only) return MATCHES_ALL;
-    if (tests.length === 1) return (process) => only.test(process) === only.wanted;
-    return (process) => {
+    const matches: NodeTest = (process) => {
       for (const { test, wanted } of tests) if (test(process) !== wanted) return false;
       return true;
     };
+    matches.sift = (selection) => {
+      for (const { test, wanted } of tests) if (wanted && test.bounds) selection.keep(test.bounds);
+      for (const { test, wanted } of tests) {
+        const passes = (process: Process): boolean => test(process) === wanted;
+        selection.keep(test.field ? { field: test.field, passes } : passes);
+      }
+    };
+    return matches;
   };
 }

@@ -1,6 +1,8 @@
 import type { Output, Parsed } from '../../../shared/contract';
+import type { ProcessFigure } from '../../../shared/figures';
 import type { ProcessView } from '../../../shared/process';
-import { scanProcesses } from '../../node/model/scan-processes';
+import { ProcessColumns } from '../../node/model/process-columns';
+import { type ColumnTest, RowSelection } from '../../node/model/row-selection';
 import type { Process } from '../../node/model/snapshot';
 import type { JudgedNode } from '../judged-node';
 import { shardQuery } from '../shard-query';
@@ -27,6 +29,19 @@ function byRank({ descending }: Request): (a: Ranked, b: Ranked) => number {
   return (a, b) => direction * compareKeys(a.key, b.key) || a.order - b.order || a.pid - b.pid;
 }
 
+const SORTED_FIGURES: Partial<Record<Request['sort'], ProcessFigure>> = {
+  cpu: 'cpuPercent',
+  memory: 'rssBytes',
+  time: 'cpuSeconds',
+};
+
+/** Where the order is a figure's, from the largest down: those that could still come before `key`. */
+function boundsToBeat({ sort, descending }: Request, key: SortKey): ColumnTest | null {
+  const figure = SORTED_FIGURES[sort];
+  if (!figure || !descending || typeof key !== 'number' || key < 0) return null;
+  return { figure, low: key || Number.MIN_VALUE, high: Infinity };
+}
+
 /** It never sorts the matches that come after the page. Throws an `InputError` for a query that cannot be read. */
 export function searchNodes(nodes: Iterable<JudgedNode & { order: number }>, request: Request): Findings {
   const query = compileQuery(request.query);
@@ -45,16 +60,26 @@ export function searchNodes(nodes: Iterable<JudgedNode & { order: number }>, req
     counts.searched += snapshot.processes.size;
     const matches = query(node);
     if (matches === MATCHES_NOTHING) continue;
-    const keyOf = sortKeyOf(request.sort, node, snapshot, order);
     const before = counts.total;
-    scanProcesses(snapshot, (process, keep) => {
-      if (!matches(process)) return;
-      counts.total++;
-      const key = keyOf(process);
+    let keyOf: ((process: Process) => SortKey) | undefined;
+    const rank = (process: Process, keep: () => Process): void => {
+      const key = (keyOf ??= sortKeyOf(request.sort, node, snapshot, order))(process);
       // `last` is from an earlier node, so it wins a tie.
       if (!last || direction * compareKeys(key, last.key) < 0)
         best.push({ node, process: keep(), key, order, pid: process.pid });
-    });
+    };
+    if (snapshot.columns instanceof ProcessColumns && matches.sift) {
+      const selection = new RowSelection(snapshot.columns);
+      matches.sift(selection);
+      counts.total += selection.count;
+      const bounds = last && boundsToBeat(request, last.key);
+      if (bounds) selection.keep(bounds);
+      selection.scan(rank);
+    } else {
+      const found = [...snapshot.processes.values()].filter(matches);
+      counts.total += found.length;
+      for (const process of found) rank(process, () => process);
+    }
     if (best.length > 2 * needed) {
       keepBest();
       last = best.at(-1);

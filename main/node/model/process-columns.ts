@@ -21,11 +21,11 @@ export interface Membership {
 
 const FIGURES = listFigures(PROCESS_FIGURES);
 const [START_TICKS, FIRST_SEEN_AT, FIRST_FIGURE] = [0, 1, 2];
-const NUMBERS = FIRST_FIGURE + FIGURES.length;
+export const NUMBERS = FIRST_FIGURE + FIGURES.length;
 const [PID, PPID, SESSION, TTY, UID, INSPECTED_IN, NICE, STATE] = [0, 1, 2, 3, 4, 5, 6, 7];
 const INTEGERS = 8;
-const [PROCESS, NAME, COMMAND, MEMBERSHIP, CONTAINER, JUDGEMENT] = [0, 1, 2, 3, 4, 5];
-const OBJECTS = 6;
+export const [PROCESS, NAME, COMMAND, MEMBERSHIP, CONTAINER, JUDGEMENT] = [0, 1, 2, 3, 4, 5];
+export const OBJECTS = 6;
 
 /** Beside the letter, in the cell of the state. */
 const KERNEL_THREAD = 0x100;
@@ -36,7 +36,7 @@ const SPARE_ROWS = 8;
 
 const BLANK_NUMBERS = [0, 0, ...FIGURES.map(({ always }) => (always ? 0 : NaN))];
 
-class Rows {
+export class Rows {
   numbers = new Float64Array(0);
   integers = new Int32Array(0);
   objects: unknown[] = [];
@@ -65,7 +65,7 @@ class Rows {
   }
 }
 
-class Row {
+export class Row {
   constructor(
     public rows: Rows,
     public row: number,
@@ -232,9 +232,13 @@ export function isTracked(process: Process): process is TrackedProcess {
   return process instanceof Row;
 }
 
+export function cellOf(name: keyof ProcessFigures): number {
+  return FIRST_FIGURE + FIGURES.findIndex((figure) => figure.name === name);
+}
+
 /** As fast for a figure that is chosen at run time as `process.cpuPercent` is. */
 export function figureReader(name: keyof ProcessFigures): (process: Process) => number | null {
-  const cell = FIRST_FIGURE + FIGURES.findIndex((figure) => figure.name === name);
+  const cell = cellOf(name);
   return (process) => {
     if (!isTracked(process)) return process[name];
     const value = process.rows.numbers[process.row * NUMBERS + cell] as number;
@@ -244,8 +248,8 @@ export function figureReader(name: keyof ProcessFigures): (process: Process) => 
 
 /** One node's processes, packed. */
 export class ProcessColumns implements ProcessRows {
-  private readonly rows: Rows;
-  private size = 0;
+  readonly rows: Rows;
+  size = 0;
   private capacity = 0;
 
   constructor(ticksPerSecond: number) {
