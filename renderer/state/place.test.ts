@@ -20,7 +20,9 @@ test('every place comes back from its address', () => {
     rangeMs: fc.constantFrom(60_000, START.rangeMs),
   });
   fc.assert(
-    fc.property(places, (place) => void expect(at(addressOf(place))).toEqual(place)),
+    fc.property(places, (place) => {
+      expect(at(addressOf(place))).toEqual(place);
+    }),
     { seed: 1 },
   );
 });
