@@ -237,11 +237,8 @@ describeLab('reaping', () => {
   });
 
   test('rogues are chosen by user, node set and search', async () => {
-    const [first, second] = await Promise.all([
-      rogueWitness(),
-      node.daemon('exec sleep 1000', { user: 'u2003' }),
-    ]);
-    const sleeper = await operator.awaitVerdict(node, second);
+    const [first] = await Promise.all([rogueWitness(), node.daemon('exec sleep 1000', { user: 'u2003' })]);
+    const sleeper = await operator.awaitVerdict(node, await pidOf('sleep 1000'));
     const chosen = async (filter: object) =>
       (await operator.call('reap.plan', { selection: { kind: 'rogues', ...filter } })).targets.map(
         ({ id }) => id,

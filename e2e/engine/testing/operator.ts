@@ -69,13 +69,14 @@ export async function openOperator(lab: ClientFiles, options: OperatorOptions = 
       writePolicy(policy);
       await context.cluster.reloadPolicy();
     },
-    /** Gives the process's id once it has the verdict. */
+    /** Gives the process's id once it has the verdict as the program that it runs now: an `exec` can unsettle it. */
     async awaitVerdict(node: LabNode, pid: number, verdict: Verdict = 'rogue') {
       const id = idOf(node, pid);
       await waitFor(`${pid} to be ${verdict}`, () =>
         withProcesses(context.fleet, [id], () => {
           const found = context.fleet.find(id);
-          return found?.node.view(found.process).verdict === verdict;
+          const view = found?.node.view(found.process);
+          return view?.verdict === verdict && view.args === node.process(pid)?.args;
         }),
       );
       return id;
