@@ -44,6 +44,8 @@ export function openTerminal(argv: string[], env: Record<string, string>, column
     type: (keys: string) => tmux('send-keys', '-l', '--', keys),
     async close() {
       const leader = tmux('display-message', '-p', '#{pane_pid}').trim();
+      // An empty answer would be group 0, which is the test runner's own.
+      if (!(Number(leader) > 1)) throw new Error(`tmux gave "${leader}" as the terminal's process.`);
       // Ending the session would only send HUP, on which `watch` reloads. The session ends with its shell.
       process.kill(-Number(leader), 'SIGTERM');
       // Programs write on their way out, as bash does its history, into folders that the test removes next.
