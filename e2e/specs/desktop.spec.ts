@@ -90,6 +90,8 @@ test('a silent engine shows as stale; a crashed engine or window comes back with
   const page = await app.electron.evaluate(({ BrowserWindow }) =>
     BrowserWindow.getAllWindows()[0]!.webContents.getOSProcessId(),
   );
+  // A signal to 0 would go to the test runner's own group.
+  expect(page).toBeGreaterThan(1);
   const crash = app.page.waitForEvent('crash');
   process.kill(page, 'SIGKILL');
   await crash;
