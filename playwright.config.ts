@@ -1,7 +1,10 @@
 import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
-  testDir: 'e2e/specs',
+  projects: [
+    { name: 'console', testDir: 'e2e/specs' },
+    { name: 'packages', testDir: 'e2e/real/packages' },
+  ],
   globalSetup: './e2e/support/global-setup.ts',
   forbidOnly: Boolean(process.env.CI),
   workers: 2,

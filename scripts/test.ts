@@ -11,7 +11,7 @@ const steps = {
   Build: 'npm run --silent build',
   'Unit tests': 'vitest run --project unit',
   'Lab tests': 'vitest run --project lab',
-  Playwright: 'playwright test',
+  Playwright: 'playwright test --project console',
 };
 
 /** Only root runs the lab, and only on Debian 12 and 13 are the package names known to be right. */

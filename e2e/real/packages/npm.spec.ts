@@ -13,9 +13,9 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from '@playwright/test';
-import { needsLab } from '../lab/playwright';
-import { startRogueLab, type RogueLab } from '../support/rogue-lab';
-import { whenServing } from '../support/served';
+import { needsLab } from '../../lab/playwright';
+import { startRogueLab, type RogueLab } from '../../support/rogue-lab';
+import { whenServing } from '../../support/served';
 
 needsLab();
 test.describe.configure({ timeout: 600_000 });

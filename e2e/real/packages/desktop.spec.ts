@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { chromium, expect, test } from '@playwright/test';
-import { reservePort, waitFor, type LabNode } from '../lab';
-import { needsLab } from '../lab/playwright';
-import { isListening } from '../lab/ports';
-import { ConsolePage } from '../pages/console';
-import { startRogueLab, type RogueLab } from '../support/rogue-lab';
+import { reservePort, waitFor, type LabNode } from '../../lab';
+import { needsLab } from '../../lab/playwright';
+import { isListening } from '../../lab/ports';
+import { ConsolePage } from '../../pages/console';
+import { startRogueLab, type RogueLab } from '../../support/rogue-lab';
 
 needsLab();
 
