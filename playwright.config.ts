@@ -3,7 +3,7 @@ import { defineConfig } from '@playwright/test';
 export default defineConfig({
   projects: [
     { name: 'console', testDir: 'e2e/specs' },
-    { name: 'packages', testDir: 'e2e/real/packages' },
+    { name: 'real', testDir: 'e2e/real', testMatch: '*.spec.ts' },
   ],
   globalSetup: './e2e/support/global-setup.ts',
   forbidOnly: Boolean(process.env.CI),

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFailed, onTestFinished, test } from 'vitest';
-import { looseEndsIn } from '../../main/act/reap/recovery';
-import { groupBy } from '../../shared/group-by';
-import { waitFor } from '../lab';
-import { describeLab } from '../lab/vitest';
+import { looseEndsIn } from '../../../main/act/reap/recovery';
+import { groupBy } from '../../../shared/group-by';
+import { waitFor } from '../../lab';
+import { describeLab } from '../../lab/vitest';
 import { faultsOf, isAboutDisk } from './chaos/faults';
 import { JOB_USERS, ROGUE_KINDS, startSite } from './chaos/site';
 import { startWatchHost } from './chaos/watch-host';

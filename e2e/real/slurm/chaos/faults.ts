@@ -1,5 +1,5 @@
-import type { ServiceEvent } from '../../../main/act/enforce/events';
-import { waitFor, type LabNode } from '../../lab';
+import type { ServiceEvent } from '../../../../main/act/enforce/events';
+import { waitFor, type LabNode } from '../../../lab';
 import type { Site } from './site';
 import type { WatchHost } from './watch-host';
 

@@ -1,10 +1,10 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { waitFor } from '../lab';
-import { type SlurmLab, type SlurmLabOptions, startSlurmLab } from '../lab/slurm';
-import { pidOf, uniqueSleep } from '../lab/marked-work';
-import { describeLab } from '../lab/vitest';
-import { expectView, statusOf } from './testing/verdicts';
-import { watchLab } from './testing/watch-lab';
+import { waitFor } from '../../lab';
+import { type SlurmLab, type SlurmLabOptions, startSlurmLab } from '../../lab/slurm';
+import { pidOf, uniqueSleep } from '../../lab/marked-work';
+import { describeLab } from '../../lab/vitest';
+import { expectView, statusOf } from '../../engine/testing/verdicts';
+import { watchLab } from '../../engine/testing/watch-lab';
 
 const USERS = ['u2001', 'u2002', 'u2003', 'u2004', 'u2005'];
 const JOBS = 200;

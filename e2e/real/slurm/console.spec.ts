@@ -1,7 +1,7 @@
-import { pidOf } from '../lab/marked-work';
-import { needsLab } from '../lab/playwright';
-import { type SlurmLab, startSlurmLab } from '../lab/slurm';
-import { expect, test } from '../support/desktop';
+import { pidOf } from '../../lab/marked-work';
+import { needsLab } from '../../lab/playwright';
+import { type SlurmLab, startSlurmLab } from '../../lab/slurm';
+import { expect, test } from '../../support/desktop';
 
 needsLab();
 

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { appendFileSync, mkdirSync, rmSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { ServiceEvent } from '../../../main/act/enforce/events';
-import type { AuditEntry } from '../../../shared/contract/reap';
-import { waitFor, type Lab } from '../../lab';
-import { builtCli } from '../../support/command-line';
+import type { ServiceEvent } from '../../../../main/act/enforce/events';
+import type { AuditEntry } from '../../../../shared/contract/reap';
+import { waitFor, type Lab } from '../../../lab';
+import { builtCli } from '../../../support/command-line';
 
 export type WatchHost = Awaited<ReturnType<typeof startWatchHost>>;
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { waitFor, type LabNode } from '../../lab';
-import type { LabProcess } from '../../lab/processes';
-import { startSlurmLab } from '../../lab/slurm';
-import { idOf } from '../testing/operator';
-import { startWitness } from '../testing/witness';
+import { waitFor, type LabNode } from '../../../lab';
+import type { LabProcess } from '../../../lab/processes';
+import { startSlurmLab } from '../../../lab/slurm';
+import { idOf } from '../../../engine/testing/operator';
+import { startWitness } from '../../../engine/testing/witness';
 
 const ROGUES = {
   plain: 'exec sleep 100000',
