@@ -17,8 +17,41 @@ interface Submission {
 export async function submit(
   cluster: YarnCluster,
   command: string,
-  { user, queue = 'default' }: Submission,
+  submission: Submission,
   environment: Record<string, string> = {},
+): Promise<string> {
+  for (;;) {
+    const id = await post(cluster, command, submission, environment);
+    if (!(await hasLostMaster(cluster, id))) return id;
+    console.warn(`Hadoop has lost the master's container of ${id}, so it is submitted anew.`);
+    await kill(cluster, id);
+  }
+}
+
+/**
+ * Hadoop drops a master's container if a heartbeat grants it during the very call that asks for it (`ScheduleTransition`).
+ * The attempt then stays SCHEDULED while it holds that container.
+ */
+async function hasLostMaster(cluster: YarnCluster, id: string): Promise<boolean> {
+  const path = `ws/v1/cluster/apps/${id}`;
+  type Attempts = { appAttempts?: { appAttempt?: { appAttemptState: string }[] } };
+  const attemptState = async () =>
+    (await cluster.ask<Attempts>(`${path}/appattempts`)).appAttempts?.appAttempt?.[0]?.appAttemptState ??
+    'NEW';
+  const hasAsked = async () => !['NEW', 'SUBMITTED'].includes(await attemptState());
+  await waitFor(`${id} to ask for its master`, hasAsked, PATIENCE_MS);
+  const { app } = await cluster.ask<{ app: { runningContainers: number } }>(path);
+  if (app.runningContainers <= 0) return false;
+  const deadline = performance.now() + 15_000;
+  while ((await attemptState()) === 'SCHEDULED') if (performance.now() > deadline) return true;
+  return false;
+}
+
+async function post(
+  cluster: YarnCluster,
+  command: string,
+  { user, queue = 'default' }: Submission,
+  environment: Record<string, string>,
 ): Promise<string> {
   const { 'application-id': id } = await cluster.ask<{ 'application-id': string }>(
     'ws/v1/cluster/apps/new-application',
