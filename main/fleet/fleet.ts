@@ -20,8 +20,8 @@ export interface Wanted {
 
 /**
  * What a shard last published of a node. Its snapshot is a copy, and holds only the rogues, former rogues that are in
- * doubt, and what is wanted, each with its ancestors and descendants. So a process that it lacks has ended only if
- * `shows` says that it would be there.
+ * doubt, what awaits a verdict in their sessions, and what is wanted, each with its ancestors and descendants. So a
+ * process that it lacks has ended only if `shows` says that it would be there.
  */
 export interface FleetNode extends JudgedNode {
   /** The inventory's other names that turned out to be this machine. They have no node of their own. */

@@ -8,7 +8,7 @@ import { NodeRefusal, ReapChannel } from './channel';
 import { NodeReap } from './node-reap';
 import type { Procedure } from './procedures';
 import type { ReapScope } from './reap-scope';
-import { ReapTargets, type Member } from './reap-targets';
+import { ReapTargets, type Choice, type Member } from './reap-targets';
 import type { Targets } from './selection';
 
 const SHARED_ANSWER_MS = 2000;
@@ -36,16 +36,17 @@ export class Execution {
   ) {}
 
   /** Records and gives an outcome for every id, and for each descendant that was met. Never rejects. */
-  on(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
+  on(node: FleetNode, choice: Choice): Promise<NewAuditEntry[]> {
     const inTurn = turns.get(node) ?? pLimit(REAPS_PER_NODE);
     turns.set(node, inTurn);
-    return inTurn(() => node.withAllProcesses(() => this.reapOn(node, ids)));
+    return inTurn(() => node.withAllProcesses(() => this.reapOn(node, choice)));
   }
 
-  private async reapOn(node: FleetNode, ids: readonly string[]): Promise<NewAuditEntry[]> {
+  private async reapOn(node: FleetNode, choice: Choice): Promise<NewAuditEntry[]> {
     const { order, closing } = this;
     const { fleet, clock } = this.context;
     const { snapshot, connection } = node;
+    const { ids } = choice;
     // The wait for a turn may have been long.
     const isSameBoot = parseProcessId(ids[0] ?? '')?.bootId === snapshot?.facts.bootId;
     if (!snapshot || !connection || !isSameBoot || !node.shows({ all: true })) {
@@ -54,7 +55,7 @@ export class Execution {
         ids.map((id) => this.auditWriter.outcomeOf({ id, view: null, outcome: 'denied', detail })),
       );
     }
-    const family = new ReapTargets(fleet, node, snapshot, ids, order.scope, order.takesDescendants);
+    const family = new ReapTargets(fleet, node, snapshot, choice, order.scope, order.takesDescendants);
     let channel: ReapChannel | undefined;
     const noteOn = ({ id, view }: Member): string | null =>
       view?.verdict !== 'rogue' && order.scope.overrides(id) ? 'override' : null;

@@ -1,7 +1,7 @@
 import type { ReapPlan } from '../../../shared/contract/reap';
 import type { Fleet } from '../../fleet/fleet';
 import type { ReapScope } from './reap-scope';
-import { ReapTargets } from './reap-targets';
+import { choiceOn, ReapTargets } from './reap-targets';
 import { resultOf, type Finding, type Targets } from './selection';
 
 /** What a request would do, going by the frames in hand. It touches no node. */
@@ -15,7 +15,8 @@ export function planOf(
   const skipped: Finding[] = [...targets.refused];
   for (const [node, ids] of targets.idsByNode) {
     if (!node.snapshot) continue;
-    const family = new ReapTargets(fleet, node, node.snapshot, ids, scope, takesDescendants);
+    const choice = choiceOn(fleet, node, ids);
+    const family = new ReapTargets(fleet, node, node.snapshot, choice, scope, takesDescendants);
     for (const { member, view, decision } of family.look()) {
       // A descendant that waits for evidence will have it by the time of the signal, so it is listed.
       const goes = decision.kind === 'act' || (decision.kind === 'wait' && member.descendant);

@@ -22,6 +22,20 @@ export interface SeenTarget {
   decision: Decision;
 }
 
+/** The processes chosen on one node, and what could not be chosen yet. */
+export interface Choice {
+  ids: readonly string[];
+  wasTooNew: (process: Process) => boolean;
+}
+
+/** Call on the frame that the ids were chosen from: an orphan may come of age before the reap begins. */
+export function choiceOn(fleet: Fleet, node: FleetNode, ids: readonly string[]): Choice {
+  const youngAfter = (node.snapshot?.uptimeSeconds ?? Infinity) - fleet.policy.minAgeMs / 1000;
+  const awaiting = [...node.judgements].filter(([, { reason }]) => reason === 'awaiting-evidence');
+  const keys = new Set(awaiting.map(([process]) => keyOf(process)));
+  return { ids, wasTooNew: (process) => process.startSeconds >= youngAfter || keys.has(keyOf(process)) };
+}
+
 type Traits = Pick<Process, 'uid' | 'cgroup' | 'session' | 'args'>;
 
 function markOf({ uid, cgroup }: Traits, trait: string | number | null): string {
@@ -38,8 +52,7 @@ export class ReapTargets {
   private readonly marks = new Set<string>();
   /** The processes that inherit those orphans: PID 1, or a subreaper such as `systemd --user`. */
   private readonly adopters = new Set([1]);
-  /** Node uptimes: before the first, no process is young; after the second, a newborn may answer a signal. */
-  private readonly youngAfter: number;
+  /** The node's uptime after which a newborn may answer a signal. */
   private signalledAfter = Infinity;
   readonly bootId: string;
 
@@ -47,13 +60,12 @@ export class ReapTargets {
     private readonly fleet: Fleet,
     private readonly node: FleetNode,
     snapshot: NodeSnapshot,
-    ids: readonly string[],
+    private readonly choice: Choice,
     private readonly scope: ReapScope,
     private readonly takesDescendants: boolean,
   ) {
     this.bootId = snapshot.facts.bootId;
-    this.youngAfter = snapshot.uptimeSeconds - fleet.policy.minAgeMs / 1000;
-    for (const identity of ids.map(parseProcessId)) if (identity) this.admit(keyOf(identity), true);
+    for (const identity of choice.ids.map(parseProcessId)) if (identity) this.admit(keyOf(identity), true);
   }
 
   /** The current frame is the last before a signal. */
@@ -140,7 +152,7 @@ export class ReapTargets {
 
   /** A process whose parent came and went between two frames. */
   private isOrphan(process: Process, snapshot: NodeSnapshot): boolean {
-    if (process.startSeconds < this.youngAfter) return false;
+    if (!this.choice.wasTooNew(process)) return false;
     const member = this.members.get(keyOf(process));
     if (member && this.node.judgements.get(process)?.verdict === 'rogue') return false;
     const isNewborn = process.startSeconds >= this.signalledAfter;

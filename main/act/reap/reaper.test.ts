@@ -83,3 +83,30 @@ test('a snooze that is made while the intent is being written stops the signal',
   expect((await service.audit()).map(({ event }) => event)).toEqual(['protection', 'intent', 'outcome']);
   expect(site.n01.signals).toEqual([]);
 });
+
+test.each([
+  ['comes of age while the request is being written', false],
+  ['has just come of age, and awaits its verdict', true],
+])("a rogue's orphan goes with it if it %s", async (_when, isOfAge) => {
+  const site = startFakeSite();
+  site.writePolicy({ minAge: '10s' });
+  const rogue = startSleeper(site.n01, 'u2001');
+  const service = await site.serve();
+  const orphan = Object.assign(site.n01.fork(rogue, 'sleep 77'), { ppid: 1 });
+  const stranger = site.n01.start('u2001', 'sleep 78', {}, 0)[0]!;
+  await pass(3);
+  if (isOfAge) {
+    const node = [...service.fleet.nodes.values()][0]!;
+    for (let steps = 0; steps < 200 && node.summary().undecided === 0; steps++) await pass(0.1);
+    expect(node.summary()).toMatchObject({ undecided: 2, counts: { rogue: 1 } });
+  }
+
+  const slowDisk = vi.spyOn(AuditWriteThread.prototype, 'begin').mockImplementation(async function (request) {
+    slowDisk.mockRestore();
+    await new Promise((resolve) => setTimeout(resolve, 15_000));
+    await this.begin(request);
+  });
+  onTestFinished(() => slowDisk.mockRestore());
+  await service.reap();
+  expect([rogue, orphan, stranger].map((each) => site.n01.isAlive(each))).toEqual([false, false, true]);
+});

@@ -12,6 +12,7 @@ import { type AuditWrites, writesAtOnce } from '../audit/audit-writes';
 import { resultsIn } from './audit-entries';
 import { AuditFailure, AuditWriter } from './audit-writer';
 import { Execution, type ReapOrder } from './execution';
+import { choiceOn } from './reap-targets';
 import { investigate, looseEndsIn } from './recovery';
 
 const LOCK_POLL_MS = 200;
@@ -93,11 +94,12 @@ export class Reaper {
   }
 
   private async runOrRepeat(order: ReapOrder): Promise<ReapReport> {
-    const { cluster, clock } = this.context;
+    const { cluster, clock, fleet } = this.context;
     const earlier = beforeAnySignal(() => this.audit.request(order.id));
     if (earlier) return this.reportOf(earlier, await this.tieUp(earlier), true);
 
     const { idsByNode, refused } = order.targets();
+    const choices = [...idsByNode].map(([node, ids]) => [node, choiceOn(fleet, node, ids)] as const);
     const request = { ...order, clusterId: cluster.id };
     // A warning can be cancelled as soon as it is stored, and the log must tell that in order.
     const writes = order.action === 'warn' ? writesAtOnce(this.audit) : this.writes;
@@ -111,7 +113,7 @@ export class Reaper {
     const auditWriter = new AuditWriter(writes, clock, heading, order.action, record);
     const execution = new Execution(this.context, order, auditWriter, this.closing.signal);
     const refusals = record(refused.map((finding) => auditWriter.outcomeOf(finding)));
-    const outcomes = await Promise.all([...idsByNode].map(([node, ids]) => execution.on(node, ids)));
+    const outcomes = await Promise.all(choices.map(([node, choice]) => execution.on(node, choice)));
     if ((await Promise.all(recordings)).every(Boolean)) await this.isWritten(writes.finish(order.id));
     return this.reportOf(request, [...outcomes.flat(), ...refusals], false);
   }

@@ -18,6 +18,12 @@ export function withKeys(processes: Processes, keys: Iterable<string>): TrackedP
   });
 }
 
+/** A reap takes such a process along if it proves to be a suspect's orphan. */
+function awaitingBeside(suspects: readonly Process[], all: readonly TrackedProcess[]): TrackedProcess[] {
+  const sessions = new Set(suspects.map(({ session }) => session));
+  return all.filter((each) => each.judgement?.reason === 'awaiting-evidence' && sessions.has(each.session));
+}
+
 /** The suspects and what is wanted, with the descendants and the ancestors of each. */
 export function processesToShow(
   processes: Processes,
@@ -28,7 +34,12 @@ export function processesToShow(
   if (wanted.all) return all;
   const sessions = new Set(wanted.sessions);
   const inSessions = sessions.size > 0 ? all.filter((process) => sessions.has(sessionKeyOf(process))) : [];
-  const shown = new Set<Process>([...suspects, ...withKeys(processes, wanted.keys), ...inSessions]);
+  const shown = new Set<Process>([
+    ...suspects,
+    ...withKeys(processes, wanted.keys),
+    ...inSessions,
+    ...awaitingBeside(suspects, all),
+  ]);
   const childrenOf = groupBy(all, ({ ppid }) => ppid);
   for (const { pid } of shown) for (const child of childrenOf.get(pid) ?? []) shown.add(child);
   for (const process of shown) shown.add(parentOf(processes, process) ?? process);
