@@ -30,21 +30,15 @@ export async function submit(
 
 /**
  * Hadoop drops a master's container if a heartbeat grants it during the very call that asks for it (`ScheduleTransition`).
- * The attempt then stays SCHEDULED while it holds that container.
+ * It is then acquired before the attempt is SCHEDULED. Only the log tells, as 3.3's API has no state of an attempt.
  */
 async function hasLostMaster(cluster: YarnCluster, id: string): Promise<boolean> {
-  const path = `ws/v1/cluster/apps/${id}`;
-  type Attempts = { appAttempts?: { appAttempt?: { appAttemptState: string }[] } };
-  const attemptState = async () =>
-    (await cluster.ask<Attempts>(`${path}/appattempts`)).appAttempts?.appAttempt?.[0]?.appAttemptState ??
-    'NEW';
-  const hasAsked = async () => !['NEW', 'SUBMITTED'].includes(await attemptState());
-  await waitFor(`${id} to ask for its master`, hasAsked, PATIENCE_MS);
-  const { app } = await cluster.ask<{ app: { runningContainers: number } }>(path);
-  if (app.runningContainers <= 0) return false;
-  const deadline = performance.now() + 15_000;
-  while ((await attemptState()) === 'SCHEDULED') if (performance.now() > deadline) return true;
-  return false;
+  const number = id.replace('application', '');
+  const scheduled = `appattempt${number}_000001 State change from SUBMITTED to SCHEDULED`;
+  const findLog = () => cluster.managerLogs().find((log) => log.includes(scheduled));
+  const log = await waitFor(`${id} to ask for its master`, findLog, PATIENCE_MS);
+  const acquired = `${number}_01_000001 Container Transitioned from ALLOCATED to ACQUIRED`;
+  return log.slice(0, log.indexOf(scheduled)).includes(acquired);
 }
 
 async function post(

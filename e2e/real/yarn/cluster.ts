@@ -125,6 +125,12 @@ export class YarnCluster {
     await this.startDaemon(name, 'nodemanager', []);
   }
 
+  managerLogs(): string[] {
+    return Object.values(MANAGERS)
+      .map((name) => this.logOf(this.lab.node(name)))
+      .flatMap((log) => (existsSync(log) ? readFileSync(log, 'utf8') : []));
+  }
+
   /** Like a crash: a NodeManager's containers run on. */
   async killDaemon(name: string): Promise<void> {
     const [node, pid] = [this.lab.node(name), this.daemons.get(name)!];
