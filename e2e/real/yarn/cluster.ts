@@ -126,9 +126,7 @@ export class YarnCluster {
   }
 
   managerLogs(): string[] {
-    return Object.values(MANAGERS)
-      .map((name) => this.logOf(this.lab.node(name)))
-      .flatMap((log) => (existsSync(log) ? readFileSync(log, 'utf8') : []));
+    return Object.values(MANAGERS).map((name) => this.readLog(this.lab.node(name)));
   }
 
   /** Like a crash: a NodeManager's containers run on. */
@@ -197,6 +195,11 @@ export class YarnCluster {
     return join(this.lab.dir, 'logs', `${name}.log`);
   }
 
+  private readLog(node: LabNode): string {
+    const log = this.logOf(node);
+    return existsSync(log) ? readFileSync(log, 'utf8') : '';
+  }
+
   /** Maven Central has no `yarn` script. This command line has the marks that the script gives a daemon. */
   private async startDaemon(name: string, kind: keyof typeof DAEMONS, addresses: string[]): Promise<void> {
     const node = this.lab.node(name);
@@ -209,9 +212,7 @@ export class YarnCluster {
     for (const address of addresses) {
       const isUp = () => {
         if (node.isAlive(pid)) return isListening(Number(address.split(':')[1]));
-        throw new Error(
-          `The ${kind} ended:\n${existsSync(log) ? readFileSync(log, 'utf8').slice(-5000) : ''}`,
-        );
+        throw new Error(`The ${kind} ended:\n${this.readLog(node).slice(-5000)}`);
       };
       await waitFor(`the ${kind} at ${address}`, isUp, PATIENCE_MS);
     }
