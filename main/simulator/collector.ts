@@ -1,4 +1,5 @@
-import type { FactKey, LookupKind } from '../node/collect/protocol';
+import type { LookupKind } from '../node/collect/lookup-kinds';
+import type { FactKey } from '../node/collect/protocol';
 import { ACCOUNT_NAMES, ROOT_UID } from './accounts';
 import { FrameWriter } from './frames';
 import { CGROUP_MOUNT } from './kernel-files';

@@ -1,6 +1,6 @@
 import type { Policy } from '../../config/policy/policy';
 import type { Link } from '../../node/collect/link';
-import type { LookupKind } from '../../node/collect/protocol';
+import type { LookupKind } from '../../node/collect/lookup-kinds';
 import type { NodeModel } from '../../node/model/node-model';
 import { parseGpuLines } from '../../node/parse/nvidia-smi';
 import { usersNamedIn } from '../../rules/owners';

@@ -3,6 +3,7 @@ import { buildScript } from '../transport/script';
 import argsReader from './args-reader.awk?raw';
 import collector from './collector.sh?raw';
 import facts from './facts.awk?raw';
+import lookups from './lookups.sh?raw';
 import { COLLECTOR_PURPOSE } from './protocol';
 import sampler from './sampler.awk?raw';
 import text from './text.awk?raw';
@@ -14,6 +15,7 @@ const body = [
   `facts=${quote(compact(facts))}`,
   `sampler=${quote(compact(text + sampler))}`,
   `args_reader=${quote(compact(text + argsReader))}`,
+  compact(lookups),
   compact(collector),
 ].join('\n');
 

@@ -7,7 +7,7 @@ import type { Connection, Shell } from '../transport/transport';
 import { collectorScript } from './collector-script';
 import { type Frame, FrameReader } from './frame-reader';
 import { splitLines } from './lines';
-import type { LookupKind } from './protocol';
+import type { LookupKind } from './lookup-kinds';
 
 export interface FileWatch {
   path: string;

@@ -18,22 +18,7 @@
  * ```
  * Once a process's main thread has exited, a live thread gives its state, memory, owner, cgroup and arguments.
  *
- * Look-ups that can block run beside the sampler, and answer on stderr in lines short enough to be atomic:
- * ```
- * MARKER KIND JOB TEXT         one line of a look-up's answer
- * MARKER done JOB STATUS
- * ```
- * | KIND        | Arguments | TEXT                                                         |
- * | ----------- | --------- | ------------------------------------------------------------ |
- * | `args`      | PIDs      | `PID START LAST ARGS*`, in pieces; LAST is 1 on the last one |
- * | `users`     | uids      | `UID NAME`, for those that have one; a name may be given too |
- * | `groups`    | gids      | `GID NAME`, likewise                                         |
- * | `listed`    | KIND:NAME | `INDEX ID NAME`, for each user, group or program that exists |
- * | `gpus`      |           | `gpu INDEX, UUID` and `app PID, UUID, MIB`, from nvidia-smi  |
- * | `privilege` |           | `root`, `sudo` or `none`                                     |
- * | `consoles`  | uids      | `UID`, for those that may kill as root with no password      |
- * | `docker`    | UID, ids  | `ID NAMES "OWNER" "USER"` with tabs between, or `refused`    |
- * | `starters`  | PIDs      | `PID NAME`, for those that descend from someone's login      |
+ * Look-ups answer on stderr: see lookup-kinds.ts.
  *
  * Console to node:
  * ```
@@ -62,14 +47,3 @@ export const FACT_KEYS = [
   'tool', // squeue, slurmd, yarn, qstat, qhost, pbsnodes, condor_status or nvidia-smi is on the PATH
 ] as const;
 export type FactKey = (typeof FACT_KEYS)[number];
-
-export type LookupKind =
-  | 'args'
-  | 'users'
-  | 'groups'
-  | 'listed'
-  | 'gpus'
-  | 'privilege'
-  | 'consoles'
-  | 'docker'
-  | 'starters';
