@@ -48,6 +48,9 @@ export const PROCESS_FIGURES = {
     column: { width: 68, sortKey: 'P' },
   },
   cpuSeconds: { label: 'CPU time', unit: 'seconds', always: true, search: ['time', 'time>10m'] },
+  // Of the two figures above, the part that its finished children used.
+  childCpuPercent: { label: 'Finished children', unit: 'percent' },
+  childCpuSeconds: { label: "Children's time", unit: 'seconds' },
   rssBytes: {
     label: 'Memory',
     unit: 'bytes',
