@@ -76,6 +76,10 @@ export const CONTAINER_FIGURES = {
   memoryLimitBytes: { label: 'Limit', unit: 'bytes', column: { width: 76 } },
   swapBytes: { label: 'Swap', unit: 'bytes', column: { width: 76 }, history: 'swapBytes' },
   oomKills: { label: 'OOM kills', unit: 'count', column: { width: 86 } },
+  // Summed over the GPUs that its processes hold; 100 is one busy GPU.
+  gpuPercent: { label: 'GPU', unit: 'percent', column: { width: 64 } },
+  // The kernel's own peak, which counts page cache too.
+  peakMemoryBytes: { label: 'Peak memory', unit: 'bytes', column: EXPORTED },
   cpuSeconds: { label: 'CPU time', unit: 'seconds', column: EXPORTED },
   userSeconds: { label: 'User time', unit: 'seconds', column: EXPORTED },
   systemSeconds: { label: 'System time', unit: 'seconds', column: EXPORTED },
@@ -120,6 +124,11 @@ export function listFigures<Figures extends Declared>(
   figures: Figures,
 ): (Figure & { name: keyof Figures & string })[] {
   return Object.entries(figures).map(([name, figure]) => ({ name, ...figure }));
+}
+
+export function unknownNodeFigures(): Record<keyof typeof NODE_FIGURES, null> {
+  const entries = Object.keys(NODE_FIGURES).map((name) => [name, null]);
+  return Object.fromEntries(entries) as ReturnType<typeof unknownNodeFigures>;
 }
 
 export function historyNamesOf<Figures extends Declared>(figures: Figures): HistoryNames<Figures>[] {

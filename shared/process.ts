@@ -30,6 +30,8 @@ export interface GpuUse {
   index: number;
   uuid: string;
   memoryBytes: number | null;
+  /** Of the whole GPU, whoever else uses it. Absent where the driver does not say, as with MIG. */
+  busyPercent?: number;
 }
 
 /** A process as every screen, export and command shows it. A figure that was not measured is null. */

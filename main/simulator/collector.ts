@@ -49,8 +49,15 @@ function gpuLines({ plan, machine }: SimulatedNode): string[] {
   const holders = [...machine.busy].flatMap(({ pid, task }) =>
     task.gpuIndex === undefined ? [] : [`app ${pid}, ${uuidOf(task.gpuIndex)}, ${12_000 + (pid % 50) * 512}`],
   );
+  const busyPercent = (index: number): number => {
+    const user = [...machine.busy].find(({ task, stopped }) => task.gpuIndex === index && !stopped);
+    return user && (user.task.cores ?? 0) >= 0.5 ? 78 + (user.pid % 20) : 0;
+  };
   return [
-    ...Array.from({ length: plan.partition.gpus }, (_, index) => `gpu ${index}, ${uuidOf(index)}`),
+    ...Array.from(
+      { length: plan.partition.gpus },
+      (_, index) => `gpu ${index}, ${uuidOf(index)}, ${busyPercent(index)}`,
+    ),
     ...holders,
   ];
 }

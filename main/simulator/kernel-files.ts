@@ -51,6 +51,7 @@ const CGROUP_FILES: Record<string, (group: Cgroup, node: SimulatedNode) => FileC
     file: Math.floor(rssPages / 50) * PAGE_BYTES,
     pgmajfault: Math.floor(cpuSeconds * (limits?.starved ? 3 : 0.001)),
   }),
+  'memory.peak': ({ peakPages }) => String(peakPages * PAGE_BYTES),
   'memory.max': ({ limits }) => (limits ? String(limits.memoryMiB * 2 ** 20) : 'max'),
   'memory.swap.current': ({ limits }) => String(limits?.starved ? 1.5 * 2 ** 30 : 0),
   'memory.events': ({ limits }) => ({ oom_kill: limits?.starved ? 1 : 0 }),

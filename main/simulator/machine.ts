@@ -13,6 +13,7 @@ export interface Cgroup {
   members: number;
   cpuSeconds: number;
   rssPages: number;
+  peakPages: number;
   limits: CgroupLimits | null;
 }
 
@@ -134,6 +135,7 @@ export class Machine {
     for (let group: Cgroup | null = process.cgroup; group; group = group.parent) {
       group.cpuSeconds += cpuSeconds;
       group.rssPages += pages;
+      group.peakPages = Math.max(group.peakPages, group.rssPages);
     }
   }
 
@@ -141,7 +143,7 @@ export class Machine {
     const known = this.cgroups.get(path);
     if (known) return known;
     const parent = path === '/' ? null : this.cgroupAt(posix.dirname(path));
-    const made = { path, parent, members: 0, cpuSeconds: 0, rssPages: 0, limits: null };
+    const made = { path, parent, members: 0, cpuSeconds: 0, rssPages: 0, peakPages: 0, limits: null };
     this.cgroups.set(path, made);
     return made;
   }

@@ -2,7 +2,7 @@ import type { Policy } from '../../config/policy/policy';
 import type { Link } from '../../node/collect/link';
 import type { LookupKind } from '../../node/collect/lookup-kinds';
 import type { NodeModel } from '../../node/model/node-model';
-import { parseGpuLines } from '../../node/parse/nvidia-smi';
+import { parseGpuLines, parseGpus } from '../../node/parse/nvidia-smi';
 import { usersNamedIn } from '../../rules/owners';
 import { ArgsLookup } from './args-lookup';
 import { ListedNamesLookup } from './listed-names-lookup';
@@ -163,6 +163,8 @@ export class Lookups {
   private askGpus(): void {
     const { table, receivedAt: askedAt } = this.model;
     this.ask('gpus', [], (lines) => {
+      const found = parseGpus(lines);
+      this.model.containerTable.answers.gpus = found.length > 0 ? found : null;
       const uses = parseGpuLines(lines);
       for (const process of table.processes.values()) {
         // A process that appeared since may have taken over the PID that the driver listed.

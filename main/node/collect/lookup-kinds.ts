@@ -10,7 +10,7 @@
  * | `users`     | uids      | `UID NAME`, for those that have one; a name may be given too |
  * | `groups`    | gids      | `GID NAME`, likewise                                         |
  * | `listed`    | KIND:NAME | `INDEX ID NAME`, for each user, group or program that exists |
- * | `gpus`      |           | `gpu INDEX, UUID` and `app PID, UUID, MIB`, from nvidia-smi  |
+ * | `gpus`      |           | `gpu INDEX, UUID, PERCENT` and `app PID, UUID, MIB`          |
  * | `privilege` |           | `root`, `sudo` or `none`                                     |
  * | `consoles`  | uids      | `UID`, for those that may kill as root with no password      |
  * | `docker`    | UID, ids  | `ID NAMES "OWNER" "USER"` with tabs between, or `refused`    |

@@ -34,7 +34,7 @@ listed() {
 }
 
 gpus() {
-  nvidia-smi --query-gpu=index,uuid --format=csv,noheader,nounits | sed 's/^/gpu /'
+  nvidia-smi --query-gpu=index,uuid,utilization.gpu --format=csv,noheader,nounits | sed 's/^/gpu /'
   nvidia-smi --query-compute-apps=pid,gpu_uuid,used_memory --format=csv,noheader,nounits | sed 's/^/app /'
 }
 

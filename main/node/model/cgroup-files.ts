@@ -25,6 +25,7 @@ const CGROUP_FILES = {
   v2Memory: fast(UNIFIED, 'memory.stat', 'anon', 'shmem', 'file', 'pgmajfault'),
   v2Swap: slow(UNIFIED, 'memory.swap.current'),
   v2MemoryLimit: slow(UNIFIED, 'memory.max'),
+  v2Peak: slow(UNIFIED, 'memory.peak'),
   v2Oom: slow(UNIFIED, 'memory.events', 'oom_kill'),
   v1Usage: fast('cpuacct', 'cpuacct.usage'),
   v1Cpu: slow('cpuacct', 'cpuacct.stat', 'user', 'system'),
@@ -42,6 +43,7 @@ const CGROUP_FILES = {
     'total_swap',
   ),
   v1MemoryLimit: slow('memory', 'memory.limit_in_bytes'),
+  v1Peak: slow('memory', 'memory.max_usage_in_bytes'),
   v1Oom: slow('memory', 'memory.oom_control', 'oom_kill'),
 };
 export type CgroupFileName = keyof typeof CGROUP_FILES;

@@ -21,6 +21,7 @@ export interface FigureInputs {
   readonly members: readonly Process[];
   readonly cgroupCpuPercent: number | null;
   readonly ticksPerSecond: number;
+  readonly knowsGpus: boolean;
   /** One value of one of its files, as last read. */
   read(file: CgroupFileName, index?: number): string | undefined;
 }
@@ -92,6 +93,12 @@ function cpuLimitCores(inputs: FigureInputs): number | null {
   return Number.isFinite(cores) ? cores : null;
 }
 
+function gpuPercent({ members, knowsGpus }: FigureInputs): number | null {
+  if (!knowsGpus) return null;
+  const held = new Map(members.flatMap(({ gpus }) => gpus.map((gpu) => [gpu.uuid, gpu.busyPercent ?? null])));
+  return [...held.values()].reduce(sumOfBoth, 0);
+}
+
 /** Each figure comes from v2, else v1, else the sum over the container's processes. */
 export const CONTAINER_MEASURES: Record<ContainerFigure, Measure> = {
   processCount: ({ members }) => members.length,
@@ -119,6 +126,8 @@ export const CONTAINER_MEASURES: Record<ContainerFigure, Measure> = {
     total(({ majorFaults }) => majorFaults),
   ),
   oomKills: either(at('v2Oom'), at('v1Oom')),
+  peakMemoryBytes: either(at('v2Peak'), at('v1Peak')),
+  gpuPercent,
   cpuLimitCores,
   memoryLimitBytes(inputs) {
     const limit = memoryLimit(inputs);

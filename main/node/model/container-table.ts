@@ -18,6 +18,7 @@ import {
   type RuntimeContainer,
   runtimeContainerOf,
 } from './container-names';
+import { LookupAnswers } from './lookup-answers';
 import { isSystemdUnit } from './placement';
 import type { TrackedProcess } from './process-columns';
 import { CpuRate } from './rate';
@@ -34,12 +35,17 @@ class Container implements MeasuredContainer, FigureInputs {
   constructor(
     public identity: ContainerIdentity,
     readonly ticksPerSecond: number,
+    private readonly answers: LookupAnswers,
   ) {
     this.runtime = runtimeContainerOf(identity);
   }
 
   get cgroupCpuPercent(): number | null {
     return this.rate?.percent ?? null;
+  }
+
+  get knowsGpus(): boolean {
+    return this.answers.gpus !== null;
   }
 
   read(file: CgroupFileName, index = 0): string | undefined {
@@ -78,6 +84,7 @@ function apptainersIn(
 
 /** One node's containers: who is in them, and the watches on their cgroups. */
 export class ContainerTable {
+  readonly answers = new LookupAnswers();
   readonly runtimeContainers = new Set<RuntimeContainer>();
   private readonly containers = new Map<string, Container>();
 
@@ -153,7 +160,7 @@ export class ContainerTable {
   }
 
   private add(identity: ContainerIdentity): Container {
-    const container = new Container(identity, this.facts.ticksPerSecond);
+    const container = new Container(identity, this.facts.ticksPerSecond, this.answers);
     this.containers.set(identity.id, container);
     if (container.runtime) this.runtimeContainers.add(container.runtime);
     return container;

@@ -1,6 +1,8 @@
 import type { NodeUsage } from '../../../shared/node';
 import type { CollectorFacts } from '../parse/facts';
 import { parseNumber, scaled } from '../parse/numbers';
+import type { ContainerTable } from './container-table';
+import type { ProcessTable } from './process-table';
 import { CpuRate } from './rate';
 import type { WatchedFile, WatchedFiles } from './watched-files';
 
@@ -25,6 +27,8 @@ export class NodeUsageMeter {
   constructor(
     private readonly facts: CollectorFacts,
     files: WatchedFiles,
+    _table?: ProcessTable,
+    _containers?: ContainerTable,
   ) {
     this.cpu = files.watch({ path: '/proc/stat', keys: ['cpu'], pace: 'fast' });
     this.load = files.watch({ path: '/proc/loadavg', keys: [], pace: 'fast' });
