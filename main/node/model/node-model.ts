@@ -37,7 +37,7 @@ export class NodeModel implements NodeSnapshot {
 
   private readonly files: WatchedFiles;
   readonly containerTable: ContainerTable;
-  private readonly usageMeter: NodeUsageMeter;
+  readonly usageMeter: NodeUsageMeter;
   private derivedAt = -1;
 
   constructor(
@@ -48,7 +48,7 @@ export class NodeModel implements NodeSnapshot {
     this.table = new ProcessTable(facts);
     this.files = new WatchedFiles(watcher);
     this.containerTable = new ContainerTable(facts, this.files, this.userNames);
-    this.usageMeter = new NodeUsageMeter(facts, this.files);
+    this.usageMeter = new NodeUsageMeter(facts, this.files, this.table, this.containerTable);
     this.usage = this.usageMeter.measure(0, minRateWindow);
     this.privilege = facts.loginUid === 0 ? 'root' : null;
   }

@@ -1,3 +1,4 @@
+import { unknownNodeFigures } from '../../../shared/figures';
 import { hostNamed } from '../../../shared/host';
 import { formatProcessId } from '../../../shared/process';
 import { parsePolicy } from '../../config/policy/load-policy';
@@ -165,14 +166,7 @@ export function inputOf({
       receivedAt: NOW,
       sampledAt: WALL,
       uptimeSeconds: UPTIME,
-      usage: {
-        cores: 8,
-        cpuPercent: 0,
-        load: 0,
-        memoryTotalBytes: null,
-        memoryUsedBytes: null,
-        swapUsedBytes: null,
-      },
+      usage: { ...unknownNodeFigures(), cores: 8, cpuPercent: 0, load: 0 },
       processes: new Map([init, ...processes].map((sketch) => [sketch.pid, processOf(sketch)])),
       ownPids: new Set(),
       containers: new Map(),
