@@ -135,6 +135,8 @@ export interface ReapReport {
   deadline: number | null;
   /** Nodes where a process survived KILL, and whose scheduler can drain them. */
   drainable: string[];
+  /** How many of those `spared` are orphans that the reaped may have started. An older service does not say. */
+  remaining?: number;
   /** Of a request to several clusters: those that gave no report, and why. */
   failures?: string[];
 }

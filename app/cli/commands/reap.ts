@@ -6,6 +6,7 @@ import { formatDateTime, plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
 import { expandHostList, foldHostList } from '../../../shared/hosts/hostlist';
 import { processKeyOf } from '../../../shared/process';
+import { describeRemaining } from '../../../shared/remaining';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
 import { secondsBetween } from '../option-parsers';
@@ -109,13 +110,22 @@ async function runConfirmed(
   };
   const report = await run(cluster, { ...request, selection }, options);
   const reported = new Set(report.results.map(({ id }) => id));
+  const { targets } = await cluster.call('reap.plan', request);
+  const later = targets.filter(({ id }) => !reported.has(id)).length;
+  if (later > 0)
+    warn(`left alone: ${plural(later, 'more process')} that came to match after the question was asked`);
   return { ...report, results: [...report.results, ...plan.skipped.filter(({ id }) => !reported.has(id))] };
 }
 
 /** Sparing a descendant or a snoozed rogue is as it should be; sparing a process that was named is a refusal. */
-function exitCodeOf({ results, failures }: Report, selection: Selection, readInFull: boolean): number {
+function exitCodeOf(
+  { results, failures, remaining }: Report,
+  selection: Selection,
+  readInFull: boolean,
+): number {
   const named = new Set(selection.kind === 'ids' ? selection.ids.map(processKeyOf) : []);
   if (
+    remaining ||
     results.some(
       ({ id, outcome }) =>
         FAILURES.includes(outcome) || (outcome === 'spared' && named.has(processKeyOf(id))),
@@ -158,6 +168,7 @@ async function reap(options: ReapOptions): Promise<void> {
     for (const failure of report.failures ?? []) warnOnce(failure);
     if (options.json) printJson(report);
     else print([...resultLines(report.results), tally(report.results)]);
+    if (report.remaining) warn(describeRemaining(report.remaining));
     if (report.drainable?.length)
       warn(`a process survived KILL; consider draining ${foldHostList(report.drainable)}`);
     process.exitCode = exitCodeOf(report, request.selection, readInFull);

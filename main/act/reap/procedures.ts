@@ -1,4 +1,5 @@
 import type { ReapAction } from '../../../shared/contract/reap';
+import { UNPROVEN } from '../../../shared/remaining';
 import type { NodeReap } from './node-reap';
 import type { SeenTarget } from './reap-targets';
 
@@ -37,7 +38,7 @@ async function askToEnd(
 }
 
 async function kill(reap: NodeReap, firstDue: SeenTarget[]): Promise<void> {
-  const { channel, auditWriter } = reap.parts;
+  const { channel, family, auditWriter } = reap.parts;
   let due = firstDue;
   for (let round = 1; due.length > 0 && round <= KILL_ROUNDS; round++) {
     // More have appeared since the last KILL. A family that forks can outrun its verdicts unless it stands still.
@@ -61,6 +62,7 @@ async function kill(reap: NodeReap, firstDue: SeenTarget[]): Promise<void> {
       `its family was still forking after ${KILL_ROUNDS} rounds of KILL`,
     );
   }
+  for (const orphan of family.unproven()) auditWriter.settle(orphan, 'spared', UNPROVEN);
 }
 
 function applyOnce(command: string): Procedure {

@@ -25,15 +25,22 @@ export interface SeenTarget {
 /** The processes chosen on one node, and what could not be chosen yet. */
 export interface Choice {
   ids: readonly string[];
+  /** The node's uptime. */
+  madeAt: number;
   wasTooNew: (process: Process) => boolean;
 }
 
 /** Call on the frame that the ids were chosen from: an orphan may come of age before the reap begins. */
 export function choiceOn(fleet: Fleet, node: FleetNode, ids: readonly string[]): Choice {
-  const youngAfter = (node.snapshot?.uptimeSeconds ?? Infinity) - fleet.policy.minAgeMs / 1000;
+  const madeAt = node.snapshot?.uptimeSeconds ?? Infinity;
+  const youngAfter = madeAt - fleet.policy.minAgeMs / 1000;
   const awaiting = [...node.judgements].filter(([, { reason }]) => reason === 'awaiting-evidence');
   const keys = new Set(awaiting.map(([process]) => keyOf(process)));
-  return { ids, wasTooNew: (process) => process.startSeconds >= youngAfter || keys.has(keyOf(process)) };
+  return {
+    ids,
+    madeAt,
+    wasTooNew: (process) => process.startSeconds >= youngAfter || keys.has(keyOf(process)),
+  };
 }
 
 type Traits = Pick<Process, 'uid' | 'cgroup' | 'session' | 'args'>;
@@ -82,15 +89,11 @@ export class ReapTargets {
 
   /** The members that the node's current frame holds, parents before the children found through them. */
   look(): SeenTarget[] {
-    const { node, fleet } = this;
+    const { node } = this;
     const { snapshot } = node;
     if (!snapshot) throw new Error('the link dropped');
     if (snapshot.facts.bootId !== this.bootId) return [];
-    const rule = decisionsOn(
-      node,
-      this.scope,
-      () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }) ?? node.judgements,
-    );
+    const rule = this.decisions();
     const living = [...snapshot.processes.values()].filter((process) => !hasEnded(process));
     const childrenOf = groupBy(living, ({ ppid }) => ppid);
 
@@ -133,14 +136,55 @@ export class ReapTargets {
     );
   }
 
+  /**
+   * Recent orphans with a rogue's owner and cgroup, and their children, that would go if anything proved their descent.
+   * They are not members, so nothing is sent to them.
+   */
+  unproven(): Member[] {
+    const { snapshot } = this.node;
+    if (snapshot?.facts.bootId !== this.bootId) return [];
+    const alike = [...snapshot.processes.values()].filter(
+      (process) =>
+        this.choice.wasTooNew(process) &&
+        !hasEnded(process) &&
+        !this.members.has(keyOf(process)) &&
+        this.marks.has(markOf(process, null)),
+    );
+    const childrenOf = groupBy(alike, ({ ppid }) => ppid);
+    const orphans = alike.filter(({ ppid }) => this.adopters.has(ppid));
+    // What the owner starts during the reap is other work, unless it is more of the same, or the rogue is seen to fork.
+    const before = this.members.size > 1 ? this.signalledAfter : this.choice.madeAt;
+    const commands = new Set(
+      orphans.flatMap(({ startSeconds, args }) => (startSeconds < before ? args : [])),
+    );
+    const found = new Set(
+      orphans.filter(({ args }) => (args === null ? commands.size > 0 : commands.has(args))),
+    );
+    for (const { pid } of found) for (const child of childrenOf.get(pid) ?? []) found.add(child);
+    const rule = this.decisions();
+    return [...found]
+      .filter((process) => rule(process, true).kind !== 'spare')
+      .map((process) => ({ ...this.newMember(keyOf(process), false), view: this.node.view(process) }));
+  }
+
+  private decisions(): ReturnType<typeof decisionsOn> {
+    const { node, fleet, scope } = this;
+    return decisionsOn(
+      node,
+      scope,
+      () => node.judgeUnder({ ...fleet.policy, minAgeMs: 0 }) ?? node.judgements,
+    );
+  }
+
+  private newMember(key: string, selected: boolean): Member {
+    const [pid = 0, startTicks = 0] = key.split(':').map(Number);
+    const id = formatProcessId({ host: this.node.host.name, bootId: this.bootId, pid, startTicks });
+    return { id, key, pid, selected, descendant: false, view: null };
+  }
+
   private admit(key: string, selected: boolean): Member {
-    let member = this.members.get(key);
-    if (!member) {
-      const [pid = 0, startTicks = 0] = key.split(':').map(Number);
-      const id = formatProcessId({ host: this.node.host.name, bootId: this.bootId, pid, startTicks });
-      member = { id, key, pid, selected, descendant: false, view: null };
-      this.members.set(key, member);
-    }
+    const member = this.members.get(key) ?? this.newMember(key, selected);
+    this.members.set(key, member);
     return member;
   }
 

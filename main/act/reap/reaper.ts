@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ReapReport } from '../../../shared/contract/reap';
+import { countRemaining } from '../../../shared/remaining';
 import { abortable } from '../../base/abortable';
 import { tryLock } from '../../base/sqlite/lock';
 import type { ClusterContext } from '../../cluster/context';
@@ -57,7 +58,7 @@ export class Reaper {
     const canDrain = this.context.fleet.schedulers.views().some(({ status }) => status.canDrain);
     const survivors = canDrain ? results.filter(({ outcome }) => outcome === 'survived') : [];
     const drainable = [...new Set(survivors.map(({ host }) => host))];
-    return { requestId: id, repeated, results, deadline, drainable };
+    return { requestId: id, repeated, results, deadline, drainable, remaining: countRemaining(results) };
   }
 
   /** Requests under way send nothing more, and record how far they got. */

@@ -58,6 +58,7 @@ function reportOf(requestId: string, replies: Answers<ReapReport>): ReapReport {
     drainable: replies.answers.flatMap(({ cluster, value }) =>
       value.drainable.map((host) => qualified(cluster, host)),
     ),
+    remaining: reports.reduce((sum, { remaining = 0 }) => sum + remaining, 0),
     ...failuresOf(replies),
   };
 }

@@ -3,6 +3,7 @@ import type { ReactElement } from 'react';
 import type { ReapReport, ReapResult } from '../../../shared/contract/reap';
 import { formatDateTime } from '../../../shared/format';
 import { splitQualified } from '../../../shared/in-cluster';
+import { describeRemaining } from '../../../shared/remaining';
 import { wasTold } from '../../../shared/told';
 import { closeDialog, openDialog } from '../../state/dialog';
 import { showCluster } from '../../state/navigation';
@@ -38,7 +39,7 @@ function Warned({ results, deadline }: { results: ReapResult[]; deadline: number
 }
 
 export function ReportDialog({
-  report: { results, deadline, drainable, failures },
+  report: { results, deadline, drainable, failures, remaining = 0 },
 }: {
   report: ReapReport;
 }): ReactElement {
@@ -64,6 +65,7 @@ export function ReportDialog({
         <Callout key={failure}>No outcome from {failure}</Callout>
       ))}
       {deadline !== null && <Warned results={results} deadline={deadline} />}
+      {remaining > 0 && <Callout>{describeRemaining(remaining)}.</Callout>}
       {drainable.length > 0 && (
         <Callout
           action={
