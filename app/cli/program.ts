@@ -7,6 +7,7 @@ import { registerCompletion } from './commands/completion';
 import { registerDoctor } from './commands/doctor';
 import { registerEnforcement } from './commands/enforcement';
 import { registerInventory } from './commands/inventory';
+import { registerLeftovers } from './commands/leftovers';
 import { registerPolicy } from './commands/policy';
 import { registerReap } from './commands/reap';
 import { registerReport } from './commands/report';
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   registerInventory(program);
   registerAudit(program);
   registerReport(program);
+  registerLeftovers(program);
   registerCompletion(program);
   registerServe(program);
   return program;

@@ -123,3 +123,11 @@ test('a node is drained with a reason, resumed, and set aside for maintenance', 
   await app.lookAway();
   await expect(app.main).toContainText('No node is in maintenance');
 });
+
+test('leftovers are listed by owner, with the command that would remove them', async () => {
+  await app.goTo('Leftovers');
+  await app.main.getByRole('row').filter({ hasText: 'Select for the command' }).first().click();
+  const details = app.main.getByRole('region', { name: 'Details' });
+  await expect(details.locator('code')).toContainText(/^sudo sh -c .* \/dev\/shm\/torch_/);
+  await app.expectAccessible();
+});

@@ -3,9 +3,11 @@ import { split } from 'shlex';
 import type { ServerChannel } from 'ssh2';
 import { REAP_PURPOSE } from '../act/reap/protocol';
 import { COLLECTOR_PURPOSE } from '../node/collect/protocol';
+import { LEFTOVERS_PURPOSE } from '../report/leftovers/scan';
 import type { ScheduledNode } from './batch-system';
 import type { SimulatedCluster } from './cluster';
 import { collector } from './collector';
+import { leftovers } from './leftovers';
 import { logins } from './logins';
 import { reaper } from './reaper';
 import type { StandIn } from './script-run';
@@ -14,6 +16,7 @@ import { slurmDrain, slurmQuery } from './slurm';
 const STAND_INS = new Map<string, StandIn>([
   [COLLECTOR_PURPOSE, collector],
   [REAP_PURPOSE, reaper],
+  [LEFTOVERS_PURPOSE, leftovers],
   ['logins', logins],
   ['slurm', slurmQuery],
   ['slurm-drain', slurmDrain],

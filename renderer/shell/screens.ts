@@ -1,5 +1,6 @@
 import {
   ChartLine,
+  FolderClock,
   Gavel,
   History,
   LayoutGrid,
@@ -22,6 +23,7 @@ import { EnforcementScreen } from '../features/enforcement/enforcement-screen';
 import { HistoryScreen } from '../features/history/history-screen';
 import { InboxScreen } from '../features/inbox/inbox-screen';
 import { JobsScreen } from '../features/jobs/jobs-screen';
+import { LeftoversScreen } from '../features/leftovers/leftovers-screen';
 import { NodesScreen } from '../features/nodes/nodes-screen';
 import { OverviewScreen } from '../features/overview/overview-screen';
 import { PolicyScreen } from '../features/policy-screen/policy-screen';
@@ -94,6 +96,15 @@ export const SCREENS: readonly Screen[] = [
   },
   { id: 'jobs', title: 'Jobs', section: 'Analyse', icon: ListChecks, key: 'j', component: JobsScreen },
   { id: 'users', title: 'Users', section: 'Analyse', icon: Users, key: 'u', component: UsersScreen },
+  {
+    id: 'leftovers',
+    title: 'Leftovers',
+    section: 'Analyse',
+    icon: FolderClock,
+    key: 'l',
+    component: LeftoversScreen,
+    forAllClusters: LeftoversScreen,
+  },
   { id: 'history', title: 'History', section: 'Analyse', icon: History, key: 'h', component: HistoryScreen },
   { id: 'policy', title: 'Policy', section: 'Operate', icon: ShieldCheck, key: 'p', component: PolicyScreen },
   {

@@ -7,6 +7,7 @@ export const SCREEN_IDS = [
   'dashboard',
   'jobs',
   'users',
+  'leftovers',
   'search',
   'history',
   'policy',

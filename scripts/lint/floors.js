@@ -23,7 +23,7 @@ const FLOORS = {
   ],
   'main/engine': ['clusters', 'features', 'attach threads'],
   'main/act': ['enforce', 'reap', 'audit'],
-  'main/report': ['history doctor', 'views'],
+  'main/report': ['history doctor leftovers', 'views'],
   'main/fleet': ['coordinator', 'shard', 'watch search', 'trees'],
   'main/node': ['model', 'parse containers', 'collect', 'transport'],
   'main/node/transport': ['clush', 'ssh2 openssh', 'login', 'trust', 'config'],
@@ -32,7 +32,7 @@ const FLOORS = {
   renderer: ['shell', 'features', 'ui', 'client', 'state'],
   'renderer/features': [
     'clusters policy-screen',
-    'audit doctor enforcement first-run inbox nodes overview prompts search users',
+    'audit doctor enforcement first-run inbox leftovers nodes overview prompts search users',
     'jobs',
     'processes dashboard',
     'policy history',

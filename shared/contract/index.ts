@@ -5,6 +5,7 @@ import { doctorRoutes } from './doctor';
 import { enforcementRoutes } from './enforcement';
 import { fleetRoutes } from './fleet';
 import { historyRoutes } from './history';
+import { leftoversRoutes } from './leftovers';
 import { policyRoutes } from './policy';
 import { processesRoutes } from './processes';
 import { reapRoutes } from './reap';
@@ -19,6 +20,7 @@ export const clusterRoutes = {
   ...enforcementRoutes,
   ...fleetRoutes,
   ...historyRoutes,
+  ...leftoversRoutes,
   ...policyRoutes,
   ...processesRoutes,
   ...reapRoutes,

@@ -1,10 +1,11 @@
 import type { clusterRoutes, Input, Output } from '../../../shared/contract';
 import { ENFORCEMENT_MODES } from '../../../shared/contract/enforcement';
 import type { ClusterSummary, FleetSummary } from '../../../shared/contract/fleet';
-import type { Page } from '../../../shared/contract/page';
+import { MAX_PAGE, type Page } from '../../../shared/contract/page';
 import type { ProcessSort } from '../../../shared/contract/processes';
 import type { HandlersOf } from '../../../shared/contract/route';
 import { qualified, splitQualified } from '../../../shared/in-cluster';
+import { largestFirst } from '../../../shared/leftovers';
 import type { ProcessView } from '../../../shared/process';
 import { emptyCounts, VERDICTS } from '../../../shared/verdict';
 import { compareKeys, type SortKey } from '../../fleet/search/process-order';
@@ -207,6 +208,24 @@ export function mergedViews(all: FanOut): Partial<HandlersOf<typeof clusterRoute
         paused: statuses.flatMap(({ paused }) => paused),
         respawns: statuses.flatMap(({ respawns }) => respawns),
         maintenance: statuses.flatMap(({ maintenance }) => maintenance),
+      };
+    },
+    'leftovers.list': async (input) => {
+      const answers = await all.read('leftovers.list', () => ({
+        ...input,
+        offset: 0,
+        limit: Math.min(MAX_PAGE, input.offset + input.limit),
+      }));
+      const lists = answers.map(({ value }) => value);
+      const lost = all.members.map(nameOf).filter((name) => !answers.some(({ cluster }) => cluster === name));
+      return {
+        ...mergedPage(lists, input, largestFirst),
+        bytes: sumOf(lists, ({ bytes }) => bytes),
+        reading: sumOf(lists, ({ reading }) => reading),
+        gaps: [
+          ...lost.map((name) => `${name}: out of reach`),
+          ...answers.flatMap(({ cluster, value }) => value.gaps.map((gap) => `${cluster}: ${gap}`)),
+        ],
       };
     },
     'policy.check': async () => {

@@ -6,6 +6,7 @@ import { doctorFeature } from './doctor';
 import { enforcementFeature } from './enforcement';
 import { fleetFeature } from './fleet';
 import { historyFeature } from './history';
+import { leftoversFeature } from './leftovers';
 import { policyFeature } from './policy';
 import { processesFeature } from './processes';
 import { reapFeature } from './reap';
@@ -37,6 +38,7 @@ export function startFeatures(context: ClusterContext): Features {
       ...start(doctorFeature),
       ...start(historyFeature),
       ...start(dashboardFeature),
+      ...start(leftoversFeature),
       ...start(reapFeature),
       ...start(enforcementFeature),
     };
