@@ -59,6 +59,11 @@ export function heldBy(job: Job): Resources {
     : job.allocated;
 }
 
+/** What the job is charged to, where its scheduler says. */
+export function accountOf({ details }: Pick<Job, 'details'>): string | null {
+  return details.Account ?? null;
+}
+
 /** A name for all tasks of an array, such as `42_*`, which stays while they start and end. Null for another job. */
 export function arrayOf({ scheduler, id }: Pick<Job, 'scheduler' | 'id'>): string | null {
   const start = scheduler === 'slurm' || scheduler === 'gridengine' ? /^\d+[_.]/.exec(id)?.[0] : undefined;

@@ -67,8 +67,10 @@ test('a job that stands out shows its containers against their limits, and can b
   await app.page.getByRole('searchbox').fill('idle');
   const jobs = app.table('Jobs');
   await expect(jobs.rows.filter({ hasNotText: 'idle' })).toHaveCount(0);
-  await expect(jobs.rows.first()).toContainText('notebook');
+  await expect(jobs.rows.first()).toContainText('idle GPUs');
   await app.expectAccessible();
+  await app.page.getByRole('searchbox').fill('idle notebook');
+  await expect(jobs.rows.filter({ hasNotText: 'notebook' })).toHaveCount(0);
 
   await jobs.rows.first().getByRole('button').click();
   await expect(app.main).toContainText('It uses next to none of its cores');
@@ -80,6 +82,35 @@ test('a job that stands out shows its containers against their limits, and can b
   await app.button('Track on the dashboard').click();
   await app.goTo('Dashboard');
   await expect.poll(() => charts.value(title, 'Demand')).toBe(allocated);
+});
+
+test('ended jobs keep their use, and no table of jobs scrolls sideways in a narrow window', async () => {
+  const overflowOf = (name: string) =>
+    app.table(name).grid.evaluate((grid) => grid.scrollWidth - grid.clientWidth);
+  const jobs = app.table('Jobs');
+  await app.goTo('Jobs');
+  await app.page.getByRole('searchbox').fill('');
+  for (const width of [1000, 1280]) {
+    await app.resize(width, 800);
+    await app.page.getByRole('button', { name: /^Running/ }).click();
+    await expect.poll(() => overflowOf('Jobs')).toBe(0);
+    await jobs.rows.first().getByRole('button').click();
+    await expect.poll(() => overflowOf('Containers')).toBe(0);
+    await app.page.goBack();
+    await app.page.getByRole('button', { name: /^Ended/ }).click();
+    await expect(jobs.grid).toContainText('Peak memory');
+    await expect.poll(() => overflowOf('Jobs')).toBe(0);
+  }
+  await app.expectAccessible();
+  await app.page.getByRole('searchbox').fill('completed batch');
+  await expect(jobs.rows.filter({ hasText: 'GPUs' })).toHaveCount(0);
+  await jobs.rows
+    .filter({ hasText: /GiB \// })
+    .first()
+    .getByRole('button')
+    .click();
+  await expect(charts.stat('Peak memory')).toHaveText(/\d GiB/);
+  await app.expectAccessible();
 });
 
 test('a user’s footprint leads to reaping their rogues, and dragging back shows them again', async () => {
@@ -126,6 +157,13 @@ test('history lists each rogue’s life and the waste, and its limits can be cha
   await expect(app.table('Rogues seen').row('python train.py', 'ended')).toHaveCount(1);
   await expect(app.table('Rogues seen').row('MATLAB', 'running')).toHaveCount(1);
   await expect(app.table('Waste by user').row('research_')).toHaveCount(1);
+  await app.expectAccessible();
+
+  await app.button('Unused').click();
+  await app.button('13 months').click();
+  await expect(app.main).toContainText('The record is shorter than the period');
+  await expect(charts.stat('Reaps')).toHaveText('1');
+  await expect(app.table('Unused by account').row('physics')).toHaveCount(1);
   await app.expectAccessible();
 
   await app.button('Limits…').click();

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createEngine } from './engine';
+import { readReport } from './read-report';
 
 // The first release wrote this folder, watching the demo. It is never edited or made again:
 // a release that cannot read it needs a migration.
@@ -45,6 +46,17 @@ test('its history gives the same limits, waste and past', async () => {
     value: {
       rogues: expect.arrayContaining([expect.objectContaining({ command: 'python train.py', ended: true })]),
     },
+  });
+});
+
+test('its report counts its reap, and calls nothing unused that it did not measure', () => {
+  const period = { since: CLOSED_AT - 86_400_000, until: CLOSED_AT };
+  const { id, name } = opened.cluster;
+  expect(readReport(home, { id, name }, period, expect.unreachable)).toMatchObject({
+    total: { rogues: 4 },
+    reaps: { reaps: 1, reapedProcesses: 6 },
+    allocations: { users: [] },
+    trend: expect.arrayContaining([expect.objectContaining({ reaps: 1, rogues: 4 })]),
   });
 });
 

@@ -20,3 +20,10 @@ export const ACCOUNT_NAMES: ReadonlyMap<number, string> = new Map([
   [EXPORTER_UID, 'prometheus'],
   ...USERS.map(({ uid, name }): [number, string] => [uid, name]),
 ]);
+
+const PROJECTS = ['physics', 'genomics', 'climate', 'ml-lab', 'chemistry'];
+
+/** The Slurm account that a user's jobs are charged to. */
+export function projectOf({ uid }: Account): string {
+  return PROJECTS[uid % PROJECTS.length] ?? '';
+}

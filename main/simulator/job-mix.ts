@@ -17,6 +17,8 @@ export interface JobRequest {
   /** The parts of its cores and memory that it really uses. */
   cpuShare: number;
   memoryShare: number;
+  /** False for one that asked for GPUs and runs on the CPU alone. */
+  usesGpus: boolean;
   /** It presses against its limits: throttled, swapping, and losing a task to the OOM killer. */
   starved: boolean;
 }
@@ -61,6 +63,7 @@ export function drawRequest(random: Random, partition: Partition, largestJob: nu
     timeLimitSeconds: overdue ? Math.ceil(runSeconds / 120) * 60 : Math.ceil(runSeconds / 1200) * 1800,
     cpuShare: idle ? 0.001 : starved ? 0.99 : random.between(0.45, 0.95),
     memoryShare: idle ? 0.01 : starved ? 0.97 : random.between(0.15, 0.75),
+    usesGpus: temper > 0.2,
     starved,
   };
 }

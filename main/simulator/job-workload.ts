@@ -15,7 +15,7 @@ export function jobWorkload(job: SimulatedJob, node: ScheduledNode, helperLoads:
     command: job.command,
     cores: (job.cores * job.cpuShare) / rankCount,
     memoryMiB: (job.memoryMiB * job.memoryShare) / rankCount,
-    gpuIndex: gpuIndexes[rank],
+    gpuIndex: job.usesGpus ? gpuIndexes[rank] : undefined,
   }));
   const helpers = helperLoads.map((cores, index): Task => ({
     command: `/opt/conda/bin/python -m io_worker --shard ${index}`,

@@ -15,6 +15,8 @@ export interface NodePlan {
   offline: boolean;
 }
 
+export const DEMO_NODES = 200;
+
 const GIB = 1024;
 const NODES_PER_RACK = 20;
 

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import ssh2 from 'ssh2';
 import type { Host } from '../../shared/host';
 import { SimulatedCluster, type ClusterOptions } from './cluster';
+import { DEMO_NODES } from './layout';
 import { createSshServer } from './ssh-server';
 
 export interface Simulator {
@@ -56,7 +57,7 @@ async function writeClientFiles(folder: string, port: number, hostKey: string, k
 /** A simulated Slurm cluster behind a real SSH server on loopback, for the demo and for benchmarks. */
 export async function startSimulator(options: Partial<ClusterOptions> = {}): Promise<Simulator> {
   const cluster = new SimulatedCluster({
-    nodes: options.nodes ?? 200,
+    nodes: options.nodes ?? DEMO_NODES,
     seed: options.seed ?? 1,
     processesPerNode: options.processesPerNode ?? 60,
     busyShare: options.busyShare ?? 0.02,

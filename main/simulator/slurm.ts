@@ -1,5 +1,6 @@
 import { foldHostList } from '../../shared/hosts/hostlist';
 import { JOB_FIELDS } from '../schedulers/slurm/jobs';
+import { projectOf } from './accounts';
 import type { ScheduledNode, SimulatedJob } from './batch-system';
 import type { SimulatedCluster } from './cluster';
 import type { ScriptRun, StandIn } from './script-run';
@@ -33,7 +34,7 @@ function jobLine(job: SimulatedJob, marker: string): string {
     EndTime: epoch(endedAt),
     TimeLimit: `${job.timeLimitSeconds / 60}:00`,
     'tres-alloc': `cpu=${job.cores * nodeCount},mem=${job.memoryMiB * nodeCount}M,node=${nodeCount}${gpus}`,
-    Account: 'research',
+    Account: projectOf(job.user),
     Reason: startedAt === null ? 'Resources' : 'None',
     Name: job.name,
   };

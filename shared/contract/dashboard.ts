@@ -19,6 +19,8 @@ export interface MapNode {
   /** Of the whole node, 0 to 100. */
   cpuPercent: number | null;
   memoryPercent: number | null;
+  /** The share of the time in which work waits for CPU, memory or I/O, whichever is most. */
+  stallPercent?: number | null;
   /** Processes. */
   rogues: number | null;
 }
@@ -42,6 +44,7 @@ export interface ClusterView {
 /** Why a job stands out. */
 export type JobFlag =
   | 'idle'
+  | 'idle-gpus'
   | 'over-time'
   | 'over-cores'
   | 'over-memory'
@@ -53,6 +56,9 @@ export type JobFlag =
 export interface JobUsage {
   usedCores: number | null;
   usedBytes: number | null;
+  peakBytes: number | null;
+  /** Two GPUs that are each half busy make 1. */
+  usedGpus: number | null;
   throttledSeconds: number | null;
   oomKills: number | null;
   swapBytes: number | null;
@@ -63,6 +69,7 @@ export interface JobRow extends Omit<Job, 'aliases' | 'nodes' | 'details'>, JobU
   /** Folded: "n[01-04]". */
   hosts: string;
   nodeCount: number;
+  account: string | null;
   elapsedSeconds: number | null;
   flags: JobFlag[];
 }
@@ -96,6 +103,7 @@ export const JOB_SORTS = [
   'elapsedSeconds',
   'usedCores',
   'usedBytes',
+  'usedGpus',
 ] as const;
 export type JobSort = (typeof JOB_SORTS)[number];
 

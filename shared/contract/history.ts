@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { SERIES_METRICS, type SeriesKind, type SeriesSet } from '../series';
 import type { Verdict } from '../verdict';
-import type { MapNode } from './dashboard';
+import { JOB_SORTS, type JobRow, type MapNode } from './dashboard';
 import { pageInput, type Page } from './page';
 import { route } from './route';
 
@@ -82,6 +82,70 @@ export interface WasteReport {
   nodes: (Waste & { node: string; users: number })[];
 }
 
+/** Cores and GPUs are means over the watched time, and memory is the peak. Null where nothing was measured. */
+export interface EndedJob extends Pick<
+  JobRow,
+  | 'id'
+  | 'scheduler'
+  | 'name'
+  | 'user'
+  | 'account'
+  | 'queue'
+  | 'state'
+  | 'hosts'
+  | 'nodeCount'
+  | 'startedAt'
+  | 'elapsedSeconds'
+  | 'allocated'
+  | 'usedCores'
+  | 'peakBytes'
+  | 'usedGpus'
+  | 'oomKills'
+  | 'flags'
+> {
+  /** When it was last seen, if the scheduler never said. */
+  endedAt: number;
+  /** For how long all its nodes were in sight. */
+  watchedSeconds: number;
+}
+
+export const ALLOCATED_HOURS = [
+  'allocatedCoreHours',
+  'unusedCoreHours',
+  'allocatedGibHours',
+  'unusedGibHours',
+  'allocatedGpuHours',
+  'unusedGpuHours',
+] as const;
+
+/** Of running jobs, for the time in which the use of that resource was measured on all their nodes. */
+export type AllocatedHours = Record<(typeof ALLOCATED_HOURS)[number], number>;
+
+/** `reaps` are requests that ended some process. */
+export type Reaps = Record<'reaps' | 'reapedProcesses', number>;
+
+export interface ReportDay extends Waste, AllocatedHours, Reaps {
+  /** As in 2027-01-31, in the time zone of the machine that records. */
+  day: string;
+  /** Judged or not. With 0, only the reaps are known. */
+  watchedSeconds: number;
+}
+
+export interface UsageReport extends WasteReport {
+  /** When the record begins; null if there is none. */
+  recordedSince: number | null;
+  /** The lists are by unused core-hours, most first. */
+  allocations: {
+    total: AllocatedHours;
+    users: (AllocatedHours & { user: string })[];
+    accounts: (AllocatedHours & { account: string | null })[];
+  };
+  /** From the audit log. Null if that cannot be read. */
+  reaps: Reaps | null;
+  /** Each day from the first that has anything. */
+  trend: ReportDay[];
+}
+
 const moment = z.number().min(0).max(8.64e15);
 const name = z.string().max(1000);
 
@@ -93,6 +157,18 @@ const period = {
     .max(LONGEST_RETENTION_DAYS * 86_400_000),
   until: moment.nullable().default(null),
 };
+
+export const endedJobsInput = z.object({
+  ...period,
+  rangeMs: period.rangeMs.default(LONGEST_RETENTION_DAYS * 86_400_000),
+  id: name.optional(),
+  user: name.optional(),
+  /** Words that must all occur in a job's id, name, user, account, queue, state, nodes or flags. */
+  filter: name.default(''),
+  sort: z.enum([...JOB_SORTS, 'endedAt']).default('flags'),
+  descending: z.boolean().default(true),
+  ...pageInput,
+});
 
 export const historyRoutes = {
   'history.status': route('query', z.object({})).returns<HistoryStatus>(),
@@ -115,4 +191,7 @@ export const historyRoutes = {
     z.object({ ...period, user: name.optional(), text: name.optional(), ...pageInput }),
   ).returns<Page<RogueLife>>(),
   'history.waste': route('query', z.object(period)).returns<WasteReport>(),
+  'history.report': route('query', z.object(period)).returns<UsageReport>(),
+  // Those that ended in the period.
+  'history.jobs': route('query', endedJobsInput).returns<Page<EndedJob>>(),
 };

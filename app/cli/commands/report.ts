@@ -1,73 +1,35 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { Option, type Command } from 'commander';
-import type { Waste, WasteReport } from '../../../shared/contract/history';
 import { InputError, messageOf } from '../../../shared/errors';
-import { formatCount, formatDateTime, formatDecimal, formatDuration, plural } from '../../../shared/format';
 import { EXIT } from '../exit-codes';
 import { addFormatOptions, type FormatOptions } from '../format-options';
 import { examples } from '../help';
-import { moment } from '../option-parsers';
-import { print, printCsv, printJson, warn } from '../output';
-import { fieldColumns, tableLines, type Column } from '../table';
+import { moment, once } from '../option-parsers';
+import { print, printJson, warn } from '../output';
+import { type ClusterReport, hasRecord, shortfallOf, TABLE_NAMES, type TableName } from '../report/contents';
+import { printReportCsv, reportLines } from '../report/text';
 import { addTargetOptions, clusterRequestOf, hasTargets, type TargetOptions } from '../targets';
 import { withCluster } from '../with-cluster';
 
 interface ReportOptions extends TargetOptions, FormatOptions {
   since: number;
   until?: number;
-}
-
-type ClusterReport = WasteReport & { cluster: string };
-type Row = Waste & { cluster: string; by: 'user' | 'node'; name: string };
-
-/** A little is not nothing. */
-function formatHours(hours: number): string {
-  return hours > 0 && hours < 0.05 ? '<0.1' : formatDecimal(hours);
-}
-
-const FIGURES: Column<Waste>[] = [
-  { heading: 'ROGUES', text: (row) => formatCount(row.rogues), alignRight: true },
-  { heading: 'CORE-HOURS', text: (row) => formatHours(row.coreHours), alignRight: true },
-  { heading: 'GIB-HOURS', text: (row) => formatHours(row.memoryGibHours), alignRight: true },
-  { heading: 'GPU-HOURS', text: (row) => formatHours(row.gpuHours), alignRight: true },
-];
-
-function rowsOf({ cluster, users, nodes }: ClusterReport): Row[] {
-  return [
-    ...users.map((waste): Row => ({ ...waste, cluster, by: 'user', name: waste.user })),
-    ...nodes.map((waste): Row => ({ ...waste, cluster, by: 'node', name: waste.node })),
-  ];
-}
-
-function reportLines(report: ClusterReport): string[] {
-  const { cluster, since, until, watchedSeconds, unjudgedSeconds, total } = report;
-  const table = (by: Row['by']): string[] => {
-    const rows = rowsOf(report).filter((row) => row.by === by);
-    return [
-      '',
-      ...tableLines<Row>(rows, [{ heading: by.toUpperCase(), text: (row) => row.name }, ...FIGURES]),
-    ];
-  };
-  return [
-    `${cluster}, ${formatDateTime(since)} to ${formatDateTime(until)}, watched for ${formatDuration(watchedSeconds)}`,
-    ...(unjudgedSeconds >= 60
-      ? [`For another ${formatDuration(unjudgedSeconds)}, verdicts could not be given`]
-      : []),
-    `${plural(total.rogues, 'rogue')} held ${formatHours(total.coreHours)} core-hours`,
-    ...(total.rogues === 0 ? [] : [...table('user'), ...table('node')]),
-  ];
+  html?: string;
+  by?: TableName;
 }
 
 /** The cluster that the options name, or else every real one that has a history. */
 async function readReports(options: ReportOptions, until: number): Promise<ClusterReport[]> {
-  const [{ readWaste }, { historyPath }, { ClusterList }, { loadSite }, { defaultHome }] = await Promise.all([
-    import('../../../main/report/history/read-waste'),
-    import('../../../main/report/history/store/history-file'),
-    import('../../../main/engine/cluster-list'),
-    import('../../../main/config/site/site-file'),
-    import('../../../main/config/site/home'),
-  ]);
+  const [{ readReport }, { historyPath }, { ClusterList }, { loadSite }, { defaultHome }] = await Promise.all(
+    [
+      import('../../../main/engine/read-report'),
+      import('../../../main/report/history/store/history-file'),
+      import('../../../main/engine/cluster-list'),
+      import('../../../main/config/site/site-file'),
+      import('../../../main/config/site/home'),
+    ],
+  );
   const home = defaultHome();
   const list = new ClusterList(home, await loadSite(home));
   for (const message of list.unreadable) warn(message);
@@ -82,18 +44,22 @@ async function readReports(options: ReportOptions, until: number): Promise<Clust
   const services = (named ? [named] : options.allClusters ? list.named : []).filter(
     ({ spec }) => spec.targets.kind === 'service',
   );
-  const own = (named ? list.withTargetsOf(named) : await recorded()).map(({ id, name }) => ({
-    cluster: name,
-    ...readWaste(home, id, options.since, until),
+  const { since } = options;
+  const own: ClusterReport[] = (named ? list.withTargetsOf(named) : await recorded()).map((cluster) => ({
+    cluster: cluster.name,
+    ...readReport(home, cluster, { since, until }, warn),
   }));
   for (const { id, name } of services) {
     await withCluster(
       { cluster: id },
       async ({ call }) => {
-        own.push({
-          cluster: name,
-          ...(await call('history.waste', { until, rangeMs: until - options.since })),
+        const period = { until, rangeMs: until - since };
+        const report = await call('history.report', period).catch(async () => {
+          const waste = await call('history.waste', period);
+          warn(`${name} gave only what rogues wasted; its service may be of an earlier release`);
+          return waste;
         });
+        own.push({ cluster: name, ...report });
       },
       name,
     ).catch((error: unknown) => {
@@ -101,20 +67,28 @@ async function readReports(options: ReportOptions, until: number): Promise<Clust
       process.exitCode = EXIT.incomplete;
     });
   }
-  return own.filter((report) => report.watchedSeconds > 0 || report.total.rogues > 0);
+  return own.filter(hasRecord);
+}
+
+async function savePage(file: string, reports: ClusterReport[]): Promise<void> {
+  const { reportPage } = await import('../report/page');
+  await writeFile(file, await reportPage(reports)).catch((error: unknown) => {
+    throw new InputError(`the page cannot be saved: ${messageOf(error)}`);
+  });
+  warn(`saved as ${file}`);
 }
 
 async function showReport(options: ReportOptions): Promise<void> {
-  const { until = Date.now() } = options;
+  const until = Math.min(options.until ?? Infinity, Date.now());
   if (until <= options.since) throw new InputError('--since must be before --until, and in the past');
   const reports = await readReports(options, until);
+  if (options.html !== undefined && reports.length > 0) await savePage(options.html, reports);
   if (options.json) printJson({ reports });
-  else if (options.csv)
-    await printCsv(
-      reports.flatMap(rowsOf),
-      fieldColumns(['cluster', 'by', 'name', 'rogues', 'coreHours', 'memoryGibHours', 'gpuHours']),
-    );
-  else if (reports.length > 0) print(reports.flatMap((report) => ['', ...reportLines(report)]).slice(1));
+  else if (options.csv) await printReportCsv(reports, options.by);
+  else if (reports.length > 0 && options.html === undefined)
+    print(reports.flatMap((report) => ['', ...reportLines(report, options.by)]).slice(1));
+  if (options.csv)
+    for (const report of reports) for (const note of shortfallOf(report)) warn(`${report.cluster}: ${note}`);
   if (reports.length > 0) return;
   warn('nothing was recorded in that period; history is kept while the console, watch or serve runs');
   process.exitCode = EXIT.incomplete;
@@ -123,7 +97,7 @@ async function showReport(options: ReportOptions): Promise<void> {
 export function registerReport(program: Command): void {
   const command = program
     .command('report')
-    .description('show what rogues wasted, by user and node, from history');
+    .description('show what rogues wasted and jobs left unused, from history');
   const since = moment('start');
   addFormatOptions(addTargetOptions(command))
     .usage('[TARGETS] [options]')
@@ -131,11 +105,15 @@ export function registerReport(program: Command): void {
       new Option('--since <when>', 'a date, or a time ago').argParser(since).default(since('7d'), '7d'),
     )
     .option('--until <when>', 'likewise (default: now)', moment('end'))
+    .addOption(new Option('--by <what>', 'only this table, with all its rows').choices(TABLE_NAMES))
+    .option('--html <file>', 'save it as one page with charts', once)
     .addHelpText('after', '\nIt connects to no node. Without TARGETS it covers every cluster with a history.')
     .addHelpText(
       'after',
       examples(
         ['report --since 7d', 'The past week'],
+        ['report --since 90d --html quarter.html', 'A page to pass on'],
+        ['report --by account --csv', 'What each account left unused'],
         ['report -i hosts --since 2027-01-25 --until 2027-01-29 --csv', 'Five days of one cluster'],
       ),
     )

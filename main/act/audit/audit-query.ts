@@ -68,3 +68,24 @@ export function queryFile(file: string, query: EntryQuery, onDamage: (message: s
     database.close();
   }
 }
+
+/** The requests that ended some process in the period. A cluster's name can change, so it serves only without an id. */
+export function reapsIn(
+  file: string,
+  cluster: { id: string; name: string },
+  since: number,
+  until: number,
+): { at: number; processes: number }[] {
+  const database = new Database(file);
+  try {
+    versionOf(database, AUDIT_MIGRATIONS.length);
+    const select = database.prepare(
+      `SELECT min(at) AS at, count(*) AS processes FROM entries LEFT JOIN requests ON requests.id = requestId
+       WHERE outcome = 'gone' AND at >= ? AND at < ? AND coalesce(clusterId = ?, cluster = ?)
+       GROUP BY substr(requestId, 1, instr(requestId || '/', '/') - 1)`,
+    );
+    return select.all([since, until, cluster.id, cluster.name]) as { at: number; processes: number }[];
+  } finally {
+    database.close();
+  }
+}

@@ -29,6 +29,12 @@ export class AuditReader {
     return page;
   }
 
+  async reaps(since: number, until: number): Promise<ReturnType<AuditQueryApi['reapsIn']>> {
+    const path = this.log.currentPath();
+    const { id, name } = this.context.cluster;
+    return path === null ? [] : this.thread.remote.reapsIn(path, { id, name }, since, until);
+  }
+
   close(): Promise<void> {
     return this.thread.close();
   }

@@ -1,6 +1,6 @@
 import type { dashboardRoutes } from '../../../shared/contract/dashboard';
 import type { Feature, ClusterContext } from '../../cluster/context';
-import { fleetUsage } from '../../report/views/container-usage';
+import { containerUsage } from '../../report/views/container-usage';
 import { clusterFigures, clusterView } from '../../report/views/dashboard-cluster';
 import { mapNodes } from '../../report/views/dashboard-map';
 import { jobDetail, jobPage } from '../../report/views/job-rows';
@@ -12,7 +12,7 @@ export function dashboardFeature({ fleet, clock }: ClusterContext): Feature<type
     handlers: {
       'dashboard.map': () => mapNodes(fleet),
       'dashboard.figures': async () =>
-        clusterFigures(fleet, await fleetUsage(fleet), answeringSchedulers(fleet)),
+        clusterFigures(fleet, await containerUsage(fleet), answeringSchedulers(fleet)),
       'dashboard.cluster': () => clusterView(fleet),
       'dashboard.queue': async ({ name }) =>
         (await clusterView(fleet)).queues.find((queue) => queue.name === name) ?? null,

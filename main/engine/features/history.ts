@@ -1,10 +1,13 @@
 import type { historyRoutes } from '../../../shared/contract/history';
 import { InputError } from '../../../shared/errors';
 import type { SeriesKind, SeriesSet } from '../../../shared/series';
+import { enforcerOf } from '../../act/enforce/enforcer';
 import { HelperThread } from '../../base/helper-thread';
 import type { Feature, ClusterContext } from '../../cluster/context';
+import { listedAsEnded } from '../../report/history/job-recorder';
 import { untakenHistoryQuery } from '../../report/history/node-recorder';
 import { type SeriesQuery, toSeriesSet } from '../../report/history/read-series';
+import { withReaps } from '../../report/history/read-waste';
 import { startRecording } from '../../report/history/recording';
 import type { HistoryApi, HistoryListener } from '../../report/history/serve-history';
 import { historyPath } from '../../report/history/store/history-file';
@@ -31,6 +34,15 @@ export function historyFeature(context: ClusterContext): Feature<typeof historyR
     prepare: (remote) => remote.open(path),
   });
   const recording = context.lifetime === 'standing' ? startRecording(context, history, path) : null;
+  let demoPast: Promise<void> | undefined;
+  // A demo that cannot write its history still has its present.
+  const addDemoPast = async (): Promise<void> => {
+    if (!context.cluster.simulated) return;
+    demoPast ??= import('../../simulator/past')
+      .then(({ simulatePast }) => history.remote.addMadeUpDays(simulatePast(fleet.nodes.size, clock.now())))
+      .catch(() => {});
+    await demoPast;
+  };
   const written = (at: number): number => Math.floor(Math.min(at, clock.now() - WRITTEN_AFTER_MS));
   const periodOf = (period: { rangeMs: number; until: number | null }): { from: number; to: number } => {
     const to = Math.floor(Math.min(period.until ?? Infinity, clock.now()));
@@ -67,9 +79,24 @@ export function historyFeature(context: ClusterContext): Feature<typeof historyR
       'history.map': ({ at }) => history.remote.mapAt(written(at), mapNodes(fleet)),
       'history.node': ({ host, at }) => history.remote.nodeAt(host, written(at)),
       'history.rogues': (query) => history.remote.livesSeen({ ...query, ...periodOf(query) }),
-      'history.waste': (period) => {
+      'history.waste': async (period) => {
+        if (recording) await addDemoPast();
         const { from, to } = periodOf(period);
         return history.remote.wasteIn(from, to);
+      },
+      'history.report': async (period) => {
+        await addDemoPast();
+        const { from, to } = periodOf(period);
+        const reaps = enforcerOf(context).actions.auditReader.reaps(from, to);
+        return withReaps(
+          ...(await Promise.all([history.remote.reportIn(from, to), reaps.catch(() => null)])),
+        );
+      },
+      'history.jobs': async (query) => {
+        await addDemoPast();
+        // The scheduler's clock may be ahead of ours.
+        const period = { ...periodOf(query), ...(query.until === null && { to: Number.MAX_SAFE_INTEGER }) };
+        return history.remote.endedJobs({ ...query, ...period }, listedAsEnded(fleet, clock.now()));
       },
     },
     async close() {

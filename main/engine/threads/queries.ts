@@ -6,6 +6,7 @@ import { examineQuery } from '../../report/doctor/examine-fleet';
 import { takeHistoryQuery, untakenHistoryQuery } from '../../report/history/node-recorder';
 import { allowanceMatchesQuery } from '../../report/views/allowance-matches';
 import { jobContainersQuery, usageQuery } from '../../report/views/container-usage';
+import { outsideUsageQuery } from '../../report/views/outside-usage';
 import { processDetailQuery } from '../../report/views/process-detail';
 import { processListQuery } from '../../report/views/process-list';
 import { processRowsQuery } from '../../report/views/process-rows';
@@ -19,6 +20,7 @@ export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [
   containersQuery,
   examineQuery,
   jobContainersQuery,
+  outsideUsageQuery,
   processDetailQuery,
   processListQuery,
   processRowsQuery,

@@ -2,6 +2,7 @@ import type { RogueLife } from '../../../shared/contract/history';
 import { SERIES_METRICS, type SeriesKind } from '../../../shared/series';
 import type { Span } from './read-series';
 import type { HistoryFile } from './store/history-file';
+import { type JobSpell, saveJobs } from './store/jobs';
 import { prune } from './store/limits';
 import { saveLives } from './store/lives';
 import { insertSamples, rollUp, type SampleRow } from './store/samples';
@@ -15,6 +16,7 @@ const MOST_WAITING = 200_000;
 export class Batch {
   private readonly rows = new Map<SampleKind, SampleRow[]>();
   private readonly lives = new Map<string, RogueLife>();
+  private jobs: JobSpell[] = [];
   private rowCount = 0;
 
   addRow(kind: SampleKind, row: SampleRow): void {
@@ -31,17 +33,26 @@ export class Batch {
     if (this.lives.size < MOST_WAITING) this.lives.set(life.id, life);
   }
 
+  addJob(spell: JobSpell): void {
+    if (this.jobs.length < MOST_WAITING) this.jobs.push(spell);
+  }
+
   /** Empties it. As one text, it passes through the coordinator at almost no cost. */
   take(): string {
-    const text = JSON.stringify({ rows: [...this.rows], lives: [...this.lives.values()] });
+    const text = JSON.stringify({ rows: [...this.rows], lives: [...this.lives.values()], jobs: this.jobs });
     this.clear();
     return text;
   }
 
   addTaken(text: string): void {
-    const { rows, lives } = JSON.parse(text) as { rows: [SampleKind, SampleRow[]][]; lives: RogueLife[] };
+    const { rows, lives, jobs } = JSON.parse(text) as {
+      rows: [SampleKind, SampleRow[]][];
+      lives: RogueLife[];
+      jobs: JobSpell[];
+    };
     for (const [kind, ofKind] of rows) for (const row of ofKind) this.addRow(kind, row);
     for (const life of lives) this.addLife(life);
+    for (const spell of jobs) this.addJob(spell);
   }
 
   /** No sample for a time before `settledAt` is still to come. If it throws, the batch is kept. */
@@ -49,6 +60,7 @@ export class Batch {
     file.write((sql) => {
       for (const [kind, rows] of this.rows) insertSamples(sql, kind, rows);
       saveLives(sql, [...this.lives.values()]);
+      saveJobs(sql, this.jobs);
       rollUp(sql, settledAt);
       prune(sql, now);
     });
@@ -58,6 +70,7 @@ export class Batch {
   private clear(): void {
     this.rows.clear();
     this.lives.clear();
+    this.jobs = [];
     this.rowCount = 0;
   }
 }

@@ -2,10 +2,13 @@ import { groupBy } from '../../../shared/group-by';
 import type { Clock } from '../../base/clock';
 import { mapInTurns } from '../../base/waiting';
 import type { Fleet } from '../../fleet/fleet';
-import { fleetUsage } from '../views/container-usage';
+import { measureLiveJobs } from '../views/dashboard-cluster';
+import { answeringSchedulers, fleetUsage } from '../views/job-usage';
 import { Batch } from './batch';
 import { fleetSamples } from './fleet-samples';
+import { JobRecorder } from './job-recorder';
 import { RecentSamples } from './recent-samples';
+import { StartUp } from './start-up';
 import { floorTo } from './store/tiers';
 import { startOfSpan, Track } from './track';
 
@@ -22,6 +25,8 @@ export class ClusterRecorder {
     { length: TRACKS },
     () => new Track((kind, row) => this.batch.addRow(kind, row)),
   );
+  private readonly jobs: JobRecorder;
+  private readonly startUp = new StartUp();
   private tickedAt: number;
 
   constructor(
@@ -29,6 +34,7 @@ export class ClusterRecorder {
     private readonly clock: Clock,
   ) {
     this.tickedAt = Math.round(clock.now());
+    this.jobs = new JobRecorder(fleet, (spell) => this.batch.addJob(spell));
   }
 
   async tick(): Promise<void> {
@@ -38,8 +44,14 @@ export class ClusterRecorder {
     const from = startOfSpan(this.tickedAt, now, this.fleet.intervalMs);
     this.tickedAt = now;
     const usage = await fleetUsage(this.fleet);
-    const samples = await fleetSamples(this.fleet, usage, (id) => this.recent.isAttended('job', id));
-    const byTrack = groupBy(samples, ({ subject }) => (subject.charCodeAt(subject.length - 1) || 0) % TRACKS);
+    const liveJobs = await measureLiveJobs(usage, answeringSchedulers(this.fleet));
+    const sums = fleetSamples(this.fleet, usage, liveJobs, (id) => this.recent.isAttended('job', id));
+    const samples = this.startUp.withoutPartialSums(this.fleet, sums, now);
+    const allocations = await this.jobs.follow(liveJobs, from, now);
+    const byTrack = groupBy(
+      [...samples, ...allocations],
+      ({ subject }) => (subject.charCodeAt(subject.length - 1) || 0) % TRACKS,
+    );
     await mapInTurns([...this.tracks.entries()], ([index, track]) =>
       track.cover(from, now, byTrack.get(index) ?? []),
     );
@@ -49,6 +61,7 @@ export class ClusterRecorder {
   /** The steps that are over; with `all`, also the one under way. */
   take(all: boolean): string {
     if (all) for (const track of this.tracks) track.flush();
+    if (all) this.jobs.flush();
     return this.batch.take();
   }
 }

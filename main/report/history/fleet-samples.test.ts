@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { measureLiveJobs } from '../views/dashboard-cluster';
 import { fleetSamples } from './fleet-samples';
 
 function job(id: string, phase: string, cores: number) {
@@ -16,7 +17,8 @@ function job(id: string, phase: string, cores: number) {
 async function trackedArray(jobs: object[]) {
   const view = { status: { state: 'complete' }, jobs, nodes: [], queues: [], vitals: null };
   const fleet = { nodes: new Map(), schedulers: { views: () => [view], mode: () => 'asking' } };
-  const samples = await fleetSamples(fleet, { jobs: new Map(), containers: null }, (id) => id === '42_*');
+  const usage = { jobs: new Map(), containers: null };
+  const samples = fleetSamples(fleet, usage, await measureLiveJobs(usage, [view]), (id) => id === '42_*');
   return samples.find(({ subject }) => subject === '42_*')?.figures;
 }
 

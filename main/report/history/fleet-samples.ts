@@ -5,7 +5,7 @@ import type { Figures, SeriesKind } from '../../../shared/series';
 import type { Fleet } from '../../fleet/fleet';
 import { rogueTreesOf } from '../../fleet/trees/rogue-trees';
 import type { FleetUsage } from '../views/container-usage';
-import { clusterFigures, measureLiveJobs, queueViews } from '../views/dashboard-cluster';
+import { clusterFigures, queueViews } from '../views/dashboard-cluster';
 import { sumKnown } from '../views/dashboard-sums';
 import { answeringSchedulers, canJudge, type MeasuredJob } from '../views/job-usage';
 import type { Sample } from './track';
@@ -89,13 +89,13 @@ function userSamples(fleet: Fleet, liveJobs: MeasuredJob[]): Sample[] {
 }
 
 /** Everything that is not one node's. */
-export async function fleetSamples(
+export function fleetSamples(
   fleet: Fleet,
   usage: FleetUsage,
+  liveJobs: MeasuredJob[],
   isTracked: (job: string) => boolean,
-): Promise<Sample[]> {
+): Sample[] {
   const schedulers = answeringSchedulers(fleet);
-  const liveJobs = await measureLiveJobs(usage, schedulers);
   const pending = schedulers.flatMap(({ jobs }) => jobs.filter(({ phase }) => phase === 'pending'));
   const cluster = sample('cluster', '', clusterFigures(fleet, usage, schedulers));
   cluster.figures.judged = Number(canJudge(fleet));

@@ -3,7 +3,9 @@ import type { Port } from '../../base/threads';
 import { Batch, spansOfRows } from './batch';
 import { mapAt, nodeAt } from './read-past';
 import { type SeriesQuery, type Span, storedSpans } from './read-series';
-import { wasteIn } from './read-waste';
+import { reportIn, wasteIn } from './read-waste';
+import { addMadeUpDays } from './made-up-days';
+import { endedJobs } from './read-jobs';
 import { HistoryFile, type Sql } from './store/history-file';
 import { bytesInUse, oldestRecord, readLimits, saveLimits } from './store/limits';
 import { livesSeen } from './store/lives';
@@ -25,6 +27,9 @@ export interface HistoryApi {
   nodeAt: WithoutSql<typeof nodeAt>;
   livesSeen: WithoutSql<typeof livesSeen>;
   wasteIn: WithoutSql<typeof wasteIn>;
+  reportIn: WithoutSql<typeof reportIn>;
+  endedJobs: WithoutSql<typeof endedJobs>;
+  addMadeUpDays: WithoutSql<typeof addMadeUpDays>;
   close(): void;
 }
 
@@ -51,6 +56,9 @@ export function serveHistory(port: Port): void {
     nodeAt: (...request) => file.read((sql) => nodeAt(sql, ...request)),
     livesSeen: (request) => file.read((sql) => livesSeen(sql, request)),
     wasteIn: (...period) => file.read((sql) => wasteIn(sql, ...period)),
+    reportIn: (...period) => file.read((sql) => reportIn(sql, ...period)),
+    endedJobs: (...request) => file.read((sql) => endedJobs(sql, ...request)),
+    addMadeUpDays: (days) => file.write((sql) => addMadeUpDays(sql, days)),
     close: () => file.close(),
   };
   const listener = connectRpc<HistoryListener>(port, api);

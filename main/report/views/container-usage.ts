@@ -1,4 +1,4 @@
-import type { ContainerIdentity, ContainerKind, ContainerView } from '../../../shared/container';
+import type { ContainerIdentity, ContainerKind } from '../../../shared/container';
 import type { ContainerFigure } from '../../../shared/figures';
 import { groupBy } from '../../../shared/group-by';
 import { pack, unpack } from '../../base/packed-list';
@@ -15,11 +15,14 @@ const SUMMED = [
   'throttledSeconds',
   'oomKills',
   'majorFaults',
+  'gpuPercent',
 ] as const;
 
 /** Of a job's containers on live nodes. A figure that none of them has is null. */
 export interface JobUsage extends Record<(typeof SUMMED)[number], number | null> {
   hosts: string[];
+  /** With what the kernel saw between samples. */
+  peakBytes: number | null;
   /** In any one container. */
   mostThrottledSeconds: number;
   mostSwapBytes: number;
@@ -28,6 +31,8 @@ export interface JobUsage extends Record<(typeof SUMMED)[number], number | null>
 export interface FleetUsage {
   /** By what the nodes call the job: one part from each shard that has it. */
   jobs: Map<string, JobUsage[]>;
+  /** By the job's id: what its owner runs on its nodes outside containers, where those seem unused. */
+  outside?: Map<string, JobUsage[]>;
   /** Null if no node is live. */
   containers: Map<ContainerKind, number> | null;
 }
@@ -38,6 +43,9 @@ export function usageOf(
 ): JobUsage {
   const usage = { hosts: [host] } as JobUsage;
   for (const name of SUMMED) usage[name] = figure(name) ?? null;
+  // The kernel's peak counts page cache, which the job does not need.
+  const [peak, cache] = [figure('peakMemoryBytes') ?? 0, figure('cacheBytes') ?? Infinity];
+  usage.peakBytes = usage.memoryBytes === null ? null : Math.max(usage.memoryBytes, peak - cache);
   usage.mostThrottledSeconds = usage.throttledSeconds ?? 0;
   usage.mostSwapBytes = usage.swapBytes ?? 0;
   return usage;
@@ -49,10 +57,12 @@ export function sumUsage(parts: readonly JobUsage[]): JobUsage {
     parts.reduce((largest, part) => Math.max(largest, part[figure]), 0);
   const sum = {
     hosts: [...new Set(parts.flatMap(({ hosts }) => hosts))],
+    peakBytes: sumKnown(parts, ({ peakBytes }) => peakBytes),
     mostThrottledSeconds: most('mostThrottledSeconds'),
     mostSwapBytes: most('mostSwapBytes'),
   } as JobUsage;
   for (const figure of SUMMED) sum[figure] = sumKnown(parts, (part) => part[figure]);
+  if (parts.some(({ gpuPercent }) => gpuPercent === null)) sum.gpuPercent = null;
   return sum;
 }
 
@@ -65,17 +75,14 @@ function liveOf(nodes: ReadonlyMap<string, LocalNode>): LocalNode[] {
   return [...nodes.values()].filter(({ state }) => state === 'live');
 }
 
-/** Grid Engine makes no cgroups, so its jobs are measured by their processes. */
-export const BY_PROCESSES = 'processes of ';
-
-export const usageQuery = shardQuery('usage', ({ nodes }, { byProcesses }: { byProcesses: boolean }) => {
+export const usageQuery = shardQuery('usage', ({ nodes }, _: null) => {
   const parts = new Map<string, JobUsage[]>();
   const add = (job: string, usage: JobUsage): void => {
     if (!parts.get(job)?.push(usage)) parts.set(job, [usage]);
   };
   const live = liveOf(nodes);
   const containers = new Map<ContainerKind, number>();
-  for (const { host, containers: measured, judgements } of live) {
+  for (const { host, containers: measured } of live) {
     for (const container of measured) {
       const { kind } = container.identity;
       containers.set(kind, (containers.get(kind) ?? 0) + 1);
@@ -86,22 +93,13 @@ export const usageQuery = shardQuery('usage', ({ nodes }, { byProcesses }: { byP
           usageOf(host.name, (name) => container.figure(name)),
         );
     }
-    for (const [{ cpuPercent, rssBytes }, { verdict, job }] of byProcesses ? judgements : []) {
-      const figures: Partial<ContainerView> = { cpuPercent, memoryBytes: rssBytes };
-      if (verdict === 'managed' && job !== null)
-        add(
-          BY_PROCESSES + job,
-          usageOf(host.name, (name) => figures[name]),
-        );
-    }
   }
   const jobs = [...parts].map(([job, usages]) => ({ job, usage: sumUsage(usages) }));
   return { jobs: pack(jobs), containers: live.length > 0 ? containers : null };
 });
 
-export async function fleetUsage(fleet: Fleet): Promise<FleetUsage> {
-  const byProcesses = fleet.schedulers.views().some(({ status }) => status.kind === 'gridengine');
-  const answers = await fleet.ask(usageQuery, { byProcesses });
+export async function containerUsage(fleet: Fleet): Promise<FleetUsage> {
+  const answers = await fleet.ask(usageQuery, null);
   const jobs = new Map<string, JobUsage[]>();
   for (const answer of answers)
     await mapInTurns(

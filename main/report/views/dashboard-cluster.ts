@@ -4,10 +4,10 @@ import { countJobs, type JobStage, type NodeReport, type SchedulerView } from '.
 import type { Figures } from '../../../shared/series';
 import type { Fleet } from '../../fleet/fleet';
 import { holdingsOf, sumHoldings } from '../../fleet/trees/holdings';
-import { type FleetUsage, fleetUsage } from './container-usage';
+import type { FleetUsage } from './container-usage';
 import { rackOf } from './dashboard-map';
 import { coresOf, sumKnown } from './dashboard-sums';
-import { answeringSchedulers, canJudge, type MeasuredJob, measureJobs } from './job-usage';
+import { answeringSchedulers, canJudge, fleetUsage, type MeasuredJob, measureJobs } from './job-usage';
 
 /** The schedulers' words for a node that takes no work. */
 const OUT_OF_SERVICE = /down|fail|not_responding|offline|lost|unhealthy|decommission|shutdown|\*$/i;

@@ -4,8 +4,9 @@ import { flagsOf } from './job-flags';
 
 const GIB = 2 ** 30;
 const NOW = 10_000_000;
+const WITH_GPUS = { allocated: { cores: 32, memoryBytes: null, gpus: 2 } };
 
-function flags({ job = {}, view = {}, ...used }) {
+function flags({ job = {}, view = {}, lastBusy = {}, ...used }) {
   const measured = {
     job: {
       phase: 'live',
@@ -22,9 +23,10 @@ function flags({ job = {}, view = {}, ...used }) {
     ),
     usedCores: 20,
     usedBytes: GIB,
+    usedGpus: null,
     ...used,
   };
-  return flagsOf(measured, NOW);
+  return flagsOf(measured, NOW, lastBusy);
 }
 
 test.each([
@@ -39,6 +41,10 @@ test.each([
     { usedCores: 1, job: { allocated: { cores: 32, memoryBytes: null, gpus: 1 } } },
     [],
   ],
+  ['a pause between two steps', { usedCores: 0, lastBusy: { coresAt: NOW - 200_000 } }, []],
+  ['busy cores beside idle GPUs', { usedGpus: 0.05, job: WITH_GPUS }, ['idle-gpus']],
+  ['a pause of the GPUs', { usedGpus: 0, job: WITH_GPUS, lastBusy: { gpusAt: NOW - 200_000 } }, []],
+  ['GPUs that cannot be read', { job: WITH_GPUS }, []],
   ['past its time limit', { job: { timeLimitSeconds: 900 } }, ['over-time']],
   ['no time limit', { job: { timeLimitSeconds: null } }, []],
   ['a reading just over its cores', { usedCores: 33 }, []],

@@ -10,12 +10,12 @@ import {
   type JobSort,
 } from '../../../shared/contract/dashboard';
 import { foldHostList } from '../../../shared/hosts/hostlist';
-import { arrayOf, type Job, stageOf } from '../../../shared/scheduler';
+import { accountOf, arrayOf, type Job, stageOf } from '../../../shared/scheduler';
 import { wordsOf } from '../../../shared/words';
 import type { Fleet } from '../../fleet/fleet';
-import { fleetUsage, jobContainersQuery } from './container-usage';
-import { elapsedSecondsOf, flagsOf } from './job-flags';
-import { allJobs, isAnswering, type MeasuredJob, measureJobs } from './job-usage';
+import { jobContainersQuery } from './container-usage';
+import { elapsedSecondsOf, flagsOf, lastBusyOf } from './job-flags';
+import { allJobs, fleetUsage, isAnswering, type MeasuredJob, measureJobs } from './job-usage';
 
 type JobsQuery = z.output<(typeof dashboardRoutes)['dashboard.jobs']['input']>;
 
@@ -32,12 +32,16 @@ const SORT_KEYS: Record<JobSort, (entry: Entry) => string | number | null> = {
   user: ({ job }) => job.user,
   queue: ({ job }) => job.queue,
   state: ({ job }) => job.state,
-  // Among the flagged, those that tie up most come first.
-  flags: ({ job, flags }) => (flags.length === 0 ? null : (job.allocated.cores ?? 0)),
+  // Among the flagged, idle GPUs come first, and then those that tie up most.
+  flags: ({ job: { allocated }, flags }) =>
+    flags.length === 0
+      ? null
+      : (flags.includes('idle-gpus') ? 1e9 * (allocated.gpus ?? 0) : 0) + (allocated.cores ?? 0),
   nodeCount: ({ job }) => job.nodes.length,
   elapsedSeconds: ({ elapsedSeconds }) => elapsedSeconds,
   usedCores: ({ usedCores }) => usedCores,
   usedBytes: ({ usedBytes }) => usedBytes,
+  usedGpus: ({ usedGpus }) => usedGpus,
 };
 
 /** A job's clock stands at its scheduler's last answer while that gives no more. */
@@ -46,18 +50,21 @@ function clockOf({ schedulers }: Fleet, now: number): (job: Job) => number {
   return (job) => silent.find(({ status }) => status.kind === job.scheduler)?.status.askedAt ?? now;
 }
 
-function entryOf(measured: MeasuredJob, clock: (job: Job) => number): Entry {
+function entryOf(fleet: Fleet, measured: MeasuredJob, clock: (job: Job) => number): Entry {
   const now = clock(measured.job);
-  return { ...measured, flags: flagsOf(measured, now), elapsedSeconds: elapsedSecondsOf(measured.job, now) };
+  const flags = flagsOf(measured, now, lastBusyOf(fleet).get(measured.job.id));
+  return { ...measured, flags, elapsedSeconds: elapsedSecondsOf(measured.job, now) };
 }
 
-function rowOf(fleet: Fleet, { job, usage, ...figures }: Entry): JobRow {
+function rowOf(fleet: Fleet, { job, usage, hasContainers: _, ...figures }: Entry): JobRow {
   const { aliases: _aliases, details: _details, nodes, ...fields } = job;
   return {
     ...fields,
     ...figures,
     hosts: foldHostList(fleet.schedulers.hostsOf(job)),
     nodeCount: nodes.length,
+    account: accountOf(job),
+    peakBytes: usage.peakBytes,
     throttledSeconds: usage.throttledSeconds,
     oomKills: usage.oomKills,
     swapBytes: usage.swapBytes,
@@ -67,7 +74,7 @@ function rowOf(fleet: Fleet, { job, usage, ...figures }: Entry): JobRow {
 
 function matches({ job, flags }: Entry, words: string[]): boolean {
   if (words.length === 0) return true;
-  const text = [job.id, job.name, job.user, job.queue, job.state, ...job.nodes, ...flags]
+  const text = [job.id, job.name, job.user, accountOf(job), job.queue, job.state, ...job.nodes, ...flags]
     .join(' ')
     .toLowerCase();
   return words.every((word) => text.includes(word));
@@ -96,7 +103,7 @@ export async function jobPage(
   const jobs = allJobs(fleet).filter((job) => job.user === (user ?? job.user));
   const clock = clockOf(fleet, now);
   const entries = (await measureJobs(usage, jobs))
-    .map((measured) => entryOf(measured, clock))
+    .map((measured) => entryOf(fleet, measured, clock))
     .filter((entry) => matches(entry, words));
   const inSet = (set: JobSet): Entry[] =>
     entries.filter(({ job, flags }) =>
@@ -132,7 +139,7 @@ export async function jobDetail(fleet: Fleet, id: string, now: number): Promise<
   const hosts = job.phase === 'live' ? fleet.schedulers.hostsOf(job) : [];
   for (const host of hosts) fleet.nodes.get(host)?.attend();
   return {
-    ...rowOf(fleet, entryOf(measured, clockOf(fleet, now))),
+    ...rowOf(fleet, entryOf(fleet, measured, clockOf(fleet, now))),
     details: job.details,
     containers: containers.sort((a, b) => a.order - b.order).map(({ view }) => view),
     unmeasuredNodes:

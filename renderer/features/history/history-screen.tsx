@@ -26,10 +26,16 @@ import { DataTable } from '../../ui/table/data-table';
 import './history.css';
 import { LIFE } from './life-columns';
 import { LimitsDialog } from './limits-dialog';
+import { LONG_PERIODS, UsageView } from './usage-view';
 import { WasteTables } from './waste-tables';
 
 const LIVES_SHOWN = 2000;
 const POLL = { intervalMs: 5000 };
+
+const VIEWS = [
+  { value: 'rogues', label: 'Rogues' },
+  { value: 'unused', label: 'Unused' },
+];
 
 const LIFE_COLUMNS = [
   LIFE.firstSeen,
@@ -86,37 +92,12 @@ function Totals({
   );
 }
 
-export function HistoryScreen(): ReactElement {
-  const [seconds, setSeconds] = useChoice('period', PERIODS, ONE_DAY);
+function Rogues({ rangeMs, oldestAt }: { rangeMs: number; oldestAt: number }): ReactElement {
   const [text, setText] = useText('q');
-  const rangeMs = seconds * 1000;
-  const readOnly = useReadOnly();
-  const status = useQuery('history.status', {}, POLL).data;
   const waste = useQuery('history.waste', { rangeMs }, POLL);
   const lives = useQuery('history.rogues', { rangeMs, text, limit: LIVES_SHOWN }, POLL).data;
   return (
-    <Page
-      title="History"
-      subtitle={
-        status && (
-          <span className="truncate" title={describe(status)}>
-            {describe(status)}
-          </span>
-        )
-      }
-      actions={
-        <>
-          <Segmented label="Period" value={seconds} options={PERIODS} onChange={setSeconds} />
-          <Button
-            icon={Settings2}
-            disabled={readOnly}
-            onClick={() => status && openDialog(<LimitsDialog limits={status} />)}
-          >
-            Limits…
-          </Button>
-        </>
-      }
-    >
+    <>
       <Loaded query={waste}>
         {(report) => (
           <>
@@ -131,7 +112,7 @@ export function HistoryScreen(): ReactElement {
           rows={lives.rows}
           columns={LIFE_COLUMNS}
           rowId={idOf}
-          onOpen={(life) => openLife(life, status?.oldestAt ?? 0)}
+          onOpen={(life) => openLife(life, oldestAt)}
           primary
           toolbar={<FilterInput label="Filter rogues seen" value={text} onChange={setText} />}
           allRows={() => allRows((page) => call('history.rogues', { rangeMs, text, ...page }))}
@@ -144,6 +125,49 @@ export function HistoryScreen(): ReactElement {
             </EmptyState>
           }
         />
+      )}
+    </>
+  );
+}
+
+export function HistoryScreen(): ReactElement {
+  const [view, setView] = useChoice('view', VIEWS);
+  const [seconds, setSeconds] = useChoice('period', PERIODS, ONE_DAY);
+  const [days, setDays] = useChoice('days', LONG_PERIODS, 30);
+  const readOnly = useReadOnly();
+  const status = useQuery('history.status', {}, POLL).data;
+  return (
+    <Page
+      title="History"
+      subtitle={
+        status && (
+          <span className="truncate" title={describe(status)}>
+            {describe(status)}
+          </span>
+        )
+      }
+      actions={
+        <>
+          <Segmented label="History of" value={view} options={VIEWS} onChange={setView} />
+          {view === 'rogues' ? (
+            <Segmented label="Period" value={seconds} options={PERIODS} onChange={setSeconds} />
+          ) : (
+            <Segmented label="Period" value={days} options={LONG_PERIODS} onChange={setDays} />
+          )}
+          <Button
+            icon={Settings2}
+            disabled={readOnly}
+            onClick={() => status && openDialog(<LimitsDialog limits={status} />)}
+          >
+            Limits…
+          </Button>
+        </>
+      }
+    >
+      {view === 'rogues' ? (
+        <Rogues rangeMs={seconds * 1000} oldestAt={status?.oldestAt ?? 0} />
+      ) : (
+        <UsageView days={days} />
       )}
     </Page>
   );

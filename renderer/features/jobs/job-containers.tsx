@@ -16,7 +16,7 @@ const openNode = ({ host }: Container): void => navigate('nodes', host);
 
 const COLUMNS: Column<Container>[] = [
   linkColumn({ id: 'host', header: 'Node', width: 80 }, ({ host }) => host, openNode),
-  { id: 'name', header: 'Container', width: 96, grow: 2, value: ({ name }) => name },
+  { id: 'name', header: 'Container', width: 84, grow: 2, value: ({ name }) => name },
   ...usageColumns<Container>(
     'Cores',
     ({ cpuPercent }) => cpuPercent && cpuPercent / 100,
@@ -42,7 +42,8 @@ const COLUMNS: Column<Container>[] = [
   {
     id: 'source',
     header: 'Source',
-    width: 96,
+    width: 88,
+    roomyOnly: true,
     value: ({ sources }) => [...new Set(Object.values(sources))].join(', '),
   },
 ];

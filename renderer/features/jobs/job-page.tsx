@@ -1,5 +1,6 @@
-import type { ReactElement } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 import type { JobDetail } from '../../../shared/contract/dashboard';
+import type { EndedJob } from '../../../shared/contract/history';
 import {
   formatBytes,
   formatCount,
@@ -20,13 +21,14 @@ import { TrackButton } from '../dashboard/track-button';
 import { LiveCharts } from '../history/live-charts';
 import { RangePicker } from '../history/range-picker';
 import { resourceCharts } from '../history/resource-charts';
+import { EndedUse } from './ended-use';
 import { JobContainers } from './job-containers';
 import { FLAGS } from './job-flags';
 
 const CHARTS = resourceCharts('allocated', 'used');
 
 function Usage({ job }: { job: JobDetail }): ReactElement {
-  const { cores, memoryBytes } = job.allocated;
+  const { cores, memoryBytes, gpus } = job.allocated;
   const warnIf = (...flags: JobDetail['flags']): 'warning' | undefined =>
     flags.some((flag) => job.flags.includes(flag)) ? 'warning' : undefined;
   return (
@@ -43,6 +45,14 @@ function Usage({ job }: { job: JobDetail }): ReactElement {
         hint={`of ${formatBytes(memoryBytes)}`}
         tone={warnIf('over-memory')}
       />
+      {Boolean(gpus) && (
+        <Stat
+          label="GPUs used"
+          value={formatDecimal(job.usedGpus)}
+          hint={`of ${formatCount(gpus)}`}
+          tone={warnIf('idle-gpus')}
+        />
+      )}
       <Stat
         label="Time"
         value={formatDuration(job.elapsedSeconds)}
@@ -57,9 +67,8 @@ function Usage({ job }: { job: JobDetail }): ReactElement {
   );
 }
 
-function Job({ job }: { job: JobDetail }): ReactElement {
-  const [gravest] = job.flags;
-  const facts = {
+function factsOf(job: JobDetail | EndedJob): Record<string, ReactNode> {
+  return {
     User: <Link onClick={() => navigate('users', job.user)}>{job.user}</Link>,
     Queue: job.queue,
     State: job.state,
@@ -68,6 +77,10 @@ function Job({ job }: { job: JobDetail }): ReactElement {
     Started: job.startedAt && formatDateTime(job.startedAt),
     Ended: job.endedAt && formatDateTime(job.endedAt),
   };
+}
+
+function Job({ job, record }: { job: JobDetail; record: EndedJob | undefined }): ReactElement {
+  const [gravest] = job.flags;
   return (
     <>
       {gravest && (
@@ -79,11 +92,11 @@ function Job({ job }: { job: JobDetail }): ReactElement {
           see.
         </Callout>
       )}
-      <Usage job={job} />
+      {job.phase === 'ended' && record ? <EndedUse job={record} /> : <Usage job={job} />}
       <LiveCharts kind="job" subject={job.id} charts={CHARTS} />
-      <JobContainers job={job} />
+      {(job.phase !== 'ended' || job.containers.length > 0) && <JobContainers job={job} />}
       <Panel title="From the scheduler">
-        <Facts facts={{ ...facts, ...job.details }} />
+        <Facts facts={{ ...factsOf(job), ...job.details }} />
       </Panel>
     </>
   );
@@ -92,10 +105,17 @@ function Job({ job }: { job: JobDetail }): ReactElement {
 export function JobPage({ id }: { id: string }): ReactElement {
   const detail = useQuery('dashboard.job', { id });
   const job = detail.data;
+  const isOver = job === null || job?.phase === 'ended';
+  const record = useQuery(
+    'history.jobs',
+    { id: job?.id ?? id, sort: 'endedAt', limit: 1 },
+    { intervalMs: 5000, enabled: isOver },
+  ).data?.rows.find((row) => isOver && row.id === (job?.id ?? id));
+  const name = (job ?? record)?.name;
   return (
     <Page
       title={`Job ${job?.id ?? id}`}
-      subtitle={job && <span className="truncate">{printable(job.name)}</span>}
+      subtitle={name && <span className="truncate">{printable(name)}</span>}
       parent={{ title: 'Jobs', open: () => navigate('jobs') }}
       actions={
         <>
@@ -109,7 +129,15 @@ export function JobPage({ id }: { id: string }): ReactElement {
       <Loaded query={detail}>
         {(found) =>
           found ? (
-            <Job job={found} />
+            <Job job={found} record={record} />
+          ) : record ? (
+            <>
+              <EndedUse job={record} />
+              <LiveCharts kind="job" subject={id} charts={CHARTS} />
+              <Panel title="From the history">
+                <Facts facts={{ ...factsOf(record), Account: record.account }} />
+              </Panel>
+            </>
           ) : (
             <>
               <Callout tone="neutral">

@@ -24,6 +24,8 @@ export interface Column<Row> {
   hidden?: boolean;
   /** Shown only where the window has room to spare. */
   wideOnly?: boolean;
+  /** Left out of a narrow window. */
+  roomyOnly?: boolean;
   /** Its width on a phone. A table that has such columns shows only those there. */
   phoneWidth?: number;
 }
@@ -51,7 +53,7 @@ export function columnsToShow<Row>(
   );
   if (phone && forPhone.length > 0) return forPhone;
   return columns
-    .filter(({ hidden, wideOnly }) => !hidden && (wide || !wideOnly))
+    .filter(({ hidden, wideOnly, roomyOnly }) => !hidden && (wide || !wideOnly) && !(narrow && roomyOnly))
     .map((column) =>
       narrow && column.grow
         ? { ...column, width: Math.max(Math.min(column.width, 84), Math.round(column.width * 0.68)) }

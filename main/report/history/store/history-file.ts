@@ -103,3 +103,8 @@ export class HistoryFile {
     return this.opened;
   }
 }
+
+/** A read-only file of an earlier release lacks what has been added since. */
+export function hasColumn(sql: Sql, table: string, column: string): boolean {
+  return sql.all('SELECT 1 FROM pragma_table_info(?) WHERE name = ?', table, column).length > 0;
+}

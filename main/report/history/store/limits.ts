@@ -1,5 +1,7 @@
 import type { HistoryLimits } from '../../../../shared/contract/history';
+import { addToDays, pruneDays } from './days';
 import type { Sql } from './history-file';
+import { pruneJobs } from './jobs';
 import { SAMPLE_KINDS } from './schema';
 import { oldestIn, rolledUntil, TIERS } from './tiers';
 
@@ -42,9 +44,12 @@ export function prune(sql: Sql, now: number): void {
     const coarser = TIERS[index + 1];
     const before = Math.max(expiry, Math.min(unwanted, coarser ? rolledUntil(sql, coarser.step, now) : now));
     if (before <= oldest) continue;
+    if (!coarser) addToDays(sql, { step, from: oldest, to: before });
     for (const kind of SAMPLE_KINDS)
       sql.run(`DELETE FROM ${kind}_samples WHERE step = ? AND at < ?`, step, before);
   }
   const oldest = Math.min(...TIERS.map(({ step }) => oldestIn(sql, step) ?? Infinity));
   sql.run('DELETE FROM lives WHERE lastSeenAt < ?', oldest === Infinity ? expiry : oldest);
+  pruneJobs(sql, expiry, cut);
+  pruneDays(sql, now);
 }

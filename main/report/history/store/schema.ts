@@ -10,6 +10,15 @@ export const SAMPLE_FIGURES = {
   // The subject of both is the node. The part is the id of a life, or `PID:START`.
   rogue: ['usedCores', 'usedBytes', 'gpus'],
   process: ['usedCores', 'usedBytes'],
+  // The subject is the user, and the part the account. It holds only what was measured, so none is null.
+  allocation: [
+    'allocatedCores',
+    'unusedCores',
+    'allocatedBytes',
+    'unusedBytes',
+    'allocatedGpus',
+    'unusedGpus',
+  ],
 } as const;
 
 export type SampleKind = keyof typeof SAMPLE_FIGURES;
@@ -28,14 +37,40 @@ function samplesTable(kind: string, figures: string, labels = ''): string {
   ) WITHOUT ROWID;`;
 }
 
-/** A release that does not know a column leaves it alone, so a new figure needs no new format. */
+/** They are made together. A read-only file of an earlier release has none of them. */
+const LATER_TABLES = `
+  CREATE TABLE jobs (
+    id TEXT, scheduler TEXT, startedAt INTEGER, name TEXT, user TEXT, account TEXT, queue TEXT, state TEXT,
+    hosts TEXT, nodeCount INTEGER, endedAt INTEGER, lastSeenAt INTEGER,
+    cores NUMERIC, memoryBytes INTEGER, gpus NUMERIC, peakBytes INTEGER, oomKills INTEGER,
+    watchedSeconds REAL, allocatedCoreSeconds REAL, usedCoreSeconds REAL, gpuWatchedSeconds REAL, usedGpuSeconds REAL,
+    PRIMARY KEY (id, scheduler, startedAt)
+  );
+  CREATE INDEX jobs_by_end ON jobs (endedAt);
+  CREATE TABLE days (day TEXT PRIMARY KEY, firstAt INTEGER, lastAt INTEGER, hours REAL, judged REAL);
+  CREATE TABLE day_rogues (
+    day TEXT, id TEXT, user TEXT, node TEXT, coreHours REAL, memoryGibHours REAL, gpuHours REAL,
+    PRIMARY KEY (day, id)
+  ) WITHOUT ROWID;
+  CREATE TABLE day_allocations (
+    day TEXT, user TEXT, account TEXT, allocatedCoreHours REAL, unusedCoreHours REAL,
+    allocatedGibHours REAL, unusedGibHours REAL, allocatedGpuHours REAL, unusedGpuHours REAL,
+    PRIMARY KEY (day, user, account)
+  ) WITHOUT ROWID;`;
+
+/** A release that does not know a table or a column leaves it alone, so a new one needs no new format. */
 export function addMissingFigures(database: Database): void {
-  const missing = (): string[] =>
-    SAMPLE_KINDS.flatMap((kind) => {
-      const columns = database.prepare(`SELECT name FROM pragma_table_info('${kind}_samples')`).pluck().all();
+  const columnsOf = (table: string): unknown[] =>
+    database.prepare(`SELECT name FROM pragma_table_info('${table}')`).pluck().all();
+  const missing = (): string[] => [
+    ...(columnsOf('days').length === 0 ? [LATER_TABLES] : []),
+    ...SAMPLE_KINDS.flatMap((kind) => {
+      const columns = columnsOf(`${kind}_samples`);
       const lacking = SAMPLE_FIGURES[kind].filter((name) => !columns.includes(name));
+      if (columns.length === 0) return samplesTable(kind, lacking.join(' '));
       return lacking.map((name) => `ALTER TABLE ${kind}_samples ADD COLUMN ${name} NUMERIC`);
-    });
+    }),
+  ];
   if (database.readOnly || missing().length === 0) return;
   // Asked again under the lock, as another console may have added them.
   inTransaction(database, () => missing().forEach((statement) => database.exec(statement)));
