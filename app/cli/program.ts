@@ -7,6 +7,7 @@ import { registerCompletion } from './commands/completion';
 import { registerDoctor } from './commands/doctor';
 import { registerEnforcement } from './commands/enforcement';
 import { registerInventory } from './commands/inventory';
+import { registerJobs } from './commands/jobs';
 import { registerLeftovers } from './commands/leftovers';
 import { registerPolicy } from './commands/policy';
 import { registerReap } from './commands/reap';
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   registerClusters(program);
   registerInventory(program);
   registerAudit(program);
+  registerJobs(program);
   registerReport(program);
   registerLeftovers(program);
   registerCompletion(program);
