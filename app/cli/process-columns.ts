@@ -1,12 +1,13 @@
 import type { Columns } from '../../shared/export';
-import { formatBytes, formatDuration, formatPercent } from '../../shared/format';
+import { formatBytes, formatDuration, formatPercent, NOT_MEASURED } from '../../shared/format';
 import type { InCluster } from '../../shared/in-cluster';
 import type { ProcessView } from '../../shared/process';
+import { isShortLived } from '../../shared/short-lived';
 import { fieldColumns, type Column } from './table';
 
 export const PROCESS_TABLE: Column<ProcessView>[] = [
   { heading: 'NODE', text: (row) => row.host },
-  { heading: 'PID', text: (row) => String(row.pid), alignRight: true },
+  { heading: 'PID', text: (row) => (isShortLived(row) ? NOT_MEASURED : String(row.pid)), alignRight: true },
   { heading: 'USER', text: (row) => row.user },
   { heading: 'VERDICT', text: (row) => row.verdict },
   { heading: 'REASON', text: (row) => row.reason },

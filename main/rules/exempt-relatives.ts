@@ -18,7 +18,7 @@ export function mayBeReaped({ verdict, reason }: Judgement): boolean {
   return verdict === 'rogue' || reason === 'too-young';
 }
 
-function hostsSessions(process: Process): boolean {
+export function hostsSessions(process: Process): boolean {
   if (HOSTS_SESSIONS.test(programOf(process))) return true;
   return isShell(process) && /^\S+(?: -[\w-]+)*$/.test(process.args ?? '');
 }

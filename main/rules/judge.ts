@@ -1,4 +1,5 @@
 import { formatDuration } from '../../shared/format';
+import { isShortLived } from '../../shared/short-lived';
 import type { Judgement } from '../../shared/verdict';
 import { memoised } from '../base/memoise';
 import { inherited, parentOf } from '../node/model/ancestry';
@@ -15,13 +16,14 @@ import { Jobs } from './jobs';
 import type { JudgingInput, JudgingResult } from './judging';
 import { Launchers } from './launchers';
 import { lineagesIn, listedProcesses } from './lineage';
-import { loginUseOf } from './login-nodes';
+import { inService, loginUseOf } from './login-nodes';
 import { NamelessIds } from './nameless';
 import { OwnerDoubts } from './owner-doubts';
 import type { Owner } from './owners';
 import { judgeAllowingForSlips, type NodeJudgingInput } from './policy-slips';
 import { RuleContext, judgement } from './rule-context';
-import { protectionOf, systemAccountsIn } from './system';
+import { shortLivedVerdict } from './short-lived';
+import { mayBeDynamicUser, protectionOf, servesUsers, systemAccountsIn } from './system';
 import { tenancyOf } from './tenancy';
 import { cautionUserUnits } from './user-units';
 
@@ -40,6 +42,8 @@ interface Suspect {
 interface LoginUser {
   owner: Owner;
   mayBeCleared: Judgement | null;
+  /** Its verdict as part of a service, which an overrun can only turn `unknown`. */
+  service?: Judgement;
 }
 
 interface Rules {
@@ -103,9 +107,12 @@ function rulesOf(context: RuleContext): Rules {
       return { rogueVerdict: place.judgement, mayBeCleared: doubts.aboutProcess(process, owner) };
     }
 
-    const service = place?.rule === 'service' && !cgroups.isForUsers(process) ? place.judgement : null;
-    const system = systemAccountOf(owner) ?? service;
+    const system = systemAccountOf(owner);
     if (system) return system;
+    if (place?.rule === 'service' && !cgroups.isForUsers(process) && !(isLoginNode && servesUsers(process))) {
+      const counts = isLoginNode && !mayBeDynamicUser(owner) && !tenancyOfOwner(owner).held;
+      return counts ? { owner, mayBeCleared: null, service: place.judgement } : place.judgement;
+    }
 
     const lineage = gridJobs?.lineageOf(process, owner) ?? lineageOf(process);
     if (lineage?.verdict === 'managed') return lineage;
@@ -150,8 +157,13 @@ function settle(
   const minAge = formatDuration(policy.minAgeMs / 1000);
   const tooYoung = judgement('unknown', 'too-young', `It is not judged until it is ${minAge} old`);
   for (const [process, { rogueVerdict, mayBeCleared, unsupported }] of suspects) {
+    const asAdult = mayBeCleared ?? unsupported ?? rogueVerdict;
+    if (isShortLived(process)) {
+      judgements.set(process, shortLivedVerdict(context, process, asAdult));
+      continue;
+    }
     const isYoung = policy.minAgeMs > 0 && context.isBefore(context.startOf(process) + policy.minAgeMs);
-    judgements.set(process, isYoung ? tooYoung : (mayBeCleared ?? unsupported ?? rogueVerdict));
+    judgements.set(process, isYoung ? tooYoung : asAdult);
   }
 
   const rogueIn = inherited(snapshot.processes, (process) =>
@@ -193,7 +205,7 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
 
   const judgements = new Map<Process, Judgement>();
   const suspects = new Map<Process, Suspect>();
-  const loginUsers = new Map<Owner, Map<Process, Judgement | null>>();
+  const loginUsers = new Map<Owner, Map<Process, LoginUser>>();
   const slurmDaemons: Process[] = [];
   const gpuUsers: Process[] = [];
   for (const process of input.snapshot.processes.values()) {
@@ -207,8 +219,8 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
     } else if ('rogueVerdict' in result) {
       suspects.set(process, result);
     } else {
-      const processes = loginUsers.get(result.owner) ?? new Map<Process, Judgement | null>();
-      loginUsers.set(result.owner, processes.set(process, result.mayBeCleared));
+      const processes = loginUsers.get(result.owner) ?? new Map<Process, LoginUser>();
+      loginUsers.set(result.owner, processes.set(process, result));
     }
   }
 
@@ -216,9 +228,10 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
   for (const [owner, processes] of loginUsers) {
     const { allowed, culprits, overSince } = loginUseOf(context, owner, [...processes.keys()]);
     if (overSince !== null) overLimitSince.set(owner.uid, overSince);
-    for (const [process, mayBeCleared] of processes) {
+    for (const [process, { mayBeCleared, service }] of processes) {
       const rogueVerdict = culprits.get(process) ?? allowed;
-      if (rogueVerdict.verdict === 'exempt') judgements.set(process, rogueVerdict);
+      if (service) judgements.set(process, inService(service, culprits.get(process), process));
+      else if (rogueVerdict.verdict === 'exempt') judgements.set(process, rogueVerdict);
       else suspects.set(process, { rogueVerdict, mayBeCleared });
     }
   }

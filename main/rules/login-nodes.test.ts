@@ -45,13 +45,64 @@ test('only the heaviest are flagged, for each limit, and not their children', ()
   expect(onLoginNode(processes, 900).verdicts).toEqual([ALLOWED, OVER, ALLOWED, OVER, ALLOWED]);
 });
 
-test('shells and scheduler clients are never flagged, nor are bystanders in their place', () => {
+test('no name hides a hog, and a bystander is not flagged in its place', () => {
   const processes = [
     { pid: 10, args: '-bash', cpuPercent: 500 },
     { pid: 11, args: '/usr/bin/srun -n 64 model', cpuPercent: 500 },
     { pid: 12, args: 'vim notes', cpuPercent: 2 },
   ];
-  expect(onLoginNode(processes, 900).verdicts).toEqual([ALLOWED, ALLOWED, ALLOWED]);
+  const { verdicts, of } = onLoginNode(processes, 900);
+  expect(verdicts).toEqual([OVER, OVER, ALLOWED]);
+  expect(of(10).caution).toBeUndefined();
+});
+
+test('a busy terminal server is over the limit, but is reaped only by its id', () => {
+  const { of } = onLoginNode(
+    [
+      { pid: 10, args: 'tmux', cpuPercent: 500 },
+      { pid: 11, ppid: 10 },
+    ],
+    900,
+  );
+  expect(of(10)).toMatchObject({
+    reason: 'over-limit',
+    caution: expect.stringContaining('would end with it'),
+  });
+});
+
+test('young processes that keep an overrun going are blamed on the script that starts them', () => {
+  const under = (args: string, overFor: number) =>
+    onLoginNode(
+      [
+        { pid: 10, args },
+        { pid: 11, ppid: 10, age: 5, cpuPercent: 500 },
+      ],
+      overFor,
+      {
+        policy: 'loginNodes: {hosts: login1, cpuPercent: 400, for: 10s}',
+      },
+    ).verdicts;
+  expect(under('bash sweep.sh', 900)).toEqual([OVER, 'unknown too-young']);
+  expect(under('bash sweep.sh', 20)).toEqual([ALLOWED, 'unknown too-young']);
+  expect(under('-bash', 900)).toEqual([ALLOWED, 'unknown too-young']);
+});
+
+test('no service takes a user out of the limit, but only one that serves users makes them rogue', () => {
+  const inService = (unit: string, rest = {}, uid = 2001) =>
+    onLoginNode([{ pid: 10, uid, rssBytes: 20 * GIB, cgroup: `/system.slice/${unit}` }], 900, rest);
+  expect(inService('jupyterhub.service').verdicts).toEqual([OVER]);
+  expect(inService('jupyter-u2001-singleuser.service').verdicts).toEqual([OVER]);
+  expect(inService('portal.service').of(10)).toMatchObject({
+    verdict: 'unknown',
+    explanation: expect.stringContaining('add /system.slice/portal.service to cgroups.users'),
+  });
+  const listed = (list: string) => ({
+    policy: `{loginNodes: {hosts: login1, memory: 16GiB}, cgroups: {${list}: [/system.slice/portal.service]}}`,
+  });
+  expect(inService('portal.service', listed('users')).verdicts).toEqual([OVER]);
+  expect(inService('portal.service', listed('services')).verdicts).toEqual(['system service']);
+  expect(inService('portal.service', {}, 61_200).verdicts).toEqual(['system service']);
+  expect(inService('jupyterhub.service', { host: 'n07' }).verdicts).toEqual(['system service']);
 });
 
 test('a one-shot command takes the time from history, else says unknown', () => {

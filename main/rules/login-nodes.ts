@@ -1,16 +1,17 @@
 import { formatBytes, formatDuration, formatPercent } from '../../shared/format';
+import { isShortLived } from '../../shared/short-lived';
 import type { Judgement } from '../../shared/verdict';
+import { ancestorsOf } from '../node/model/ancestry';
 import type { Process } from '../node/model/snapshot';
+import { hostsSessions } from './exempt-relatives';
 import type { Owner } from './owners';
-import { isShell, programOf } from './programs';
 import { judgement, type RuleContext } from './rule-context';
-
-/** Ending one of these would end a job elsewhere, or the user's whole session. */
-const NEVER_FLAGGED =
-  /^(?:s(?:run|alloc|batch|attach|bcast|queue|info|acct|control|cancel)|q(?:sub|rsh|login|stat)|b(?:sub|jobs)|condor_\w+|ducc_\w+|sshd(?:-session)?)$/;
 
 /** A process this much lighter than its owner's heaviest is not to blame. */
 const BYSTANDER_SHARE = 0.1;
+
+const ENDS_A_SESSION =
+  'It looks like a login shell or a terminal server, and what runs under it would end with it';
 
 interface Limit {
   allowed: number;
@@ -30,16 +31,42 @@ function limitsOf({ policy: { loginNodes } }: RuleContext): Limit[] {
   return limits.filter((limit): limit is Limit => limit.allowed !== null);
 }
 
-/** The fewest processes whose end would bring their owner within a limit. */
-function heaviest(processes: readonly Process[], { usedBy }: Limit, excess: number): Process[] {
-  const byWeight = processes.toSorted((a, b) => usedBy(b) - usedBy(a) || a.pid - b.pid);
-  const floor = byWeight[0] ? usedBy(byWeight[0]) * BYSTANDER_SHARE : 0;
+/**
+ * Each process with those that it answers for. Where an overrun outlasts the processes that make it, the young ones go
+ * with whatever keeps starting them, since none of them will ever be old enough to be judged.
+ */
+function partiesOf(context: RuleContext, processes: readonly Process[], overSince: number): Process[][] {
+  const { policy, snapshot } = context;
+  const isYoung = (process: Process): boolean =>
+    context.startOf(process) + policy.minAgeMs > snapshot.receivedAt;
+  const parties = new Map(processes.map((process) => [process, [process]]));
+  const shortLived = processes.find(isShortLived);
+  for (const process of processes) {
+    if (isShortLived(process) || !isYoung(process) || context.startOf(process) <= overSince + policy.minAgeMs)
+      continue;
+    const elder = ancestorsOf(snapshot.processes, process).find((ancestor) => !isYoung(ancestor));
+    const party = parties.get(
+      elder && parties.has(elder) && !hostsSessions(elder) ? elder : (shortLived ?? process),
+    );
+    if (!party || party[0] === process) continue;
+    party.push(process);
+    parties.delete(process);
+  }
+  return [...parties.values()];
+}
+
+/** The fewest parties whose end would bring their owner within a limit. */
+function heaviest(parties: readonly Process[][], { usedBy }: Limit, excess: number): Process[] {
+  const byWeight = parties
+    .map((members) => ({ members, used: members.reduce((sum, member) => sum + usedBy(member), 0) }))
+    .sort((a, b) => b.used - a.used || (a.members[0]?.pid ?? 0) - (b.members[0]?.pid ?? 0));
+  const floor = (byWeight[0]?.used ?? 0) * BYSTANDER_SHARE;
   const flagged: Process[] = [];
   let left = excess;
-  for (const process of byWeight) {
-    if (left <= 0 || usedBy(process) < floor) break;
-    left -= usedBy(process);
-    if (!isShell(process) && !NEVER_FLAGGED.test(programOf(process))) flagged.push(process);
+  for (const { members, used } of byWeight) {
+    if (left <= 0 || used < floor) break;
+    left -= used;
+    for (const member of members) flagged.push(member);
   }
   return flagged;
 }
@@ -83,7 +110,26 @@ export function loginUseOf(context: RuleContext, owner: Owner, processes: readon
             )
           : judgement('exempt', 'login-node', `${since}, which is allowed for ${tolerated}`);
     }
-    for (const process of heaviest(processes, limit, used - limit.allowed)) culprits.set(process, verdict);
+    const parents = new Set(processes.map(({ ppid }) => ppid));
+    for (const process of heaviest(partiesOf(context, processes, overSince), limit, used - limit.allowed)) {
+      const endsSession = verdict.verdict === 'rogue' && parents.has(process.pid) && hostsSessions(process);
+      culprits.set(process, endsSession ? { ...verdict, caution: ENDS_A_SESSION } : verdict);
+    }
   }
   return { allowed, culprits, overSince };
+}
+
+/** For a user's process in a service that may be the site's own, whatever account it runs under. */
+export function inService(
+  service: Judgement,
+  overrun: Judgement | undefined,
+  { cgroup }: Process,
+): Judgement {
+  if (overrun === undefined || overrun.verdict === 'exempt') return service;
+  const advice = `if it runs users' work, add ${cgroup} to cgroups.users, and if not, to cgroups.services`;
+  return judgement(
+    'unknown',
+    'over-limit',
+    `${overrun.explanation}; but this process is in a service: ${advice}`,
+  );
 }

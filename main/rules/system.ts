@@ -31,6 +31,20 @@ const STARTS_USERS_WORK = new RegExp(
   ].join('|')})(?:@.*)?\\.service$`,
 );
 
+/** These serve users' notebooks, editors and desktops, each under its user's own account. */
+const SERVES_USERS =
+  /^(?:jupyter[\w.-]*|rstudio[\w-]*|code-server|ondemand[\w-]*|(?:tiger|turbo)?vncserver|x2goserver|cockpit[\w-]*|ttyd)(?:@.*)?\.service$/;
+/** systemd's range for `DynamicUser`. */
+const DYNAMIC_UIDS = { first: 61_184, last: 65_519 };
+
+export function servesUsers({ container }: Process): boolean {
+  return container?.kind === 'service' && SERVES_USERS.test(container.name);
+}
+
+export function mayBeDynamicUser({ uid }: Owner): boolean {
+  return uid >= DYNAMIC_UIDS.first && uid <= DYNAMIC_UIDS.last;
+}
+
 /** Rule 1. */
 export function protectionOf(snapshot: NodeSnapshot, process: Process): Judgement | null {
   if (process.pid === 1) return INIT;

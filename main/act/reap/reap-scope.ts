@@ -1,4 +1,5 @@
 import type { ProtectionKind } from '../../../shared/contract/rogues';
+import { isShortLived, NOTHING_TO_SIGNAL } from '../../../shared/short-lived';
 import type { Judgement } from '../../../shared/verdict';
 import type { FleetNode } from '../../fleet/fleet';
 import type { Process } from '../../node/model/snapshot';
@@ -64,6 +65,7 @@ export function decisionsOn(
         why: "PID 1, kernel threads and consoles' own connections are never signalled",
       };
     }
+    if (isShortLived(process)) return { kind: 'spare', why: NOTHING_TO_SIGNAL };
     if (judgement.verdict === 'rogue') {
       return { kind: 'act', breedsRogues: scope.takesYoung && isInherited(judgement) };
     }

@@ -1,4 +1,5 @@
 import { groupBy } from '../../../shared/group-by';
+import { isShortLived } from '../../../shared/short-lived';
 import type { Judgement } from '../../../shared/verdict';
 import { parentOf } from '../../node/model/ancestry';
 import type { NodeModel } from '../../node/model/node-model';
@@ -24,6 +25,14 @@ function awaitingBeside(suspects: readonly Process[], all: readonly TrackedProce
   return all.filter((each) => each.judgement?.reason === 'awaiting-evidence' && sessions.has(each.session));
 }
 
+/** Their use counts towards their owner's short-lived processes. */
+function youngBeside(suspects: readonly Process[], all: readonly TrackedProcess[]): TrackedProcess[] {
+  const owners = new Set(suspects.filter(isShortLived).map(({ uid }) => uid));
+  return owners.size === 0
+    ? []
+    : all.filter(({ uid, judgement }) => judgement?.reason === 'too-young' && owners.has(uid));
+}
+
 /** The suspects and what is wanted, with the descendants and the ancestors of each. */
 export function processesToShow(
   processes: Processes,
@@ -39,6 +48,7 @@ export function processesToShow(
     ...withKeys(processes, wanted.keys),
     ...inSessions,
     ...awaitingBeside(suspects, all),
+    ...youngBeside(suspects, all),
   ]);
   const childrenOf = groupBy(all, ({ ppid }) => ppid);
   for (const { pid } of shown) for (const child of childrenOf.get(pid) ?? []) shown.add(child);

@@ -1,13 +1,18 @@
 import type { Holdings } from '../../../shared/node';
 import type { Process } from '../../node/model/snapshot';
 
+/** With its finished children's. Those of root's daemons are others' work. */
+export function cpuSecondsOf({ uid, cpuSeconds, childCpuSeconds }: Process): number {
+  return cpuSeconds + (uid === 0 ? 0 : (childCpuSeconds ?? 0));
+}
+
 /** For processes of one node, so that a GPU that they share counts once. */
 export function holdingsOf(processes: Iterable<Process>): Holdings {
   const holdings = { cpuPercent: 0, cpuSeconds: 0, rssBytes: 0, gpus: 0 };
   const gpus = new Set<string>();
   for (const process of processes) {
     holdings.cpuPercent += process.cpuPercent ?? 0;
-    holdings.cpuSeconds += process.cpuSeconds;
+    holdings.cpuSeconds += cpuSecondsOf(process);
     holdings.rssBytes += process.rssBytes;
     for (const { uuid } of process.gpus) gpus.add(uuid);
   }

@@ -3,9 +3,9 @@ import type { Process } from '../../node/model/snapshot';
 import { ownersIn } from '../../rules/owners';
 import { isShell, programOf } from '../../rules/programs';
 import type { JudgedNode } from '../judged-node';
-import { holdingsOf } from './holdings';
 import { commandOf } from './process-command';
 import { descendantsOf, forestOf } from './process-forest';
+import { rogueHoldingsOn } from './rogue-holdings';
 
 /** Rogues of one owner on one node that are joined by parentage. */
 export interface ProcessTree {
@@ -37,9 +37,11 @@ export function rogueTreesOf(node: JudgedNode): ProcessTree[] {
   return treesOf(node, () => false);
 }
 
-function treesOf({ snapshot, rogues }: JudgedNode, isApart: (process: Process) => boolean): ProcessTree[] {
+function treesOf(node: JudgedNode, isApart: (process: Process) => boolean): ProcessTree[] {
+  const { snapshot, rogues } = node;
   if (snapshot === null || rogues.length === 0) return [];
   const ownerOf = ownersIn(snapshot);
+  const holdingsOf = rogueHoldingsOn(node);
   const userOf = (process: Process): string => ownerOf(process)?.name ?? '';
   return forestOf(
     rogues,

@@ -1,3 +1,4 @@
+import { isShortLived } from '../../../shared/short-lived';
 import type { Clock } from '../../base/clock';
 import { Link } from '../../node/collect/link';
 import { NodeModel } from '../../node/model/node-model';
@@ -11,6 +12,16 @@ export interface SessionOptions {
   intervalMs: number;
 }
 
+export interface SampleNeeds {
+  /** Their owners and cgroups are read again. */
+  suspects: Iterable<Process>;
+  /** Their verdicts rest on their arguments, which an exec can change without changing their names. */
+  exemptByCommand: readonly Process[];
+  attended: boolean;
+  /** Every process is read, whatever the cgroups' counters say. */
+  thorough: boolean;
+}
+
 const ANSWER_TIMEOUT_MS = 30_000;
 const YOUNG_SECONDS = 6;
 const SLOW_FILES_EVERY_MS = 30_000;
@@ -19,6 +30,12 @@ const SLOW_FILES_ATTENDED_MS = 4000;
 const SWEEP_STEP = 15;
 const OWNER_SHARES = 10;
 const ARGUMENT_SHARES = 30;
+/** These frames read everything, and so find the processes that are busy. */
+const SAMPLES_BEFORE_QUIET = 5;
+/** A longer list would cost more to send than it saves. */
+const MOST_NAMED = 300;
+/** Each reading of arguments starts a program on the node. */
+const EXEMPT_ARGUMENTS_EVERY_MS = 5000;
 
 async function answered<Value>(link: Link, answer: Promise<Value>, silence: string): Promise<Value> {
   const timer = setTimeout(() => link.close(new Error(silence)), ANSWER_TIMEOUT_MS);
@@ -35,6 +52,8 @@ export class CollectorSession {
   private young: Process[] = [];
   private slowFilesAt = -Infinity;
   private samples = 0;
+  private readonly mayHaveExeced = new Set<Process>();
+  private execsCheckedAt = -Infinity;
 
   private constructor(
     readonly link: Link,
@@ -69,27 +88,37 @@ export class CollectorSession {
     this.lookups.close();
   }
 
-  /** Takes a frame that also reads the owner and cgroup of the `suspects` again. */
-  async sample(suspects: Iterable<Process>, attended: boolean): Promise<void> {
+  async sample({ suspects, exemptByCommand, attended, thorough }: SampleNeeds): Promise<void> {
     const { model, link } = this;
     const { clock } = this.options;
     const requestedAt = clock.monotonic();
     const slow = requestedAt - this.slowFilesAt >= (attended ? SLOW_FILES_ATTENDED_MS : SLOW_FILES_EVERY_MS);
     if (slow) this.slowFilesAt = requestedAt;
-    const inspected = new Set([...suspects, ...this.young, ...this.sweep()]);
+    const { balance } = model.accounting;
+    const inspected = new Set([...suspects, ...this.young, ...balance.misplaced.splice(0), ...this.sweep()]);
+    const isInBackground = !attended && !thorough && this.samples > SAMPLES_BEFORE_QUIET;
+    const room = MOST_NAMED - exemptByCommand.length;
+    const mayBeQuiet = isInBackground && room >= 0 && model.facts.source === 'proc';
+    const read = balance.planFrame(model.processes.values(), mayBeQuiet, room);
 
-    const request = link.sample({ slow, inspect: [...inspected].map(({ pid }) => pid) });
+    const request = link.sample({
+      files: slow ? 'slow' : isInBackground ? 'least' : 'fast',
+      inspect: [...inspected].map(({ pid }) => pid),
+      read: read && [...read, ...exemptByCommand.map(({ pid }) => pid)],
+    });
     const frame = await answered(link, request, 'the node sent no frame for 30 s');
     model.apply(frame, { requestedAt, receivedAt: clock.monotonic(), sampledAt: clock.now() });
     for (const process of inspected) process.inspectedIn = frame.number;
     this.followYoung();
+    this.followExecs(exemptByCommand);
   }
 
   rereadArguments(processes: Iterable<Process>): void {
     const { table, facts } = this.model;
     for (const process of processes) {
       const current = table.processes.get(process.pid);
-      if (current === process && !current.kernelThread && facts.source === 'proc') table.unread.add(current);
+      const hasArguments = current === process && !current.kernelThread && !isShortLived(current);
+      if (hasArguments && facts.source === 'proc') table.unread.add(current);
     }
   }
 
@@ -102,6 +131,16 @@ export class CollectorSession {
     for (const process of table.unread) {
       if (process.firstSeenAt === receivedAt && isYoung(process)) this.young.push(process);
     }
+  }
+
+  private followExecs(exempt: readonly Process[]): void {
+    const { table, receivedAt } = this.model;
+    const ran: ReadonlySet<Process> = table.ran;
+    for (const process of exempt) if (ran.has(process)) this.mayHaveExeced.add(process);
+    if (this.mayHaveExeced.size === 0 || receivedAt - this.execsCheckedAt < EXEMPT_ARGUMENTS_EVERY_MS) return;
+    this.execsCheckedAt = receivedAt;
+    this.rereadArguments(this.mayHaveExeced);
+    this.mayHaveExeced.clear();
   }
 
   private sweep(): Process[] {

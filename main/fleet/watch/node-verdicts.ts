@@ -5,6 +5,7 @@ import type { Policy } from '../../config/policy/policy';
 import type { NodeModel } from '../../node/model/node-model';
 import { isTracked } from '../../node/model/process-columns';
 import type { Process } from '../../node/model/snapshot';
+import { exemptCommandOf } from '../../rules/exempt-commands';
 import { judge } from '../../rules/judge';
 import type { JudgingResult } from '../../rules/judging';
 import type { SchedulerEvidence } from '../../schedulers/evidence';
@@ -46,6 +47,7 @@ export class NodeVerdicts {
   rogues: Process[] = [];
   /** Rogue by the rules, but on an owner and a cgroup that this frame did not read. */
   held: Process[] = [];
+  exemptByCommand: Process[] = [];
   counts = emptyCounts();
   undecided = 0;
   suggestedLoginNode = false;
@@ -123,6 +125,7 @@ export class NodeVerdicts {
     this.counts = emptyCounts();
     this.rogues = [];
     this.held = [];
+    this.exemptByCommand = [];
     this.undecided = 0;
     judgements.forEach((judgement, process) => {
       if (judgement.verdict === 'rogue') {
@@ -131,6 +134,8 @@ export class NodeVerdicts {
         (isConfirmed ? this.rogues : this.held).push(process);
         if (!isConfirmed) judgement = HELD;
       }
+      if (judgement.reason === 'policy' && exemptCommandOf(this.dependencies.policy, process))
+        this.exemptByCommand.push(process);
       if (isTracked(process)) process.judgement = judgement;
       this.counts[judgement.verdict]++;
       if (judgement.verdict === 'unknown' && judgement.reason !== 'too-young') this.undecided++;

@@ -4,6 +4,7 @@ import { Pause, Waits } from '../../base/waiting';
 import type { NodeModel } from '../../node/model/node-model';
 import type { Process } from '../../node/model/snapshot';
 import type { Connection } from '../../node/transport/transport';
+import { accountingTermsOf } from '../../rules/short-lived';
 import { CollectorSession } from './collector-session';
 import { type NodeCircumstances, NodeVerdicts, type VerdictDependencies } from './node-verdicts';
 
@@ -147,7 +148,11 @@ export class SampleLoop {
 
     const lateMs = Math.max(LATE_AFTER_MS, dependencies.intervalMs);
     const late = setTimeout(() => listener.late(`no frame for ${lateMs / 1000} s`), lateMs);
-    await this.session.sample(this.suspects(thorough), this.isAttended()).finally(() => clearTimeout(late));
+    this.model.accounting.terms = accountingTermsOf(dependencies.policy, dependencies.lifetime);
+    const { exemptByCommand } = verdicts;
+    await this.session
+      .sample({ suspects: this.suspects(thorough), exemptByCommand, attended: this.isAttended(), thorough })
+      .finally(() => clearTimeout(late));
 
     if (this.finished === 0) await listener.introduce();
     verdicts.evidence = evidence;
@@ -188,7 +193,7 @@ export class SampleLoop {
   }
 
   private announce(): void {
-    if (this.verdicts.held.length > 0) this.sampleSoon();
+    if (this.verdicts.held.length > 0 || this.model.accounting.balance.wantsAnotherFrame) this.sampleSoon();
     this.listener?.judged();
     this.waits.check();
   }

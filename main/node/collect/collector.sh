@@ -45,16 +45,30 @@ watchdog() {
 }
 
 # awk cannot list a folder, so the shell adds the PIDs. The dot ends a request, since mawk splits long lines.
+# While the number of tasks and the newest PID both stand still, no process has begun or ended.
+request_sample() {
+  if [ $source = ps ]; then echo "sample $* / ."; return; fi
+  read -r _ _ _ tasks newest <loadavg
+  if [ "$2 $3 ${tasks#*/} $newest" = "quiet least $listed" ] && [ "${newest:-0}" != 0 ]; then
+    echo "sample $* / = ."
+  else
+    listed="${tasks#*/} $newest"
+    echo "sample $* /" [0-9]* : "${newest:-0}" $slices .
+  fi
+}
+
 dispatch() {
   trap '' USR1
   watchdog >/dev/null 2>&1 &
   dog=$!
+  slices= listed=
   while read -r verb rest; do
     case $verb in
       sample)
         kill -USR1 $dog
-        if [ $source = proc ]; then echo "sample $rest /" [0-9]* .; else echo "sample $rest / ."; fi
+        request_sample $rest
         ;;
+      slices) slices=$rest ;;
       watch | unwatch) printf '%s\n' "$verb $rest ." ;;
       lookup)
         lookup $rest >&2 &

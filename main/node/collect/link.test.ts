@@ -3,7 +3,7 @@ import { setImmediate as turn } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { Link } from './link';
 
-const REQUEST = { slow: false, inspect: [] };
+const REQUEST = { files: 'fast', inspect: [], read: null };
 
 async function openLink(banner = '') {
   const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
@@ -36,7 +36,7 @@ it('asks for a full frame first and deltas after, and ignores a repeated frame',
   const first = link.sample(REQUEST);
   await say('@ begin 1 full 5.5\nx 1\n@ end 1\n@ begin 1 full 5.5\nx 1\n@ end 1\n');
   expect(await first).toEqual({ number: 1, full: true, uptime: 5.5, lines: ['x 1'] });
-  const second = link.sample({ slow: true, inspect: [7, 8] });
+  const second = link.sample({ files: 'slow', inspect: [7, 8], read: null });
   await say('@ begin 1 full 5.5\nx 1\n@ end 1\n@ begin 2 delta 7\nx 2\n@ end 2\n');
   expect((await second).lines).toEqual(['x 2']);
   expect(heard()).toBe('sample 1 full fast\nsample 2 delta slow 7 8\n');

@@ -13,12 +13,15 @@ export interface FileWatch {
   path: string;
   /** None means the file's first line. */
   keys: readonly string[];
-  pace: 'fast' | 'slow';
+  /** A `shown` file is fast only while the node is on screen. */
+  pace: 'fast' | 'shown' | 'slow';
 }
 
 export interface SampleRequest {
-  slow: boolean;
+  files: 'least' | 'fast' | 'slow';
   inspect: readonly number[];
+  /** The processes to read besides those that are new or lively. Null for all. */
+  read: readonly number[] | null;
 }
 
 export interface LookupListener {
@@ -100,6 +103,13 @@ export class Link {
     this.unsent += `unwatch ${handle}\n`;
   }
 
+  /** The shell expands these, so a folder with an unusual name is left out. */
+  findSlicesIn(folders: readonly string[]): void {
+    const plain = folders.filter((folder) => /^[\w/,.-]+$/.test(folder));
+    if (plain.length > 0)
+      this.unsent += `slices ${plain.map((folder) => `${folder}/user-*.slice`).join(' ')}\n`;
+  }
+
   /** Returns a function that gives the look-up up; the node can only end the latest `args` one. */
   lookup(kind: LookupKind, keys: readonly (number | string)[], listener: LookupListener): () => void {
     const job = String(++this.lookupCount);
@@ -162,14 +172,9 @@ export class Link {
 
   private askForFrame(): void {
     if (!this.sampling) return;
-    const { slow, inspect } = this.sampling.request;
-    const words = [
-      'sample',
-      ++this.asked,
-      this.needsFull ? 'full' : 'delta',
-      slow ? 'slow' : 'fast',
-      ...inspect,
-    ];
+    const { files, inspect, read } = this.sampling.request;
+    const kind = this.needsFull ? 'full' : read ? 'quiet' : 'delta';
+    const words = ['sample', ++this.asked, kind, files, ...inspect, ...(read ?? []).map((pid) => -pid)];
     this.write(`${this.unsent}${words.join(' ')}\n`);
     this.unsent = '';
   }

@@ -10,9 +10,12 @@
  * MARKER begin N full|delta UPTIME
  * p PID STATE MAJFLT UTIME STIME VSIZE RSS PPID SESSION TTY FLAGS NICE THREADS START NAME*   from /proc/PID/stat
  * u PID STATE MAJFLT UTIME STIME VSIZE RSS      only these have changed
+ * t PID TICKS                  it ran, and of these only UTIME + STIME may have changed
+ * c PID TICKS                  CUTIME + CSTIME, the time of its finished children, where it is not 0
  * d PID UID SWAP_KB GID,GID… CGROUP*            from status and cgroup; `-` where not given
  * x PID                        it went away
  * f HANDLE VALUE<tab>VALUE…    a watched file changed: one value a key, or its first line; `-` if unreadable
+ * s +|- FOLDER                 a user's slice has come or gone
  * r PS_LINE                    on a node without /proc, in place of the above
  * MARKER end N
  * ```
@@ -22,13 +25,17 @@
  *
  * Console to node:
  * ```
- * sample N full|delta fast|slow PID…     the PIDs get a `d` line if it differs; new and renamed ones always do
- * watch HANDLE fast|slow KEY,KEY…|- PATH a slow file is read when first watched, and in slow and full samples
+ * sample N full|delta|quiet least|fast|slow PID… -PID…
+ * slices PATTERN…              where to look for users' slices
+ * watch HANDLE fast|shown|slow KEY,KEY…|- PATH
  * unwatch HANDLE
  * lookup KIND JOB ARGUMENT…
  * cancel JOB
  * ```
- * A full frame repeats every process and file, and replaces all that came before.
+ * A full frame repeats every process and file, and replaces all that came before. A quiet one reads only the processes
+ * that are new, have moved of late, or are named. A PID also gets a `d` line if that differs, as new and renamed ones
+ * always do; a -PID is only read. Any file is read when first watched, and in slow and full samples; a `shown` file
+ * in fast ones too, and a `fast` file in all.
  */
 export const COLLECTOR_PURPOSE = 'collect';
 

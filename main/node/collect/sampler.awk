@@ -32,10 +32,10 @@ function sample_file(handle,    text, values, keys, count, i) {
 }
 
 function forget(pid) {
-  if (pid in shape) { emit("x " pid); ended[pid] = ++ended_count }
+  if (pid in shape) { emit("x " pid); ended[pid] = ++ended_count; waiting[parent[pid]] = 1 }
   delete asleep[pid]; delete restless[pid]; delete parent[pid]; delete threads[pid]
   delete last[pid]; delete shape[pid]; delete counters[pid]; delete identity[pid]; delete details[pid]
-  delete thread_of[pid]
+  delete thread_of[pid]; delete work[pid]; delete children[pid]; delete lively[pid]; delete has_worked[pid]
 }
 
 function inspect(pid,    folder, status, uid, gid, swap, groups, lines, count, i, cgroup, line) {
@@ -70,26 +70,42 @@ function follow_live_thread(pid,    is_new, thread) {
   return is_new
 }
 
-function changed(pid, text,    name, has_new_thread, now_counters, now_shape, identity_was) {
+function changed(pid, text,    name, has_new_thread, now_counters, now_work, now_shape, identity_was, has_moved) {
   name = escaped(split_stat(text))
   if (main_thread_has_exited()) has_new_thread = follow_live_thread(pid)
   else delete thread_of[pid]
-  now_counters = stat[1] " " stat[10] " " stat[12] " " stat[13] " " stat[21] " " stat[22]
+  now_counters = stat[1] " " stat[10] " " stat[21] " " stat[22]
+  # An exec too brief for a tick still takes page faults.
+  now_work = stat[12] " " stat[13] " " stat[8]
   now_shape = stat[2] " " stat[4] " " stat[5] " " stat[7] " " stat[17] " " stat[18] " " stat[20] " " name
   parent[pid] = stat[2]
   threads[pid] = stat[18]
   if (stat[1] == "Z") ended[pid] = ++ended_count
-  if (now_shape != shape[pid]) emit("p " pid " " now_counters " " now_shape)
-  else if (now_counters != counters[pid]) emit("u " pid " " now_counters)
+  has_moved = 1
+  if (now_shape != shape[pid]) emit("p " pid " " moving_fields() " " now_shape)
+  else if (now_counters != counters[pid]) emit("u " pid " " moving_fields())
+  else if (now_work != work[pid]) emit("t " pid " " sprintf("%.0f", stat[12] + stat[13]))
+  else has_moved = 0
+  if ((has_moved && !is_full) || stat[1] ~ /[RD]/) lively[pid] = sampled
   shape[pid] = now_shape
   counters[pid] = now_counters
+  work[pid] = now_work
+  if (stat[12] + stat[13] + stat[14] + stat[15] > 10) has_worked[pid] = 1
   if ((identity_was = identity[pid]) != stat[20] " " name) {
     identity[pid] = stat[20] " " name
     # Whatever had this PID before has ended.
     if (identity_was != "") ended[pid] = ++ended_count
-    delete details[pid]
-    inspect(pid)
-  } else if (has_new_thread) inspect(pid)
+    delete details[pid]; delete children[pid]
+  }
+  if (stat[14] + stat[15] != children[pid] + 0) {
+    emit("c " pid " " sprintf("%.0f", children[pid] = stat[14] + stat[15]))
+    if (!is_full) { lively[pid] = sampled; has_collected[pid] = ++ended_count }
+  }
+  if (identity_was != identity[pid] || has_new_thread) inspect(pid)
+}
+
+function moving_fields() {
+  return stat[1] " " stat[10] " " stat[12] " " stat[13] " " stat[21] " " stat[22]
 }
 
 function sample_process(pid,    file, line, is_read) {
@@ -112,41 +128,76 @@ function doze(pid,    file, line) {
   else if (!sample_process(pid)) asleep[pid] = line
 }
 
-# The loop that costs: one read and one comparison for each idle process. Others can change a sleeper's
-# memory or niceness, so each sample also reads the stat of a share of them.
-function sample_processes(listing,    i, pid, file, line, turn, listed) {
-  if (listing != last_listing) pid_count = split(last_listing = listing, pids, " ")
-  turn = sampled % TURNS + 1
-  for (i = 1; i <= pid_count; i++) {
-    pid = pids[i]
-    if (i == turn) { turn += TURNS; if (sample_process(pid)) delete asleep[pid]; delete restless[pid] }
-    else if (pid in asleep) {
-      if ((getline line < (file = pid "/schedstat")) > 0 && line == asleep[pid]) { close(file); continue }
-      close(file)
-      delete asleep[pid]
-      restless[pid] = 1
-      sample_process(pid)
-    } else if (!sample_process(pid) && !(pid in restless) && threads[pid] == 1 && sampled > SETTLING) doze(pid)
-  }
-  if (listing != swept_listing) {
-    for (i = 1; i <= pid_count; i++) listed[pids[i]] = 1
-    forget_unlisted(listed)
-    swept_listing = listing
-  }
-  if (ended_count) sample_orphans()
+# The step that costs: one read and one comparison for each idle process.
+function check(pid,    file, line) {
+  if (pid in asleep) {
+    if ((getline line < (file = pid "/schedstat")) > 0 && line == asleep[pid]) { close(file); return }
+    close(file)
+    delete asleep[pid]
+    restless[pid] = 1
+    sample_process(pid)
+  } else if (!sample_process(pid) && !(pid in restless) && threads[pid] == 1 && sampled > SETTLING) doze(pid)
 }
 
-# A process gets a new parent without running.
-function sample_orphans(    pid, orphans) {
-  for (pid in asleep) if (parent[pid] in ended) orphans[pid] = 1
-  split("", ended)
+function reread(pid) {
+  if (sample_process(pid)) delete asleep[pid]
+}
+
+# Those that have moved of late, or wait for a CPU or in the kernel.
+function sample_lively(    pid, due) {
+  for (pid in lively) due[pid] = sampled - lively[pid] <= LIVELY_SAMPLES || counters[pid] ~ /^[RD]/
+  for (pid in due) if (due[pid]) reread(pid); else delete lively[pid]
+}
+
+# A PID that was handed out since the last listing may have been a known process's.
+function sample_new(newest,    i, pid, from, wrapped) {
+  wrapped = newest < (from = newest_pid)
+  for (i = 1; i <= pid_count; i++) {
+    pid = pids[i]
+    if (!(pid in shape) || (pid + 0 > from) + (pid + 0 <= newest) > !wrapped) reread(pid)
+  }
+}
+
+function sample_processes(listing, newest, is_quiet,    i, is_new, listed, turn) {
+  if (is_new = (listing != "=" && listing != last_listing)) pid_count = split(last_listing = listing, pids, " ")
+  turn = sampled % TURNS
+  if (!is_quiet) { for (i = 1; i <= pid_count; i++) if (i % TURNS != turn) check(pids[i]) }
+  else {
+    sample_lively()
+    if (listing != "=") sample_new(newest)
+  }
+  if (listing != "=") newest_pid = newest
+  # Others can change a sleeper's memory or niceness, so each sample also reads the stat of a share of them.
+  for (i = turn ? turn : TURNS; i <= pid_count; i += TURNS) { reread(pids[i]); delete restless[pids[i]] }
+  if (is_new) {
+    for (i = 1; i <= pid_count; i++) listed[pids[i]] = 1
+    forget_unlisted(listed)
+  }
+}
+
+# A process gets a new parent without running. And a parent and its child are read at different moments, so one may show
+# the child's end while the other does not, which would count its time twice.
+function sample_relatives(    pid, due) {
+  for (pid in parent)
+    if ((parent[pid] in ended) || (pid in waiting) || ((parent[pid] in has_collected) && (pid in has_worked))) due[pid] = 1
+  split("", ended); split("", waiting); split("", has_collected)
   ended_count = 0
-  for (pid in orphans) { delete asleep[pid]; sample_process(pid) }
+  for (pid in due) { delete asleep[pid]; sample_process(pid) }
 }
 
 function forget_unlisted(listed,    pid, gone) {
   for (pid in shape) if (!(pid in listed)) gone[pid] = 1
   for (pid in gone) forget(pid)
+}
+
+# A user's slice may be busy with processes that no sample ever sees.
+function sample_slices(word, count,    i, folder, now, gone) {
+  for (i = 2; i <= count; i++) if ((folder = word[i]) ~ /\/user-[0-9]+\.slice$/) {
+    now[folder] = 1
+    if (!(folder in slices)) emit("s + " (slices[folder] = folder))
+  }
+  for (folder in slices) if (!(folder in now)) gone[folder] = 1
+  for (folder in gone) { delete slices[folder]; emit("s - " folder) }
 }
 
 function sample_with_ps(    command, line, field, listed) {
@@ -158,7 +209,7 @@ function sample_with_ps(    command, line, field, listed) {
   }
   close(command)
   forget_unlisted(listed)
-  split("", ended)
+  split("", ended); split("", waiting)
 }
 
 function clock(    text) {
@@ -168,29 +219,41 @@ function clock(    text) {
   return text
 }
 
-function sample(request,    divide, word, count, full, handle, i) {
+function sample_proc(word, count, rest,    divide, listing, census, census_count, i) {
+  divide = index(rest " :", " :")
+  listing = substr(rest, 1, divide - 1)
+  census_count = split(substr(rest, divide + 2), census, " ")
+  for (i = 5; i <= count; i++) if (word[i] in shape) reread(word[i])
+  sample_processes(listing, census[1] + 0, word[3] == "quiet" && !is_full)
+  for (i = 5; i <= count; i++) if (word[i] < 0 && substr(word[i], 2) in shape) check(substr(word[i], 2))
+  if (ended_count) sample_relatives()
+  for (i = 5; i <= count; i++) if (word[i] in shape) inspect(word[i])
+  if (listing != "=") sample_slices(census, census_count)
+}
+
+function sample(request,    divide, word, count, handle, is_due) {
   divide = index(request, "/")
   count = split(substr(request, 1, divide - 1), word, " ")
-  full = word[3] == "full" || !sampled
-  if (full) {
+  if (is_full = word[3] == "full" || !sampled) {
     split("", last); split("", shape); split("", counters); split("", identity); split("", details)
     split("", asleep); split("", restless); split("", parent); split("", threads); split("", file_text); split("", file_values)
+    split("", work); split("", children); split("", lively); split("", has_worked); split("", slices)
   }
   thread_searches = 0
-  emit(marker " begin " word[2] " " (full ? "full" : "delta") " " clock())
-  for (handle in path) if (fast[handle] || word[4] == "slow" || !(handle in file_text)) sample_file(handle)
-  if (has_proc) {
-    for (i = 5; i <= count; i++) if (word[i] in asleep && sample_process(word[i])) delete asleep[word[i]]
-    sample_processes(substr(request, divide + 1))
-    for (i = 5; i <= count; i++) if (word[i] in shape) inspect(word[i])
-  } else sample_with_ps()
+  emit(marker " begin " word[2] " " (is_full ? "full" : "delta") " " clock())
+  is_due["fast"] = 1
+  is_due["slow"] = word[4] == "slow"
+  is_due["shown"] = word[4] != "least"
+  for (handle in path) if (is_due[pace[handle]] || !(handle in file_text)) sample_file(handle)
+  if (has_proc) sample_proc(word, count, substr(request, divide + 2))
+  else sample_with_ps()
   emit(marker " end " word[2])
   flush()
   sampled++
 }
 
 function unwatch(handle) {
-  delete path[handle]; delete fast[handle]; delete key_list[handle]; delete file_text[handle]; delete file_values[handle]
+  delete path[handle]; delete pace[handle]; delete key_list[handle]; delete file_text[handle]; delete file_values[handle]
 }
 
 function serve(request,    word) {
@@ -198,13 +261,14 @@ function serve(request,    word) {
   split(request, word, " ")
   if (word[1] == "watch" || word[1] == "unwatch") unwatch(word[2])
   if (word[1] != "watch") return
-  fast[word[2]] = word[3] == "fast"
+  pace[word[2]] = word[3]
   key_list[word[2]] = word[4]
   path[word[2]] = substr(request, index(request, "/"))
 }
 
 BEGIN {
   TURNS = 30
+  LIVELY_SAMPLES = 5
   # A one-shot scan is over before dozing pays.
   SETTLING = 3
   # Each starts a shell. The rest wait for the next sample.

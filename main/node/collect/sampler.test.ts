@@ -87,7 +87,7 @@ it.for(AWKS)(
     );
     const sample = async (table: ProcessTable, kind: string, world: World) => {
       child.stdin.write(`sample 1 ${kind} fast / ${world.map(({ pid }) => pid).join(' ')} .\n`);
-      table.apply(await new Promise<Frame>((resolve) => (deliver = resolve)), 0, 1);
+      table.apply(await new Promise<Frame>((resolve) => (deliver = resolve)), 0);
       return described(table);
     };
 

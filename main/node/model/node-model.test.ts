@@ -90,7 +90,7 @@ it("prefers a job's v1 cgroups to its scheduler's service, and falls back on use
     },
   ]);
   frame(14, ['x 7']);
-  expect(paths().filter((path) => path.startsWith('/cg'))).toEqual([]);
+  expect(paths().filter((path) => path.includes('job_42'))).toEqual([]);
 });
 
 it('reads a cgroup below the root of its mount, and none outside it', () => {

@@ -5,6 +5,7 @@ import type { Frame } from '../collect/frame-reader';
 import type { CollectorFacts } from '../parse/facts';
 import type { RuntimeContainer } from './container-names';
 import { ContainerTable } from './container-table';
+import { CpuAccounting } from './cpu-accounting';
 import { NodeUsageMeter } from './node-usage';
 import { collectorAccounts, otherConsoleProcesses } from './other-consoles';
 import { ownProcesses } from './own-processes';
@@ -38,6 +39,7 @@ export class NodeModel implements NodeSnapshot {
   private readonly files: WatchedFiles;
   readonly containerTable: ContainerTable;
   readonly usageMeter: NodeUsageMeter;
+  readonly accounting: CpuAccounting;
   private derivedAt = -1;
 
   constructor(
@@ -50,6 +52,8 @@ export class NodeModel implements NodeSnapshot {
     this.containerTable = new ContainerTable(facts, this.files, this.userNames);
     this.usageMeter = new NodeUsageMeter(facts, this.files, this.table, this.containerTable);
     this.usage = this.usageMeter.measure(0, minRateWindow);
+    this.accounting = new CpuAccounting(facts, this.table, this.files);
+    watcher.findSlicesIn?.(this.accounting.counters.sliceFolders);
     this.privilege = facts.loginUid === 0 ? 'root' : null;
   }
 
@@ -83,8 +87,10 @@ export class NodeModel implements NodeSnapshot {
     this.requestedAt = requestedAt;
     this.receivedAt = receivedAt;
     this.sampledAt = sampledAt;
-    this.table.apply(frame, receivedAt, this.minRateWindow);
+    this.table.apply(frame, receivedAt);
     this.files.apply(frame.lines);
+    this.derive();
+    this.accounting.apply(frame, this.minRateWindow);
     this.derive();
     this.containerTable.measure(frame.uptime, this.minRateWindow);
     this.usage = this.usageMeter.measure(frame.uptime, this.minRateWindow);

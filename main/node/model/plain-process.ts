@@ -47,5 +47,6 @@ export function plainProcess(process: Process): Process {
     container,
     gpus,
     ...figuresOf(process),
+    ...(process.lastedSeconds === undefined ? null : { lastedSeconds: process.lastedSeconds }),
   };
 }

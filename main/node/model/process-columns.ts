@@ -17,6 +17,8 @@ export interface Command {
 export interface Membership {
   gids: readonly number[];
   placement: Placement | null;
+  /** By hierarchy, the cgroup whose CPU counter they are set against. */
+  counted: Record<'v1' | 'v2', string> | null;
 }
 
 const FIGURES = listFigures(PROCESS_FIGURES);
@@ -66,6 +68,8 @@ export class Rows {
 }
 
 export class Row {
+  declare lastedSeconds?: number;
+
   constructor(
     public rows: Rows,
     public row: number,

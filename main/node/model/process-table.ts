@@ -1,26 +1,18 @@
 import { basename } from 'node:path/posix';
+import { isShortLived, SHORT_LIVED_NAME } from '../../../shared/short-lived';
 import { sharedByText, sharedText } from '../../base/shared-text';
 import type { Frame } from '../collect/frame-reader';
 import { MAX_ARGS_CHARS_PER_NODE, MAX_PROCESSES } from '../collect/limits';
 import { containerOfCommand } from '../containers/identify';
 import type { CollectorFacts } from '../parse/facts';
-import { parseStat, parseStatCounters, type StatCounters } from '../parse/proc-stat';
-import { parseDetails, parseGids } from '../parse/proc-status';
+import { parseStat, parseStatCounters, parseTicks, type StatCounters } from '../parse/proc-stat';
+import { parseDetails } from '../parse/proc-status';
 import { parsePsRow } from '../parse/ps';
-import { placementOf } from './placement';
-import { type Command, type Membership, ProcessColumns, type TrackedProcess } from './process-columns';
-import { CpuRate } from './rate';
+import { CpuUse } from './cpu-use';
+import { membershipOf } from './membership';
+import { type Command, ProcessColumns, type TrackedProcess } from './process-columns';
 
 const NONE: readonly never[] = [];
-
-const sharedPlacement = sharedByText(placementOf);
-
-/** Group ids hold no space. A cgroup file that could not be read has no text after them. */
-const sharedMembership = sharedByText((text): Membership => {
-  const divide = text.indexOf(' ');
-  if (divide === -1) return { gids: parseGids(text), placement: null };
-  return { gids: parseGids(text.slice(0, divide)), placement: sharedPlacement(text.slice(divide + 1)) };
-});
 
 /** The key is the length of the executable, a space, and the arguments. */
 const sharedCommand = sharedByText((text): Command => {
@@ -36,12 +28,16 @@ export class ProcessTable {
   newestStartTicks = 0;
   /** New and renamed processes. Whoever reads their arguments removes them. */
   readonly unread = new Set<TrackedProcess>();
+  /** Those that the last frame showed to have run. */
+  readonly ran = new Set<TrackedProcess>();
+  readonly cpuUse = new CpuUse();
+  /** Called while the process still has its verdict. */
+  onEnd: (process: TrackedProcess) => void = () => {};
 
   /** Their arguments are still those of the program that they ran before. */
   private readonly renamed = new Set<TrackedProcess>();
-  private readonly moving = new Map<TrackedProcess, CpuRate>();
   private argsChars = 0;
-  private frame = { number: 0, uptime: 0, previousUptime: 0, receivedAt: 0 };
+  private frame = { number: 0, receivedAt: 0 };
 
   readonly columns: ProcessColumns;
 
@@ -49,8 +45,9 @@ export class ProcessTable {
     this.columns = new ProcessColumns(facts.source === 'ps' ? 1 : facts.ticksPerSecond);
   }
 
-  apply({ number, uptime, full, lines }: Frame, receivedAt: number, minRateWindow: number): void {
-    this.frame = { number, uptime, previousUptime: this.frame.uptime, receivedAt };
+  apply({ number, full, lines }: Frame, receivedAt: number): void {
+    this.frame = { number, receivedAt };
+    this.ran.clear();
     if (full) this.columns.fit(Math.min(MAX_PROCESSES, lines.filter((line) => line[0] === 'p').length));
     for (const process of this.renamed) this.forgetArguments(process);
     const unlisted = full ? new Set(this.processes.keys()) : null;
@@ -58,13 +55,25 @@ export class ProcessTable {
       const listed = this.applyLine(line);
       if (listed) unlisted?.delete(listed.pid);
     }
-    for (const pid of unlisted ?? NONE) this.remove(pid);
+    for (const pid of unlisted ?? NONE) if (!isShortLived({ pid })) this.remove(pid);
     this.columns.fit(this.processes.size);
-    for (const [process, rate] of this.moving) {
-      rate.advance(process.cpuSeconds, uptime, minRateWindow);
-      process.cpuPercent = rate.percent;
-      if (rate.restsAt(process.cpuSeconds)) this.moving.delete(process);
-    }
+    if (this.facts.source === 'proc') for (const process of this.ran) process.childCpuSeconds ??= 0;
+    this.cpuUse.endFrame(this.processes);
+  }
+
+  /** A row that no line of the node's is about. */
+  addShortLived(pid: number, startSeconds: number): TrackedProcess {
+    const row = this.columns.add(
+      pid,
+      Math.round(startSeconds * this.columns.rows.ticksPerSecond),
+      this.frame.receivedAt,
+    );
+    row.name = SHORT_LIVED_NAME;
+    row.command = { executable: SHORT_LIVED_NAME, args: SHORT_LIVED_NAME };
+    this.argsChars += SHORT_LIVED_NAME.length;
+    this.processes.set(pid, row);
+    this.revision++;
+    return row;
   }
 
   setArguments(process: TrackedProcess, argv: readonly string[]): void {
@@ -92,6 +101,7 @@ export class ProcessTable {
     if (line[0] === 'r') return this.applyPsRow(line);
     if (line[0] === 'd') this.applyDetails(line);
     else if (line[0] === 'x') this.remove(Number(line.slice(2)));
+    else if (line[0] === 't' || line[0] === 'c') this.applyTicks(line);
     else if (line[0] === 'u') {
       const counters = parseStatCounters(line);
       const process = counters && this.processes.get(counters.pid);
@@ -100,9 +110,18 @@ export class ProcessTable {
     return undefined;
   }
 
+  private applyTicks(line: string): void {
+    const parsed = parseTicks(line);
+    const process = parsed && this.processes.get(parsed.pid);
+    if (!process) return;
+    const seconds = parsed.ticks / this.facts.ticksPerSecond;
+    if (line[0] === 'c') this.cpuUse.noteChildren(process, seconds);
+    else this.applyActivity(process, process.state, seconds);
+  }
+
   private applyStat(line: string): TrackedProcess | undefined {
     const stat = parseStat(line);
-    if (!stat) return undefined;
+    if (!stat || isShortLived(stat)) return undefined;
     const { ticksPerSecond } = this.facts;
     const process = this.identify(stat.pid, stat.startTicks, stat.cpuTicks / ticksPerSecond);
     const isZombie = stat.state === 'Z';
@@ -131,13 +150,9 @@ export class ProcessTable {
 
   private applyActivity(process: TrackedProcess, state: string, cpuSeconds: number): void {
     if (state === 'Z' && process.state !== 'Z') this.revision++;
-    if (cpuSeconds !== process.cpuSeconds && !this.moving.has(process)) {
-      const rate = new CpuRate(process.cpuSeconds, this.frame.previousUptime);
-      rate.percent = process.cpuPercent;
-      this.moving.set(process, rate);
-    }
     process.state = state;
-    process.cpuSeconds = cpuSeconds;
+    this.cpuUse.noteOwn(process, cpuSeconds);
+    this.ran.add(process);
   }
 
   private applyDetails(line: string): void {
@@ -147,7 +162,7 @@ export class ProcessTable {
     process.uid = details.uid;
     process.swapBytes = details.swapBytes;
     const { gidsText, cgroupText } = details;
-    process.membership = sharedMembership(cgroupText === null ? gidsText : `${gidsText} ${cgroupText}`);
+    process.membership = membershipOf(cgroupText === null ? gidsText : `${gidsText} ${cgroupText}`);
     process.inspectedIn = this.frame.number;
     this.revision++;
   }
@@ -176,19 +191,22 @@ export class ProcessTable {
     this.remove(pid);
     if (this.processes.size >= MAX_PROCESSES) throw new Error('the node has more than 100,000 processes');
     const process = this.columns.add(pid, startTicks, this.frame.receivedAt);
-    process.cpuSeconds = cpuSeconds;
+    this.cpuUse.noteNew(process, cpuSeconds);
     this.processes.set(pid, process);
     this.newestStartTicks = Math.max(this.newestStartTicks, startTicks);
-    this.moving.set(process, new CpuRate(cpuSeconds, this.frame.uptime));
     this.revision++;
     return process;
   }
 
-  private remove(pid: number): void {
+  remove(pid: number): void {
     const process = this.processes.get(pid);
     if (!process) return;
+    if (!isShortLived(process)) {
+      this.onEnd(process);
+      this.cpuUse.noteEnd(process);
+    }
     this.processes.delete(pid);
-    this.moving.delete(process);
+    this.ran.delete(process);
     this.unread.delete(process);
     this.renamed.delete(process);
     this.argsChars -= process.args?.length ?? 0;

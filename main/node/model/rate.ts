@@ -15,8 +15,4 @@ export class CpuRate {
     this.cpuSeconds = cpuSeconds;
     this.at = at;
   }
-
-  restsAt(cpuSeconds: number): boolean {
-    return this.percent === 0 && cpuSeconds === this.cpuSeconds;
-  }
 }

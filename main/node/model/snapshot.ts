@@ -40,6 +40,8 @@ export interface Process extends ProcessFigures {
   readonly firstSeenAt: number;
   /** The number of the last frame that read its owner and cgroup. */
   inspectedIn: number;
+  /** For a row of short-lived processes, from the first of them to the latest. */
+  lastedSeconds?: number;
 }
 
 /**

@@ -1,16 +1,22 @@
-import { ownCopyOf } from '../../base/shared-text';
+import { ownCopyOf, sharedText } from '../../base/shared-text';
 import type { FileWatch } from '../collect/link';
 
 export interface FileWatcher {
   watch(handle: number, watch: FileWatch): void;
   unwatch(handle: number): void;
+  findSlicesIn?(folders: readonly string[]): void;
 }
 
 export class WatchedFile {
   /** The values with tabs between them. Null until the node has read it. */
   text: string | null = null;
 
-  constructor(readonly handle: number) {}
+  watchers = 0;
+
+  constructor(
+    readonly handle: number,
+    readonly key: string,
+  ) {}
 
   /** One value a key, or the first line. */
   value(index = 0): string | undefined {
@@ -29,20 +35,30 @@ export class WatchedFile {
 /** The kernel files that a node's collector reads for us, with their latest values. */
 export class WatchedFiles {
   private readonly files = new Map<number, WatchedFile>();
+  private readonly byKey = new Map<string, WatchedFile>();
   private lastHandle = 0;
 
   constructor(private readonly watcher: FileWatcher) {}
 
+  /** The node reads a file once for all who ask alike. */
   watch(watch: FileWatch): WatchedFile {
-    const file = new WatchedFile(++this.lastHandle);
-    this.files.set(file.handle, file);
-    this.watcher.watch(file.handle, watch);
+    const key = sharedText(`${watch.pace} ${watch.keys.join()} ${watch.path}`);
+    let file = this.byKey.get(key);
+    if (!file) {
+      file = new WatchedFile(++this.lastHandle, key);
+      this.files.set(file.handle, file);
+      this.byKey.set(key, file);
+      this.watcher.watch(file.handle, watch);
+    }
+    file.watchers++;
     return file;
   }
 
-  unwatch({ handle }: WatchedFile): void {
-    this.files.delete(handle);
-    this.watcher.unwatch(handle);
+  unwatch(file: WatchedFile): void {
+    if (--file.watchers > 0) return;
+    this.files.delete(file.handle);
+    this.byKey.delete(file.key);
+    this.watcher.unwatch(file.handle);
   }
 
   apply(lines: readonly string[]): void {

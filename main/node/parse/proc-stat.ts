@@ -45,6 +45,12 @@ export function parseStatCounters(line: string): StatCounters | null {
   return match && countersOf(match);
 }
 
+/** A `t` or `c` line. */
+export function parseTicks(line: string): { pid: number; ticks: number } | null {
+  const match = /^[tc] (\d{1,10}) (\d{1,15})$/.exec(line);
+  return match && { pid: Number(match[1]), ticks: Number(match[2]) };
+}
+
 /** A `p` line. */
 export function parseStat(line: string): Stat | null {
   const match = WHOLE.exec(line);

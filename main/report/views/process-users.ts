@@ -5,6 +5,7 @@ import type { JudgedNode } from '../../fleet/judged-node';
 import { compareKeys } from '../../fleet/search/process-order';
 import { shardQuery } from '../../fleet/shard-query';
 import { compareHoldings, holdingsOf, sumHoldings } from '../../fleet/trees/holdings';
+import { rogueHoldingsOn } from '../../fleet/trees/rogue-holdings';
 import type { Process } from '../../node/model/snapshot';
 import { ownersIn } from '../../rules/owners';
 import { isJava } from '../../rules/programs';
@@ -39,7 +40,8 @@ function sumByUser(parts: Iterable<UserSummary>): UserSummary[] {
   return [...summaries.values()];
 }
 
-export function usersOn({ snapshot, judgements }: JudgedNode): UserSummary[] {
+export function usersOn(node: JudgedNode): UserSummary[] {
+  const { snapshot, judgements } = node;
   if (snapshot === null) return [];
   const ownerOf = ownersIn(snapshot);
   const here = new Map<string, { summary: UserSummary; all: Process[]; rogues: Process[] }>();
@@ -53,11 +55,12 @@ export function usersOn({ snapshot, judgements }: JudgedNode): UserSummary[] {
     own.all.push(process);
     if (verdict === 'rogue') own.rogues.push(process);
   });
+  const rogueHoldingsOf = rogueHoldingsOn(node);
   return [...here.values()].map(({ summary, all, rogues }) => ({
     ...summary,
     hostCount: 1,
     holdings: holdingsOf(all),
-    rogueHoldings: holdingsOf(rogues),
+    rogueHoldings: rogueHoldingsOf(rogues),
   }));
 }
 

@@ -1,3 +1,4 @@
+import { isShortLived } from '../../../shared/short-lived';
 import { Gpu, Pause, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { ProcessSort } from '../../../shared/contract/processes';
@@ -51,7 +52,14 @@ export const PROCESS_FIGURE_COLUMNS = declaredColumns(
 /** The ids are the names in exports. */
 export const PROCESS_COLUMNS = {
   host: { id: 'host', header: 'Node', width: 104, value: ({ host }) => host },
-  pid: { id: 'pid', header: 'PID', width: 74, numeric: true, sortKey: 'N', value: ({ pid }) => pid },
+  pid: {
+    id: 'pid',
+    header: 'PID',
+    width: 74,
+    numeric: true,
+    sortKey: 'N',
+    value: ({ pid }) => (isShortLived({ pid }) ? null : pid),
+  },
   user: { id: 'user', header: 'User', width: 114, value: ({ user }) => user },
   verdict: {
     id: 'verdict',

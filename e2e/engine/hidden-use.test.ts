@@ -1,0 +1,94 @@
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { readWaste } from '../../main/report/history/read-waste';
+import type { Holdings } from '../../shared/node';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { SHORT_LIVED_NAME } from '../../shared/short-lived';
+import { type Lab, type LabNode, startLab, waitFor } from '../lab';
+import { describeLab } from '../lab/vitest';
+import { clearUsers, startOperator } from './testing/operator';
+
+const BURN = `awk 'BEGIN { for (i = 0; i < 300000; i++); }'`;
+const MAKEFILE = String.raw`all: $(shell seq 9999)\n$(shell seq 9999):\n\t@${BURN}\n`;
+const WORK = {
+  u2001: `exec awk 'BEGIN { while (1); }'`,
+  u2002: `while :; do ${BURN}; done`,
+  u2003: `printf '${MAKEFILE.replaceAll("'", '"')}' >/tmp/Makefile; exec make -j3 -f /tmp/Makefile`,
+  // Each link is an orphan, and is gone within a sample.
+  u2004: `exec perl -e 'while (1) { $n++ for 1 .. 300000; exit if fork }'`,
+};
+const USERS = Object.keys(WORK) as (keyof typeof WORK)[];
+
+describeLab('use that no old process shows', () => {
+  let lab: Lab;
+  let node: LabNode;
+  beforeAll(async () => {
+    lab = await startLab();
+    node = lab.node('n01');
+  });
+  afterEach(() => clearUsers(node));
+  afterAll(() => lab?.close());
+
+  const sliceOf = (user: string) =>
+    node.createCgroup(`/user.slice/user-${user.slice(1)}.slice`, { cpuCores: 0.2 });
+
+  test("the inbox, Users, rules and the report are within 10% of the kernel's counters", async () => {
+    const slices = new Map(USERS.map((user) => [user, sliceOf(user)]));
+    const rules = [
+      { name: 'too much', cpuPercent: 45, action: 'notify' },
+      { name: 'busy', cpuPercent: 10, action: 'notify' },
+    ];
+    const { call, fleet, events, reap, close, home } = await startOperator(lab, {
+      policy: { minAge: '2s', enforcement: { rules } },
+      intervalSeconds: 0.5,
+    });
+    for (const user of USERS) await node.daemon(WORK[user], { user, cgroup: slices.get(user) });
+
+    // Each user's sums run from the first frame that shows a rogue of theirs.
+    const sums = USERS.map((user) => ({ user, counter: 0, kernel: 0, inbox: 0, users: 0 }));
+    const uptime = () => fleet.nodes.get('n01')!.snapshot!.uptimeSeconds;
+    for (let at = uptime(); sums.some(({ kernel }) => kernel < 2);) {
+      await waitFor('a frame', () => uptime() > at + 0.35);
+      const seconds = uptime() - at;
+      at += seconds;
+      const counters = USERS.map((user) => slices.get(user)!.cpuSeconds());
+      const [inbox, users] = await Promise.all([call('rogues.inbox', {}), call('dashboard.users', {})]);
+      for (const [index, sum] of sums.entries()) {
+        const secondsIn = (rows: { user: string; holdings: Holdings }[]) =>
+          rows.reduce(
+            (all, { user, holdings }) =>
+              all + (user === sum.user ? (seconds * holdings.cpuPercent) / 100 : 0),
+            0,
+          );
+        if (inbox.rows.some(({ user }) => user === sum.user)) {
+          sum.kernel += counters[index]! - sum.counter;
+          sum.inbox += secondsIn(inbox.rows);
+          sum.users += secondsIn(users);
+        }
+        sum.counter = counters[index]!;
+      }
+    }
+    const chain = (await call('rogues.inbox', { query: 'user:u2004' })).rows;
+    const { results } = await reap(chain[0]!.top.ids, { override: true });
+    const ends = USERS.map((user) => slices.get(user)!.cpuSeconds());
+    await close();
+    const [file] = readdirSync(join(home, 'history'));
+    const report = readWaste(home, basename(file!, '.db'), 0, Date.now() + 60_000).users;
+
+    const ratios = sums.flatMap(({ user, counter, kernel, inbox, users }, index) => [
+      [`${user} inbox`, inbox / kernel] as const,
+      [`${user} Users`, users / kernel] as const,
+      [
+        `${user} report`,
+        (3600 * report.find((row) => row.user === user)!.coreHours) / (kernel + ends[index]! - counter),
+      ] as const,
+    ]);
+    expect(ratios.filter(([, ratio]) => Math.abs(ratio - 1) > 0.1)).toEqual([]);
+    const notices = events.filter(({ event }) => event === 'notice');
+    expect(notices.map(({ rule, processes }) => `${rule} ${processes![0]!.user}`).sort()).toEqual(
+      USERS.map((user) => `busy ${user}`),
+    );
+    expect(chain).toMatchObject([{ command: SHORT_LIVED_NAME, top: { heldBack: { kind: 'caution' } } }]);
+    expect(results).toMatchObject([{ outcome: 'spared' }]);
+  });
+});
