@@ -4,6 +4,7 @@ import { searchQuery } from '../../fleet/search/search';
 import type { ShardQuery } from '../../fleet/shard-query';
 import { examineQuery } from '../../report/doctor/examine-fleet';
 import { takeHistoryQuery, untakenHistoryQuery } from '../../report/history/node-recorder';
+import { leftoversWorkQuery } from '../../report/leftovers/work-on-nodes';
 import { allowanceMatchesQuery } from '../../report/views/allowance-matches';
 import { jobContainersQuery, usageQuery } from '../../report/views/container-usage';
 import { outsideUsageQuery } from '../../report/views/outside-usage';
@@ -20,6 +21,7 @@ export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [
   containersQuery,
   examineQuery,
   jobContainersQuery,
+  leftoversWorkQuery,
   outsideUsageQuery,
   processDetailQuery,
   processListQuery,

@@ -64,26 +64,32 @@ export function endedJobs(sql: Sql, query: Query, listed: readonly StoredJob[]):
   const given = `SELECT ${JOB_COLUMNS.map((name) => `value ->> '${name}' AS ${name}`).join()} FROM json_each(?1)`;
   const isStored = `SELECT 1 FROM jobs WHERE jobs.endedAt NOT NULL
     AND (jobs.id, jobs.scheduler, jobs.startedAt) = (given.id, given.scheduler, given.startedAt)`;
-  const all = hasColumn(sql, 'jobs', 'id')
-    ? `SELECT ${columns} FROM jobs UNION ALL SELECT * FROM (${given}) AS given WHERE NOT EXISTS (${isStored})`
-    : given;
+  const equals = (column: string, parameter: string, value: string | null): string =>
+    value === null ? `${parameter} IS NULL` : `${column} = ${parameter}`;
+  const wanted = `endedAt >= ?2 AND endedAt <= ?3 AND ${equals('id', '?4', id)} AND ${equals('user', '?5', user)}`;
+  const sources = hasColumn(sql, 'jobs', 'id')
+    ? [`jobs WHERE ${wanted}`, `(${given}) AS given WHERE ${wanted} AND NOT EXISTS (${isStored})`]
+    : [`(${given}) WHERE ${wanted}`];
   const measured = `SELECT *, round(max(0, endedAt - nullif(startedAt, 0)) / 1000.0) AS elapsedSeconds,
       nullif(round(allocatedCoreSeconds / watchedSeconds, 2), 0) AS meanCores,
       round(usedCoreSeconds / watchedSeconds, 4) AS usedCores, round(usedGpuSeconds / gpuWatchedSeconds, 4) AS usedGpus
-    FROM (${all}) WHERE endedAt >= ?2 AND endedAt <= ?3 AND ${id === null ? '?4 IS NULL' : 'id = ?4'} AND user = coalesce(?5, user)`;
+    FROM (${sources.map((source) => `SELECT ${columns} FROM ${source}`).join(' UNION ALL ')})`;
   const flags = FLAGS.map(([flag, holds]) => `iif(${holds}, '${flag} ', '')`).join(' || ');
   const words = wordsOf(query.filter);
-  const text = "lower(concat_ws(' ', id, name, user, account, queue, state, hosts, flags))";
-  const matching = `(SELECT *, ${flags} AS flags FROM (${measured}))
-    WHERE ${words.length === 0 ? '?6 NOT NULL' : `NOT EXISTS (SELECT 1 FROM (SELECT value AS word FROM json_each(?6)) WHERE NOT instr(${text}, word))`}`;
-  const parameters = [asJson(listed), from, to, id, user, asJson(words)];
-  const [counted] = sql.all<{ total: number }>(`SELECT count(*) AS total FROM ${matching}`, ...parameters);
+  const hasWord = " AND instr(lower(concat_ws(' ', id, name, user, account, queue, state, hosts, flags)), ?)";
+  const matching = `(SELECT *, ${flags} AS flags FROM (${measured})) WHERE true${hasWord.repeat(words.length)}`;
+  const parameters = [asJson(listed), from, to, id, user, ...words];
+  // The Jobs screen keeps asking for the count, which the index alone can give.
+  const counts = (words.length === 0 ? sources : [matching]).map(
+    (source) => `(SELECT count(*) FROM ${source})`,
+  );
+  const [counted] = sql.all<{ total: number }>(`SELECT ${counts.join(' + ')} AS total`, ...parameters);
   const order = `${ORDERS[sort] ?? sort} ${descending ? 'DESC' : 'ASC'} NULLS LAST, endedAt DESC, id`;
   const rows =
     limit === 0
       ? []
       : sql.all<Row>(
-          `SELECT * FROM ${matching} ORDER BY ${order} LIMIT ?7 OFFSET ?8`,
+          `SELECT * FROM ${matching} ORDER BY ${order} LIMIT ? OFFSET ?`,
           ...parameters,
           limit,
           offset,

@@ -19,6 +19,7 @@ const SOURCES: Partial<Record<ClusterRouteName, Source[]>> = {
   'rogues.trees': ['nodes'],
   'enforcement.outlook': ['nodes'],
   'policy.entries': ['nodes'],
+  'leftovers.list': ['nodes', 'schedulers'],
   'dashboard.figures': ['nodes'],
   'dashboard.cluster': ['nodes', 'schedulers'],
   'dashboard.users': ['nodes', 'schedulers'],

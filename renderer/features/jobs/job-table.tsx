@@ -43,7 +43,7 @@ export function JobTable({ user, maxRows }: { user?: string; maxRows?: number })
     ...query,
     sort: sort.column === 'endedAt' ? ('endedAt' as const) : query.sort,
   };
-  const ended = useQuery('history.jobs', { ...ofEnded, limit: isEnded ? SHOWN : 0 }, { intervalMs: 5000 });
+  const ended = useQuery('history.jobs', { ...ofEnded, limit: isEnded ? SHOWN : 0 }, { intervalMs: 10_000 });
   // If the history cannot be read, the scheduler's own list of ended jobs is still there.
   const recorded = isEnded ? ended.data : undefined;
 
