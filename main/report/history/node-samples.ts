@@ -1,7 +1,7 @@
 import { CONTAINER_FIGURES, inBaseUnit, listFigures, NODE_FIGURES } from '../../../shared/figures';
 import type { JudgedNode } from '../../fleet/judged-node';
 import type { LocalNode } from '../../fleet/shard-query';
-import { holdingsOf } from '../../fleet/trees/holdings';
+import { rogueHoldingsOf } from '../../fleet/trees/rogue-holdings';
 import type { ProcessTree } from '../../fleet/trees/rogue-trees';
 import type { MeasuredContainer } from '../../node/model/container-figures';
 import { scanProcesses } from '../../node/model/scan-processes';
@@ -27,14 +27,15 @@ function isNotable(container: MeasuredContainer): boolean {
   );
 }
 
-export function nodeSample({ host, state, snapshot, undecided, rogues, drained }: LocalNode): Sample {
+export function nodeSample(node: LocalNode): Sample {
+  const { host, state, snapshot, undecided, rogues, drained } = node;
   const figures: Sample['figures'] = {
     stale: Number(state === 'stale'),
     offline: Number(state === 'offline'),
     drained: Number(drained),
   };
   if (state === 'live' && snapshot) {
-    const held = holdingsOf(rogues);
+    const held = rogueHoldingsOf(node);
     for (const figure of RECORDED_OF_NODES)
       figures[figure.history ?? ''] = inBaseUnit(figure, snapshot.usage[figure.name]);
     figures.rogues = rogues.length;

@@ -3,7 +3,8 @@ import { groupBy } from '../../../shared/group-by';
 import { countJobs, type JobStage, type NodeReport, type SchedulerView } from '../../../shared/scheduler';
 import type { Figures } from '../../../shared/series';
 import type { Fleet } from '../../fleet/fleet';
-import { holdingsOf, sumHoldings } from '../../fleet/trees/holdings';
+import { sumHoldings } from '../../fleet/trees/holdings';
+import { rogueHoldingsOf } from '../../fleet/trees/rogue-holdings';
 import type { FleetUsage } from './container-usage';
 import { rackOf } from './dashboard-map';
 import { coresOf, sumKnown } from './dashboard-sums';
@@ -45,7 +46,7 @@ export function clusterFigures(
   const withRogues = live.filter(({ rogues }) => rogues.length > 0);
   // While nothing can be called rogue, a count of none would be a guess.
   const isKnown = withRogues.length > 0 || (live.length > 0 && canJudge(fleet));
-  const held = !isKnown ? null : sumHoldings(withRogues.map(({ rogues }) => holdingsOf(rogues)));
+  const held = !isKnown ? null : sumHoldings(withRogues.map(rogueHoldingsOf));
   return {
     runningJobs: count('running'),
     pendingJobs: count('pending'),
