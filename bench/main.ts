@@ -3,6 +3,7 @@ import { Argument, program } from 'commander';
 import { ensureDisplay } from '../scripts/setup/display';
 import { formatBytes } from '../shared/format';
 import { collector, crowded } from './collector';
+import { delay } from './delay';
 import { fanOut } from './fan-out';
 import { fleet, growth, site } from './fleet';
 import { latency } from './latency';
@@ -13,7 +14,7 @@ import { thisTree, treeAt } from './trees';
 import { soak, window } from './window';
 
 const COMPARED = { fleet, site, scan };
-const USUAL = { collector, crowded, 'fan-out': fanOut, latency, fleet, growth, scan, window };
+const USUAL = { collector, delay, crowded, 'fan-out': fanOut, latency, fleet, growth, scan, window };
 const BENCHMARKS: Record<string, Benchmark> = { ...USUAL, site, services, soak };
 
 program
