@@ -13,7 +13,7 @@ import { services } from './services';
 import { thisTree, treeAt } from './trees';
 import { soak, window } from './window';
 
-const COMPARED = { fleet, site, scan };
+const COMPARED = { collector, fleet, site, scan };
 const USUAL = { collector, delay, crowded, 'fan-out': fanOut, latency, fleet, growth, scan, window };
 const BENCHMARKS: Record<string, Benchmark> = { ...USUAL, site, services, soak };
 
