@@ -7,7 +7,13 @@ import { addFormatOptions, type FormatOptions } from '../format-options';
 import { examples } from '../help';
 import { moment, once } from '../option-parsers';
 import { print, printJson, warn } from '../output';
-import { type ClusterReport, hasRecord, shortfallOf, TABLE_NAMES, type TableName } from '../report/contents';
+import {
+  type ClusterReport,
+  knowsRogues,
+  shortfallOf,
+  TABLE_NAMES,
+  type TableName,
+} from '../report/contents';
 import { printReportCsv, reportLines } from '../report/text';
 import { addTargetOptions, clusterRequestOf, hasTargets, type TargetOptions } from '../targets';
 import { withCluster } from '../with-cluster';
@@ -67,7 +73,7 @@ async function readReports(options: ReportOptions, until: number): Promise<Clust
       process.exitCode = EXIT.incomplete;
     });
   }
-  return own.filter(hasRecord);
+  return own.filter((report) => knowsRogues(report) || report.allocations?.users.length);
 }
 
 async function savePage(file: string, reports: ClusterReport[]): Promise<void> {
@@ -89,8 +95,9 @@ async function showReport(options: ReportOptions): Promise<void> {
     print(reports.flatMap((report) => ['', ...reportLines(report, options.by)]).slice(1));
   if (options.csv)
     for (const report of reports) for (const note of shortfallOf(report)) warn(`${report.cluster}: ${note}`);
-  if (reports.length > 0) return;
-  warn('nothing was recorded in that period; history is kept while the console, watch or serve runs');
+  if (reports.some(knowsRogues)) return;
+  if (reports.length === 0)
+    warn('nothing was recorded in that period; history is kept while the console, watch or serve runs');
   process.exitCode = EXIT.incomplete;
 }
 

@@ -100,8 +100,8 @@ export function tablesOf({ users, nodes, allocations, trend = [], reaps }: Clust
   ].filter(({ rows }) => rows.length > 0);
 }
 
-export function hasRecord({ watchedSeconds, total, allocations, reaps }: ClusterReport): boolean {
-  return watchedSeconds > 0 || total.rogues > 0 || Boolean(allocations?.users.length || reaps?.reaps);
+export function knowsRogues({ watchedSeconds, total }: ClusterReport): boolean {
+  return watchedSeconds > 0 || total.rogues > 0;
 }
 
 export function periodOf({ since, until, watchedSeconds }: ClusterReport): string {
@@ -130,7 +130,8 @@ export function shortfallOf({
   return notes;
 }
 
-export function totalsOf({ total, watchedSeconds, reaps, allocations }: ClusterReport): string[] {
+export function totalsOf(report: ClusterReport): string[] {
+  const { total, reaps, allocations } = report;
   const hours = allocations?.total;
   const left = [
     [hours?.unusedCoreHours, hours?.allocatedCoreHours, 'core-hours'] as const,
@@ -140,7 +141,7 @@ export function totalsOf({ total, watchedSeconds, reaps, allocations }: ClusterR
     whole ? `${formatHours(part)} of ${formatHours(whole)} ${unit}` : [],
   );
   return [
-    watchedSeconds > 0 || total.rogues > 0
+    knowsRogues(report)
       ? `${plural(total.rogues, 'rogue')} held ${formatHours(total.coreHours)} core-hours`
       : 'What rogues held is not known',
     ...(reaps ? [`${plural(reaps.reaps, 'reap')} ended ${plural(reaps.reapedProcesses, 'process')}`] : []),

@@ -24,18 +24,9 @@ const ADDED = [
 /** One run of a job: a requeued one has another start. */
 export interface StoredJob
   extends
-    Pick<
+    Omit<
       EndedJob,
-      | 'id'
-      | 'scheduler'
-      | 'name'
-      | 'user'
-      | 'account'
-      | 'queue'
-      | 'state'
-      | 'nodeCount'
-      | 'peakBytes'
-      | 'oomKills'
+      'startedAt' | 'endedAt' | 'elapsedSeconds' | 'allocated' | 'usedCores' | 'usedGpus' | 'flags'
     >,
     Resources,
     Record<(typeof ADDED)[number], number> {
