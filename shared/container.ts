@@ -12,7 +12,9 @@ export type ContainerKind =
   | 'containerd'
   | 'lxc'
   | 'service'
-  | 'user';
+  | 'user'
+  // A cgroup of no known make. It is only charted: no process has it as its container, so no rule sees it.
+  | 'cgroup';
 
 export interface ContainerIdentity {
   /** Unique on its node. */

@@ -1,12 +1,20 @@
-import { formatBytes, formatCount, formatDecimal, formatDuration, formatPercent } from './format';
+import {
+  formatByteRate,
+  formatBytes,
+  formatCount,
+  formatDecimal,
+  formatDuration,
+  formatPercent,
+} from './format';
 
 // A figure is declared here, and measured in `main/node/model`. Its type, its place in the model, search, history,
 // tables and metrics all follow from its entry.
 
 export const UNIT_FORMATS = {
-  /** 100 is one busy core. */
+  /** 100 is one busy core or GPU, or all of the time. */
   percent: formatPercent,
   bytes: formatBytes,
+  bytesPerSecond: formatByteRate,
   seconds: formatDuration,
   count: formatCount,
   decimal: formatDecimal,
@@ -23,9 +31,9 @@ export interface Figure {
   search?: readonly [field: string, example: string];
   /** Its column in the table of its kind. With no width it is only exported. */
   column?: { width: number; sortKey?: string };
-  /** Its name in history. A percentage is kept there in cores. */
+  /** Its name in history. A percentage is kept there divided by 100. */
   history?: string;
-  /** Its name for Prometheus, and the help text. A percentage is given there in cores. */
+  /** Its name for Prometheus, and the help text. A percentage is given there divided by 100. */
   metric?: readonly [name: string, help: string];
 }
 
@@ -48,9 +56,10 @@ export const PROCESS_FIGURES = {
     column: { width: 68, sortKey: 'P' },
   },
   cpuSeconds: { label: 'CPU time', unit: 'seconds', always: true, search: ['time', 'time>10m'] },
-  // Of the two figures above, the part that its finished children used.
-  childCpuPercent: { label: 'Finished children', unit: 'percent' },
-  childCpuSeconds: { label: "Children's time", unit: 'seconds' },
+  // Part of `cpuPercent`.
+  childCpuPercent: { label: 'Finished children', unit: 'percent', search: ['childcpu', 'childcpu>50'] },
+  // Not part of `cpuSeconds`.
+  childCpuSeconds: { label: "Children's time", unit: 'seconds', search: ['childtime', 'childtime>1h'] },
   rssBytes: {
     label: 'Memory',
     unit: 'bytes',
@@ -76,6 +85,16 @@ export const CONTAINER_FIGURES = {
   memoryLimitBytes: { label: 'Limit', unit: 'bytes', column: { width: 76 } },
   swapBytes: { label: 'Swap', unit: 'bytes', column: { width: 76 }, history: 'swapBytes' },
   oomKills: { label: 'OOM kills', unit: 'count', column: { width: 86 } },
+  cpuStallPercent: { label: 'CPU wait', unit: 'percent', column: { width: 80 }, history: 'cpuStall' },
+  memoryStallPercent: {
+    label: 'Memory wait',
+    unit: 'percent',
+    column: { width: 100 },
+    history: 'memoryStall',
+  },
+  ioStallPercent: { label: 'I/O wait', unit: 'percent', column: { width: 74 }, history: 'ioStall' },
+  // Measured only while the node's disks are busy or waited for.
+  diskBytesPerSecond: { label: 'Disk', unit: 'bytesPerSecond', column: { width: 86 } },
   // Summed over the GPUs that its processes hold; 100 is one busy GPU.
   gpuPercent: { label: 'GPU', unit: 'percent', column: { width: 64 } },
   // The kernel's own peak, which counts page cache too.
@@ -113,6 +132,89 @@ export const NODE_FIGURES = {
     metric: ['node_memory_used_bytes', 'Memory in use on the node.'],
   },
   swapUsedBytes: { label: 'Swap', unit: 'bytes' },
+  cpuStallPercent: {
+    label: 'CPU wait',
+    unit: 'percent',
+    search: ['cpuwait', 'cpuwait>20'],
+    column: EXPORTED,
+    history: 'cpuStall',
+    metric: ['node_cpu_stall_ratio', 'Share of the last 10 s in which some task waited for CPU.'],
+  },
+  memoryStallPercent: {
+    label: 'Memory wait',
+    unit: 'percent',
+    search: ['memwait', 'memwait>10'],
+    column: EXPORTED,
+    history: 'memoryStall',
+    metric: ['node_memory_stall_ratio', 'Share of the last 10 s in which some task waited for memory.'],
+  },
+  ioStallPercent: {
+    label: 'I/O wait',
+    unit: 'percent',
+    search: ['iowait', 'iowait>10'],
+    column: EXPORTED,
+    history: 'ioStall',
+    metric: ['node_io_stall_ratio', 'Share of the last 10 s in which some task waited for I/O.'],
+  },
+  diskReadBytesPerSecond: {
+    label: 'Disk reads',
+    unit: 'bytesPerSecond',
+    search: ['reads', 'reads>100MiB'],
+    column: EXPORTED,
+    history: 'diskReads',
+    metric: ['node_disk_read_bytes_per_second', "Reads from the node's own disks."],
+  },
+  diskWriteBytesPerSecond: {
+    label: 'Disk writes',
+    unit: 'bytesPerSecond',
+    search: ['writes', 'writes>100MiB'],
+    column: EXPORTED,
+    history: 'diskWrites',
+    metric: ['node_disk_written_bytes_per_second', "Writes to the node's own disks."],
+  },
+  swapBytesPerSecond: {
+    label: 'Swapping',
+    unit: 'bytesPerSecond',
+    search: ['swapping', 'swapping>1MiB'],
+    column: EXPORTED,
+    history: 'swapping',
+    metric: ['node_swapped_bytes_per_second', 'Memory swapped in and out.'],
+  },
+  oomKills: {
+    label: 'OOM kills since boot',
+    unit: 'count',
+    search: ['ooms', 'ooms>0'],
+    column: EXPORTED,
+    history: 'oomKills',
+    metric: ['node_oom_kills', "Processes killed for lack of memory since the node's boot."],
+  },
+  stuckProcesses: {
+    label: 'Stuck',
+    unit: 'count',
+    search: ['stuck', 'stuck>0'],
+    column: EXPORTED,
+    history: 'stuck',
+    metric: ['node_stuck_processes', 'Processes that are stuck in the kernel.'],
+  },
+  fullestDiskPercent: {
+    label: 'Fullest disk',
+    unit: 'percent',
+    search: ['diskfull', 'diskfull>90'],
+    column: EXPORTED,
+    history: 'fullestDisk',
+    metric: [
+      'node_fullest_file_system_ratio',
+      'Used share of the space or inodes of the fullest local file system.',
+    ],
+  },
+  gpuPercent: {
+    label: 'GPU use',
+    unit: 'percent',
+    search: ['gpubusy', 'gpubusy<10'],
+    column: EXPORTED,
+    history: 'usedGpus',
+    metric: ['node_gpu_used', "Utilisation summed over the node's GPUs; 1 is one busy GPU."],
+  },
 } as const satisfies Declared;
 
 export type ProcessFigures = FigureValues<typeof PROCESS_FIGURES>;

@@ -32,6 +32,11 @@ export function formatBytes(bytes: number | null): string {
   return `${unit === 0 ? Math.round(value) : rounded(value)} ${BYTE_UNITS[unit]}`;
 }
 
+/** "40 MiB/s" */
+export function formatByteRate(bytes: number | null): string {
+  return bytes === null ? NOT_MEASURED : `${formatBytes(bytes)}/s`;
+}
+
 /** "0.4%", "180%". For CPU, 100 is one busy core. */
 export function formatPercent(percent: number | null): string {
   return percent === null ? NOT_MEASURED : `${rounded(percent)}%`;

@@ -1,4 +1,5 @@
 import type { FigureValues, NODE_FIGURES } from './figures';
+import type { Finding } from './finding';
 import type { InCluster } from './in-cluster';
 import type { Verdict } from './verdict';
 
@@ -36,6 +37,8 @@ export interface NodeSummary extends InCluster {
   /** Wall-clock milliseconds of the last frame. */
   sampledAt: number | null;
   usage: NodeUsage | null;
+  /** Why it is slow. Absent where nothing was found. */
+  findings?: Finding[] | undefined;
   counts: Record<Verdict, number>;
   /** The `unknown` processes that are so for another reason than their youth. */
   undecided: number;

@@ -36,7 +36,11 @@ const HINDERED: NodeOptions[] = [
     name: 'ldap',
     setup: `mv /usr/bin/getent /opt; ${script('/usr/bin/getent', 'until [ -e /run/up ]; do sleep 0.2; done; exec /opt/getent "$@"')}`,
   },
-  { name: 'nfs' },
+  {
+    name: 'nfs',
+    setup: `mount -t ramfs none /mnt; mkdir /mnt/below; mount -t tmpfs none /mnt/below
+      mv /usr/bin/stat /opt; ${script('/usr/bin/stat', 'if [ "$1" = -f ]; then sleep 8004; fi; exec /opt/stat "$@"')}`,
+  },
   { name: 'hidepid', setup: 'mount -o remount,hidepid=2 /proc' },
   // Without a boot id the collector falls back on ps, as it does on macOS.
   { name: 'psonly', setup: 'mount -t tmpfs none /proc/sys/kernel/random' },
@@ -49,7 +53,7 @@ const HINDERED: NodeOptions[] = [
     name: 'gpu',
     setup: script(
       '/usr/bin/nvidia-smi',
-      `case $1 in --query-gpu=*) echo 3, ${GPU};; *) until [ -e /run/apps ]; do sleep 0.2; done; cat /run/apps;; esac`,
+      `case $1 in --query-gpu=*) echo 3, ${GPU}, 87;; *) until [ -e /run/apps ]; do sleep 0.2; done; cat /run/apps;; esac`,
     ),
   },
 ];
@@ -112,6 +116,33 @@ describeLab('nodes as they come', () => {
     await expect.poll(readers).toHaveLength(1);
   });
 
+  it('finds the full file system, and touches none that is on or under another kind', async () => {
+    const texts = () =>
+      watched
+        .node('fulldisk')
+        .summary()
+        .findings?.map(({ text }) => text);
+    await expect.poll(texts).toContain('/tmp is 100% full, with 0 B left');
+    const asked = await waitFor('stat', () =>
+      lab
+        .node('nfs')
+        .processes()
+        .find(({ args }) => args.includes('stat -f')),
+    );
+    expect(asked.args).toContain(' /tmp');
+    expect(asked.args).not.toContain('/mnt');
+  });
+
+  it('judges and samples a node whose file systems do not answer', async () => {
+    await watched.node('nfs').refresh();
+    await framesPass('nfs');
+    expect(count('nfs', /stat -f/)).toBe(1);
+    expect(watched.node('nfs').summary()).toMatchObject({
+      state: 'live',
+      usage: { fullestDiskPercent: null },
+    });
+  });
+
   it('says that a node with hidepid is partly visible', async () => {
     await expect.poll(() => watched.node('hidepid').summary().partlyVisible).toMatch(/hidepid/);
     expect(watched.viewOf('hidepid', pids.get('hidepid')!)).toBeUndefined();
@@ -133,7 +164,8 @@ describeLab('nodes as they come', () => {
     await lab.node('gpu').run(`echo '${pid}, ${GPU}, 512' >/run/new; mv /run/new /run/apps`);
     await expect
       .poll(() => watched.viewOf('gpu', pid)?.gpus)
-      .toEqual([{ index: 3, uuid: GPU, memoryBytes: 512 * 2 ** 20 }]);
+      .toEqual([{ index: 3, uuid: GPU, memoryBytes: 512 * 2 ** 20, busyPercent: 87 }]);
+    await expect.poll(() => watched.node('gpu').summary().usage?.gpuPercent).toBe(87);
     await expect.poll(() => watched.node('gpu').summary().rogueHoldings.gpus).toBe(1);
   });
 

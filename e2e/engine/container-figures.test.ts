@@ -20,6 +20,11 @@ describeLab('container figures come', () => {
       return container?.cpuPercent && (container.memoryBytes ?? 0) >= 40 * MIB ? container : null;
     });
 
+  const viewOf = (name: string, id: string) => {
+    watched.node(name).attend();
+    return watched.node(name).snapshot?.containers.get(id);
+  };
+
   beforeAll(async () => {
     lab = await startLab({
       nodes: [
@@ -57,6 +62,46 @@ describeLab('container figures come', () => {
       oomKills: 0,
       sources: { cpu: 'cgroup-v1', memory: 'cgroup-v1' },
     });
+  });
+
+  it("for an OOM kill from the Slurm step's own v1 cgroup, and outlast that cgroup", async () => {
+    const node = lab.node('v1');
+    const job = '/slurm/uid_2001/job_7';
+    node.createCgroup(job, { memoryBytes: 64 * MIB });
+    await node.daemon('exec sleep 600', { user: 'u2001', cgroup: node.createCgroup(`${job}/step_batch`) });
+    const step = await node.daemon(
+      `perl -e 'vec($held, 200 * 2**20, 8) = 1 and $held =~ tr/\\0/x/'; exec sleep 601`,
+      {
+        user: 'u2001',
+        cgroup: node.createCgroup(`${job}/step_0`),
+      },
+    );
+    await expect.poll(() => viewOf('v1', 'slurm:7')).toMatchObject({ oomKills: 1, processCount: 2 });
+    expect(
+      watched
+        .node('v1')
+        .summary()
+        .findings?.map(({ text }) => text),
+    ).toContain('the kernel has killed 1 process of job 7 for lack of memory; its limit is 64 MiB');
+    await node.run(`kill ${step}; until rmdir /sys/fs/cgroup/memory${job}/step_0; do sleep 0.1; done`);
+    await expect.poll(() => viewOf('v1', 'slurm:7')).toMatchObject({ oomKills: 1, processCount: 1 });
+  });
+
+  it('for a cgroup of no known make, which changes no verdict', async () => {
+    const node = lab.node('v1');
+    const cgroup = node.createCgroup('/jobs/42', { cpuCores: 0.5, memoryBytes: 256 * MIB });
+    const pid = await node.daemon(WORK, { user: 'u2002', cgroup });
+    const outside = await node.daemon('exec sleep 602', { user: 'u2002' });
+    await expect.poll(() => viewOf('v1', 'cgroup:/jobs/42')?.cpuPercent).toBeGreaterThan(0);
+    expect(viewOf('v1', 'cgroup:/jobs/42')).toMatchObject({
+      name: '/jobs/42',
+      job: null,
+      cpuLimitCores: 0.5,
+      memoryLimitBytes: 256 * MIB,
+      sources: { cpu: 'cgroup-v1', memory: 'cgroup-v1' },
+    });
+    const { verdict, reason } = await watched.rogue('v1', outside);
+    await expect.poll(() => watched.viewOf('v1', pid)).toMatchObject({ verdict, reason, container: null });
   });
 
   it('each from its own source, where v2 has no memory controller', async () => {

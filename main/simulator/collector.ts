@@ -6,6 +6,7 @@ import { CGROUP_MOUNT } from './kernel-files';
 import { PAGE_BYTES, TICKS_PER_SECOND } from './machine';
 import type { StandIn } from './script-run';
 import type { SimulatedNode } from './simulated-node';
+import { diskLines, ioLines, waitLines } from './slowness-lookups';
 import { collectorWorkload } from './system-workload';
 
 function factsOf({ plan, machine }: SimulatedNode, shellPid: number): [FactKey, string | number][] {
@@ -72,6 +73,9 @@ const LOOKUPS: Record<LookupKind, (ids: string[], node: SimulatedNode) => string
   groups: namesOf,
   listed: listedNamesOf,
   gpus: (_, node) => gpuLines(node),
+  disks: (_, node) => diskLines(node),
+  io: ioLines,
+  waits: waitLines,
   privilege: () => ['root'],
   consoles: () => [],
   docker: () => [],

@@ -11,7 +11,44 @@ export const USER_SHARE = 0.96;
 
 const KERNEL_KIB = 3 * 2 ** 20;
 
+const DISK_MIB_PER_SECOND = 450;
+const SWAPPED_PAGES_PER_SECOND = 9000;
+
+/** Whatever is busy waits alike. */
+function pressure(
+  stallOf: (node: SimulatedNode, group: Cgroup) => number,
+): (group: Cgroup, node: SimulatedNode) => FileContent {
+  return (group, node) => {
+    const stall = stallOf(node, group);
+    const isBusy =
+      stall > 0 &&
+      [...node.machine.busy].some(
+        ({ cgroup, task, stopped }) =>
+          !stopped && (task.cores ?? 0) >= 0.5 && `${cgroup.path}/`.startsWith(posix.join(group.path, '/')),
+      );
+    const percent = (isBusy ? 100 * stall : 0).toFixed(2);
+    return { some: `avg10=${percent} avg60=${percent} avg300=${percent} total=0` };
+  };
+}
+
+const PRESSURES = {
+  cpu: pressure(({ machine }, { limits }) => Math.max(machine.cpuStall, limits?.starved ? 0.24 : 0)),
+  memory: pressure(({ machine }, { limits }) => (machine.isSwapping ? 0.38 : limits?.starved ? 0.12 : 0)),
+  io: pressure(({ machine }) => 0.5 * Math.min(1, machine.writesMiB / DISK_MIB_PER_SECOND)),
+};
+
 const PROC_FILES: Record<string, (node: SimulatedNode, all: Cgroup) => FileContent> = {
+  '/proc/uptime': ({ machine }) => `${machine.uptimeSeconds.toFixed(2)} 0.00`,
+  '/proc/pressure/cpu': (node, all) => PRESSURES.cpu(all, node),
+  '/proc/pressure/memory': (node, all) => PRESSURES.memory(all, node),
+  '/proc/pressure/io': (node, all) => PRESSURES.io(all, node),
+  '/proc/vmstat': ({ machine }) => ({
+    pgpgin: 0,
+    pgpgout: Math.floor(machine.writtenBytes / 1024 + 40 * machine.uptimeSeconds),
+    pswpin: Math.floor(machine.swappingSeconds * SWAPPED_PAGES_PER_SECOND),
+    pswpout: Math.floor(machine.swappingSeconds * SWAPPED_PAGES_PER_SECOND),
+    oom_kill: machine.starvedJobs,
+  }),
   '/proc/loadavg': ({ machine }) => {
     const load = machine.coresInUse.toFixed(2);
     return `${load} ${load} ${load} ${machine.busy.size}/${machine.processes.size} 1`;
@@ -43,6 +80,9 @@ const CGROUP_FILES: Record<string, (group: Cgroup, node: SimulatedNode) => FileC
     system_usec: Math.floor(cpuSeconds * (1 - USER_SHARE) * 1e6),
     throttled_usec: limits?.starved ? Math.floor((cpuSeconds / limits.cores) * 2e5) : 0,
   }),
+  'cpu.pressure': PRESSURES.cpu,
+  'memory.pressure': PRESSURES.memory,
+  'io.pressure': PRESSURES.io,
   'cpu.max': ({ limits }) => `${limits ? limits.cores * 100_000 : 'max'} 100000`,
   'cpuset.cpus.effective': ({ limits }, { plan }) => `0-${(limits ?? plan.partition).cores - 1}`,
   'memory.stat': ({ rssPages, cpuSeconds, limits }) => ({

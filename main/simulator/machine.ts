@@ -29,6 +29,7 @@ export interface SimulatedProcess {
   readonly startTicks: number;
   cpuSeconds: number;
   rssPages: number;
+  writtenBytes: number;
   stopped: boolean;
 }
 
@@ -41,15 +42,27 @@ export class Machine {
   /** Rises whenever a process starts, ends, stops or continues. */
   revision = 0;
   coresInUse = 0;
+  /** The share of its time that a busy process waits for a core. */
+  cpuStall = 0;
+  writesMiB = 0;
+  writtenBytes = 0;
+  swappingSeconds = 0;
+  /** Each has had one OOM kill. */
+  starvedJobs = 0;
   private nextPid = 1;
 
   constructor(
     readonly bootedAt: number,
     private now: number,
+    private readonly size = { cores: Infinity, memoryMiB: Infinity },
   ) {}
 
   get uptimeSeconds(): number {
     return (this.now - this.bootedAt) / 1000;
+  }
+
+  get isSwapping(): boolean {
+    return (this.cgroups.get('/')?.rssPages ?? 0) > this.size.memoryMiB * PAGES_PER_MIB;
   }
 
   start({ tasks, parent, startedAt, limits }: Workload): SimulatedProcess[] {
@@ -64,6 +77,7 @@ export class Machine {
     if (this.nextPid > 2) this.nextPid += 300 + (Math.floor(startedAt) % 700);
     for (const task of tasks) spawn(task, above, true);
     if (limits) this.cgroupAt(limits.path).limits = limits;
+    if (limits?.starved) this.starvedJobs++;
     return started;
   }
 
@@ -88,7 +102,10 @@ export class Machine {
     const seconds = (now - this.now) / 1000;
     if (seconds <= 0) return;
     this.now = now;
-    this.coresInUse = 0;
+    this.coresInUse = this.writesMiB = 0;
+    let wanted = 0;
+    for (const { task, stopped } of this.busy) wanted += stopped ? 0 : 0.93 * (task.cores ?? 0);
+    this.cpuStall = Math.max(0, 1 - (0.93 * this.size.cores) / wanted);
     for (const process of this.busy) {
       if (process.stopped) continue;
       const phase = now / 17_000 + process.session;
@@ -96,8 +113,13 @@ export class Machine {
         (process.task.cores ?? 0) * (0.93 + 0.05 * Math.sin(phase) + 0.02 * Math.sin(phase * 4.3));
       const pages = Math.round(pagesOf(process.task) * (0.98 + 0.02 * Math.sin(phase / 5)));
       this.coresInUse += cores;
-      this.charge(process, cores * seconds, pages - process.rssPages);
+      const { writesMiB = 0 } = process.task;
+      this.writesMiB += writesMiB;
+      process.writtenBytes += writesMiB * 2 ** 20 * seconds;
+      this.charge(process, cores * (1 - this.cpuStall) * seconds, pages - process.rssPages);
     }
+    if (this.isSwapping) this.swappingSeconds += seconds;
+    this.writtenBytes += this.writesMiB * 2 ** 20 * seconds;
   }
 
   private spawn(
@@ -119,6 +141,7 @@ export class Machine {
       startTicks: Math.floor(((at - this.bootedAt) / 1000) * TICKS_PER_SECOND),
       cpuSeconds: 0,
       rssPages: 0,
+      writtenBytes: 0,
       stopped: false,
     };
     this.processes.set(pid, process);

@@ -2,6 +2,7 @@ import { USERS } from './accounts';
 import type { BatchSystem, ScheduledNode } from './batch-system';
 import type { Random } from './random';
 import { HABITS, leftoverWorkload, type Habit } from './rogue-workloads';
+import { SLOWING_ROGUES } from './slow-nodes';
 import type { Workload } from './workload';
 
 const MINUTE_MS = 60_000;
@@ -27,6 +28,7 @@ export class RogueScenarios {
     this.arrivalGapMs = (3 * PASSING_LIFE_MS) / count;
     this.nextArrivalAt = now + this.arrivalGapMs / 4;
     for (let index = 0; index < count; index++) this.plant(now, true);
+    if (count > SLOWING_ROGUES.length) this.slowNodesDown(now);
   }
 
   on(node: ScheduledNode, now: number): Workload[] {
@@ -42,6 +44,30 @@ export class RogueScenarios {
     while (this.nextArrivalAt <= now) {
       this.plant(now, false);
       this.nextArrivalAt += this.arrivalGapMs * this.random.between(0.5, 1.5);
+    }
+  }
+
+  /** On the first nodes whose jobs will go on for a while. */
+  private slowNodesDown(now: number): void {
+    const isBusy = ({ running, partition }: ScheduledNode): boolean =>
+      [...running].reduce(
+        (sum, job) =>
+          sum +
+          (job.runSeconds * 1000 > now - (job.startedAt ?? now) + 20 * MINUTE_MS
+            ? job.cores * job.cpuShare
+            : 0),
+        0,
+      ) >=
+      0.4 * partition.cores;
+    const nodes = this.nodes.filter((node) => !this.planted.has(node) && isBusy(node));
+    for (const [index, rogue] of SLOWING_ROGUES.entries()) {
+      const node = nodes[index];
+      const user = USERS.slice(index).find(
+        (each) => ![...(node?.running ?? [])].some((job) => job.user === each),
+      );
+      if (!node || !user) return;
+      const workload = { startedAt: now - 40 * MINUTE_MS, tasks: [rogue(node.partition, user)] };
+      this.planted.set(node, [{ workload, endsAt: Infinity }]);
     }
   }
 

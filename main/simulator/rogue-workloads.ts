@@ -16,7 +16,7 @@ export type Habit = (setting: Setting) => Omit<Workload, 'startedAt'>;
 /** The device number of /dev/pts/0. */
 const PTS_0 = 136 << 8;
 
-function inSession({ uid }: Account, session: number): Pick<Task, 'uid' | 'cgroup'> {
+export function inSession({ uid }: Account, session: number): Pick<Task, 'uid' | 'cgroup'> {
   return { uid, cgroup: `/user.slice/user-${uid}.slice/session-${session}.scope` };
 }
 

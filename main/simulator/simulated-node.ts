@@ -29,7 +29,7 @@ export class SimulatedNode {
     now: number,
   ) {
     const bootedAt = now - random.between(3, 40) * DAY_MS;
-    this.machine = new Machine(bootedAt, now);
+    this.machine = new Machine(bootedAt, now, plan.partition);
     this.machine.start(bootWorkload(bootedAt));
     this.machine.start(servicesWorkload(bootedAt + 9000));
   }

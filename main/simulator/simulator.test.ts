@@ -38,7 +38,7 @@ describe('the demo, through the engine and with no policy file', () => {
   test('has rogues of every origin, and a node that is offline', async () => {
     const { rows } = await ask('rogues.trees');
     expect(new Set(rows.map(({ origin }) => origin.kind))).toEqual(
-      new Set(['multiplexer', 'ssh', 'editor', 'cron', 'container', 'job']),
+      new Set(['multiplexer', 'ssh', 'editor', 'cron', 'container', 'job', 'detached']),
     );
     expect(await ask('fleet.summary')).toMatchObject({
       states: { live: 83, offline: 1 },

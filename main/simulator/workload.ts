@@ -10,6 +10,12 @@ export interface Task {
   cores?: number;
   memoryMiB?: number;
   gpuIndex?: number;
+  /** A second. */
+  writesMiB?: number;
+  /** The file system that it has filled. */
+  fills?: string;
+  /** The kernel function that it never leaves. */
+  stuckIn?: string;
   ignoresTerm?: boolean;
   children?: Task[];
 }

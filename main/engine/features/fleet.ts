@@ -2,6 +2,7 @@ import pTimeout from 'p-timeout';
 import type { fleetRoutes } from '../../../shared/contract/fleet';
 import type { ClusterContext, Feature } from '../../cluster/context';
 import { fleetSummary } from '../../fleet/fleet-summary';
+import { nodesByName } from '../../fleet/nodes-named';
 import { gapsOf } from '../../report/views/gaps';
 import { containersQuery } from '../../report/views/recent-points';
 
@@ -10,9 +11,10 @@ export function fleetFeature({ fleet, cluster }: ClusterContext): Feature<typeof
     handlers: {
       'fleet.summary': () => fleetSummary(fleet),
       'fleet.nodes': () => [...fleet.nodes.values()].map((node) => node.summary()),
-      'fleet.node': async ({ name }) => {
-        const node = fleet.nodes.get(name);
-        if (!node) return null;
+      'fleet.node': async (input) => {
+        const [node, another] = nodesByName(fleet)(input.name);
+        if (!node || another) return null;
+        const { name } = node.host;
         const containers = (await node.ask(containersQuery, null)) ?? [];
         const { schedulers } = fleet;
         return {

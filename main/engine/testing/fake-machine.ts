@@ -10,6 +10,7 @@ import { bootWorkload, servicesWorkload } from '../../simulator/system-workload'
 import type { Task } from '../../simulator/workload';
 
 const HOUR_MS = 3_600_000;
+const SIZE = { cores: 8, gpus: 0, memoryMiB: 65_536 };
 
 export const uidOf = (user: string) => Number(user.slice(1));
 
@@ -93,7 +94,7 @@ export class FakeMachine {
   }
 
   private boot(at: number): Machine {
-    const kernel = new Machine(at, Date.now());
+    const kernel = new Machine(at, Date.now(), SIZE);
     kernel.start(bootWorkload(at));
     kernel.start(servicesWorkload(at));
     return kernel;
@@ -118,7 +119,7 @@ export class FakeMachine {
     });
     const plan = {
       name: this.hostname,
-      partition: { cores: 8, gpus: 0, memoryMiB: 65_536 },
+      partition: SIZE,
     } as ScheduledNode;
     const node = () => (kernel.runUntil(Date.now()), { machine: kernel, plan });
     const cluster = { node, now: () => Date.now() } as unknown as SimulatedCluster;

@@ -18,7 +18,7 @@ import type { FleetNode, Wanted } from '../fleet';
 import { processIdOf, processView } from '../node-views';
 import type { NodeQuery } from '../shard-query';
 import type { Assignment, NodeUpdate, ShardApi } from '../shard/protocol';
-import { holdingsOf } from '../trees/holdings';
+import { rogueHoldingsOf } from '../trees/rogue-holdings';
 import { mayHaveLogin, originOf } from '../trees/process-origin';
 import { NOTHING_WANTED, PublishedFrame } from './published-frame';
 import type { ShardSlot } from './shard-pool';
@@ -117,9 +117,10 @@ export class PublishedNode implements FleetNode {
       suggestedLoginNode: this.suggestedLoginNode,
       sampledAt: snapshot?.sampledAt ?? null,
       usage: snapshot?.usage ?? null,
+      ...(this.frame?.update.findings && { findings: this.frame.update.findings }),
       counts: this.frame?.update.counts ?? emptyCounts(),
       undecided: this.undecided,
-      rogueHoldings: holdingsOf(this.rogues),
+      rogueHoldings: rogueHoldingsOf(this),
     };
   }
 

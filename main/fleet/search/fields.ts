@@ -193,6 +193,7 @@ const host: Field = {
 const PARSERS: Record<Unit, (text: string) => number> = {
   percent: parsePercent,
   bytes: parseSize,
+  bytesPerSecond: (text) => parseSize(text.replace(/\/s$/, '')),
   seconds: parseSeconds,
   count: parseWhole,
   decimal: parseDecimal,

@@ -7,6 +7,7 @@ import type { Process } from '../../node/model/snapshot';
 import { plainFailureOf } from '../../node/transport/plain-failure';
 import type { Connection } from '../../node/transport/transport';
 import { readSigns } from '../../schedulers/detect';
+import { NodeFindings } from '../findings';
 import type { Wanted } from '../fleet';
 import type { NodeVerdicts } from '../watch/node-verdicts';
 import type { ReconnectingNode } from '../watch/reconnecting-node';
@@ -23,6 +24,7 @@ export class NodePublisher {
   private traced = new Set<Process>();
   private link: { model: NodeModel; facts: LinkFacts; partlyVisible: string | null; signsAt: number } | null =
     null;
+  private findings: NodeFindings | null = null;
   private shown: { basis: unknown[]; processes: TrackedProcess[] } | null = null;
 
   constructor(
@@ -46,7 +48,7 @@ export class NodePublisher {
     const update: NodeUpdate = { id: this.assignment.id, state };
     if (failure) update.failure = plainFailureOf(failure);
     if (!snapshot || !verdicts || !connection) {
-      this.link = this.shown = null;
+      this.link = this.shown = this.findings = null;
       return update;
     }
     const link = this.changedLink(snapshot, connection);
@@ -97,6 +99,9 @@ export class NodePublisher {
     };
     const { overLimitSince } = verdicts.carried;
     if (overLimitSince.size > 0) frame.overLimitSince = overLimitSince;
+    if (this.findings?.model !== model) this.findings = new NodeFindings(model);
+    const findings = this.findings.update(verdicts.judgements);
+    if (findings.length > 0) frame.findings = findings;
     const excerpt = this.excerpt(model, verdicts);
     if (excerpt) frame.excerpt = excerpt;
     return frame;

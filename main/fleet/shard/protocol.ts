@@ -1,4 +1,5 @@
 import type { Origin } from '../../../shared/contract/rogues';
+import type { Finding } from '../../../shared/finding';
 import type { Host } from '../../../shared/host';
 import type { NodeState } from '../../../shared/node';
 import type { Ask } from '../../../shared/prompt';
@@ -80,6 +81,7 @@ export interface FrameUpdate extends Pick<
   evidenceSerial: number;
   /** Absent where empty, as for most nodes. */
   overLimitSince?: JudgingInput['overLimitSince'];
+  findings?: Finding[];
   excerpt?: Excerpt;
 }
 

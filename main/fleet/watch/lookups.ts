@@ -7,6 +7,7 @@ import { usersNamedIn } from '../../rules/owners';
 import { ArgsLookup } from './args-lookup';
 import { ListedNamesLookup } from './listed-names-lookup';
 import { RuntimeLookups } from './runtime-lookups';
+import { SLOWNESS_KINDS, SlownessLookups } from './slowness-lookups';
 
 const GPU_EVERY_MS = 30_000;
 const NAMELESS_EVERY_MS = 60_000;
@@ -33,6 +34,7 @@ export class Lookups {
   private readonly args: ArgsLookup;
   private readonly listed: ListedNamesLookup;
   private readonly runtimes: RuntimeLookups;
+  private readonly slowness: SlownessLookups;
   private readonly running = new Set<LookupKind>();
   private readonly lastAsked = new Map<LookupKind, number>();
   private readonly namedAt = { users: -1, groups: -1 };
@@ -44,15 +46,22 @@ export class Lookups {
     this.args = new ArgsLookup(link, model, () => this.onAnswer());
     this.runtimes = new RuntimeLookups(link, model, () => this.onAnswer());
     this.listed = new ListedNamesLookup(model, (keys, apply) => this.ask('listed', keys, apply));
+    this.slowness = new SlownessLookups(model, this.running, (kind, keys, apply) =>
+      this.ask(kind, keys, (lines) => {
+        apply(lines);
+        model.containerTable.answers.revision++;
+      }),
+    );
   }
 
+  /** A hung disk must delay no scan, so what only explains slowness does not count. */
   get busy(): boolean {
-    return this.args.busy || this.runtimes.busy || this.running.size > 0;
+    return this.args.busy || this.runtimes.busy || this.runsOtherThan(SLOWNESS_KINDS);
   }
 
   /** Whether an answer is due that a verdict or a reap needs. */
   get bearOnVerdicts(): boolean {
-    return this.args.busy || this.running.size > Number(this.running.has('gpus'));
+    return this.args.busy || this.runsOtherThan([...SLOWNESS_KINDS, 'gpus']);
   }
 
   start(policy: Policy, wantsPrivilege: boolean): void {
@@ -62,8 +71,12 @@ export class Lookups {
     this.askNames('users', this.model.userNames, () => usersNamedIn(policy));
     this.askConsoles();
     this.runtimes.start();
+    this.slowness.start();
     const { groups } = policy.exempt;
     if (groups.size > 0) this.askNames('groups', this.model.groupNames, () => [...groups]);
+    // A driver that hangs says nothing of how busy its GPUs are now.
+    if (this.running.has('gpus') && this.model.receivedAt - (this.lastAsked.get('gpus') ?? 0) > GPU_EVERY_MS)
+      this.model.containerTable.answers.gpus = null;
     if (facts.tools.includes('nvidia-smi') && this.isDue('gpus', GPU_EVERY_MS)) this.askGpus();
     if (wantsPrivilege && (privilege ?? 'none') === 'none' && this.isDue('privilege', PRIVILEGE_RETRY_MS)) {
       this.ask('privilege', [], ([answer]) => (this.model.privilege = answer === 'sudo' ? 'sudo' : 'none'));
@@ -79,6 +92,10 @@ export class Lookups {
     if (this.model.privilege !== 'none') return;
     this.model.privilege = null;
     this.lastAsked.delete('privilege');
+  }
+
+  private runsOtherThan(kinds: readonly LookupKind[]): boolean {
+    return [...this.running].some((kind) => !kinds.includes(kind));
   }
 
   private isDue(kind: LookupKind, everyMs: number): boolean {

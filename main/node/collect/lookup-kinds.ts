@@ -11,6 +11,9 @@
  * | `groups`    | gids      | `GID NAME`, likewise                                         |
  * | `listed`    | KIND:NAME | `INDEX ID NAME`, for each user, group or program that exists |
  * | `gpus`      |           | `gpu INDEX, UUID, PERCENT` and `app PID, UUID, MIB`          |
+ * | `disks`     |           | `ID BLOCK_SIZE BLOCKS FREE AVAILABLE INODES FREE PATH`       |
+ * | `io`        | files     | `FILE:LINE`, for the uptime and each count of disk traffic   |
+ * | `waits`     | PIDs      | `PID FUNCTION`, from wchan                                   |
  * | `privilege` |           | `root`, `sudo` or `none`                                     |
  * | `consoles`  | uids      | `UID`, for those that may kill as root with no password      |
  * | `docker`    | UID, ids  | `ID NAMES "OWNER" "USER"` with tabs between, or `refused`    |
@@ -22,6 +25,9 @@ export type LookupKind =
   | 'groups'
   | 'listed'
   | 'gpus'
+  | 'disks'
+  | 'io'
+  | 'waits'
   | 'privilege'
   | 'consoles'
   | 'docker'

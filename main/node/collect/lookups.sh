@@ -38,6 +38,37 @@ gpus() {
   nvidia-smi --query-compute-apps=pid,gpu_uuid,used_memory --format=csv,noheader,nounits | sed 's/^/app /'
 }
 
+# Only file systems on the node itself are touched, and none that lies on or under another kind, such as NFS.
+disks() {
+  $awk '
+    $3 == "rootfs" { next }
+    $3 !~ /^(ext[234]|xfs|btrfs|zfs|f2fs|vfat|overlay|tmpfs|devtmpfs)$/ { if ($2 != "/") other[$2 "/"] = 1; else remote_root = 1; next }
+    $4 ~ /^rw/ && $3 != "devtmpfs" && ($3 != "overlay" || $2 == "/") && $2 !~ /\\|^\/run\/.|^\/var\/lib\/(kubelet|docker)\/./ { own[++count] = $2 }
+    END {
+      for (i = 1; i <= count && shown < 100; i++) {
+        is_safe = !(remote_root && own[i] == "/")
+        for (point in other) if (index(own[i] "/", point) == 1) is_safe = 0
+        if (is_safe) { print own[i]; shown++ }
+      }
+    }' self/mounts | {
+    set --
+    while read -r point; do set -- "$@" "$point"; done
+    stat -f -c '%i %S %b %f %a %c %d %n' "$@"
+  }
+}
+
+io() {
+  grep -sHE '^((read|write)_bytes:|(file|total)_(dirty|writeback)) |rbytes=|^[0-9]+\.[0-9]+ ' uptime "$@"
+}
+
+waits() {
+  for pid; do
+    place=
+    read -r place <"$pid/wchan"
+    printf '%s\n' "$pid $place"
+  done
+}
+
 # Listing first keeps an account without the right out of sudo's incident log.
 privilege() {
   if sudo -n -l kill -0 $$ && sudo -n kill -0 $$; then echo sudo >&3; else echo none >&3; fi 3>&1 >/dev/null
@@ -90,7 +121,7 @@ lookup() {
       users) names passwd "$@" ;;
       groups) names group "$@" ;;
       docker) docker_names "$@" ;;
-      listed | gpus | privilege | consoles | starters) $kind "$@" ;;
+      listed | gpus | disks | io | waits | privilege | consoles | starters) $kind "$@" ;;
     esac | while IFS= read -r line; do printf '%s\n' "$marker $kind $job $line"; done
   fi 2>/dev/null
   echo "$marker done $job $?"

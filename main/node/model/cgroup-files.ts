@@ -14,6 +14,7 @@ const fast = (controller: string, name: string, ...keys: string[]): CgroupFile =
   keys,
   pace: 'fast',
 });
+const shown = (...file: Parameters<typeof fast>): CgroupFile => ({ ...fast(...file), pace: 'shown' });
 const slow = (...file: Parameters<typeof fast>): CgroupFile => ({ ...fast(...file), pace: 'slow' });
 
 /** Only what the live charts show is read with every sample. */
@@ -22,18 +23,21 @@ const CGROUP_FILES = {
   v2Cpu: slow(UNIFIED, 'cpu.stat', 'user_usec', 'system_usec', 'throttled_usec'),
   v2Quota: slow(UNIFIED, 'cpu.max'),
   v2Cpus: slow(UNIFIED, 'cpuset.cpus.effective'),
-  v2Memory: fast(UNIFIED, 'memory.stat', 'anon', 'shmem', 'file', 'pgmajfault'),
+  v2Memory: shown(UNIFIED, 'memory.stat', 'anon', 'shmem', 'file', 'pgmajfault'),
   v2Swap: slow(UNIFIED, 'memory.swap.current'),
   v2MemoryLimit: slow(UNIFIED, 'memory.max'),
   v2Peak: slow(UNIFIED, 'memory.peak'),
   v2Oom: slow(UNIFIED, 'memory.events', 'oom_kill'),
+  cpuPressure: slow(UNIFIED, 'cpu.pressure', 'some'),
+  memoryPressure: slow(UNIFIED, 'memory.pressure', 'some'),
+  ioPressure: slow(UNIFIED, 'io.pressure', 'some'),
   v1Usage: fast('cpuacct', 'cpuacct.usage'),
   v1Cpu: slow('cpuacct', 'cpuacct.stat', 'user', 'system'),
   v1Throttling: slow('cpu', 'cpu.stat', 'throttled_time'),
   v1Quota: slow('cpu', 'cpu.cfs_quota_us'),
   v1Period: slow('cpu', 'cpu.cfs_period_us'),
   v1Cpus: slow('cpuset', 'cpuset.cpus'),
-  v1Memory: fast(
+  v1Memory: shown(
     'memory',
     'memory.stat',
     'total_rss',
@@ -48,7 +52,11 @@ const CGROUP_FILES = {
 };
 export type CgroupFileName = keyof typeof CGROUP_FILES;
 
-function folderOf(controller: string, cgroup: string | undefined, mounts: readonly Mount[]): string | null {
+export function folderOf(
+  controller: string,
+  cgroup: string | undefined,
+  mounts: readonly Mount[],
+): string | null {
   if (cgroup === undefined || cgroup.split('/').includes('..')) return null;
   const mount = mounts.findLast(
     ({ type, options, root }) =>
@@ -66,7 +74,9 @@ export function cgroupWatches(
   // A controller serves one hierarchy, so a hybrid node's v2 folders lack the files of those that v1 has.
   const v1Controllers = mounts.flatMap(({ type, options }) => (type === 'cgroup' ? options : []));
   const isRedundantInV2 = (name: string): boolean =>
-    name === 'cpu.stat' ? paths.has('cpuacct') : v1Controllers.includes(name.slice(0, name.indexOf('.')));
+    name === 'cpu.stat'
+      ? paths.has('cpuacct')
+      : !name.endsWith('.pressure') && v1Controllers.includes(name.slice(0, name.indexOf('.')));
 
   const watches = new Map<CgroupFileName, FileWatch>();
   for (const [key, { controller, name, keys, pace }] of Object.entries(CGROUP_FILES)) {

@@ -7,12 +7,17 @@ import {
 } from '../../../shared/figures';
 import { countCpus } from '../parse/cpu-list';
 import { parseNumber, sumOfBoth } from '../parse/numbers';
+import { parseStall } from '../parse/pressure';
 import type { CgroupFileName } from './cgroup-files';
+import type { ContainerOoms } from './container-ooms';
+import type { LookupAnswers } from './lookup-answers';
 import type { Process } from './snapshot';
 
 /** A container whose figures are worked out one by one, as they are asked for. */
 export interface MeasuredContainer {
   readonly identity: ContainerIdentity;
+  readonly members: readonly Process[];
+  readonly ooms: Pick<ContainerOoms, 'roseAt'>;
   figure(name: ContainerFigure): number | null;
 }
 
@@ -21,7 +26,8 @@ export interface FigureInputs {
   readonly members: readonly Process[];
   readonly cgroupCpuPercent: number | null;
   readonly ticksPerSecond: number;
-  readonly knowsGpus: boolean;
+  readonly answers: LookupAnswers;
+  readonly ooms: ContainerOoms;
   /** One value of one of its files, as last read. */
   read(file: CgroupFileName, index?: number): string | undefined;
 }
@@ -78,6 +84,7 @@ const CGROUP_SOURCES = {
 export const cgroupCpuSeconds = either(...CGROUP_SOURCES.cpu);
 const processesCpuPercent = total(({ cpuPercent }) => cpuPercent);
 const processesVirtualBytes = total(({ virtualBytes }) => virtualBytes);
+const ownOomKills = either(at('v2Oom'), at('v1Oom'));
 const memoryLimit = either(at('v2MemoryLimit'), at('v1MemoryLimit'));
 
 function cpuLimitCores(inputs: FigureInputs): number | null {
@@ -93,8 +100,8 @@ function cpuLimitCores(inputs: FigureInputs): number | null {
   return Number.isFinite(cores) ? cores : null;
 }
 
-function gpuPercent({ members, knowsGpus }: FigureInputs): number | null {
-  if (!knowsGpus) return null;
+function gpuPercent({ members, answers }: FigureInputs): number | null {
+  if (answers.gpus === null) return null;
   const held = new Map(members.flatMap(({ gpus }) => gpus.map((gpu) => [gpu.uuid, gpu.busyPercent ?? null])));
   return [...held.values()].reduce(sumOfBoth, 0);
 }
@@ -125,7 +132,18 @@ export const CONTAINER_MEASURES: Record<ContainerFigure, Measure> = {
     either(at('v2Memory', 3), at('v1Memory', 3)),
     total(({ majorFaults }) => majorFaults),
   ),
-  oomKills: either(at('v2Oom'), at('v1Oom')),
+  oomKills(inputs) {
+    const own = ownOomKills(inputs);
+    return own === null ? null : inputs.ooms.total(own);
+  },
+  cpuStallPercent: (inputs) => parseStall(inputs.read('cpuPressure')),
+  memoryStallPercent: (inputs) => parseStall(inputs.read('memoryPressure')),
+  ioStallPercent: (inputs) => parseStall(inputs.read('ioPressure')),
+  diskBytesPerSecond(inputs) {
+    const use = inputs.answers.diskUse;
+    const ofProcesses = total((process) => use?.processes.get(process) ?? 0);
+    return use?.containers.get(inputs.identity.id) ?? (use?.complete ? ofProcesses(inputs) : null);
+  },
   peakMemoryBytes: either(at('v2Peak'), at('v1Peak')),
   gpuPercent,
   cpuLimitCores,

@@ -2,8 +2,9 @@ import type { ContainerIdentity, ContainerView } from '../../../shared/container
 import type { ContainerFigure } from '../../../shared/figures';
 import { MAX_WATCHED_CONTAINERS } from '../collect/limits';
 import type { CollectorFacts } from '../parse/facts';
+import { UNIFIED } from '../parse/proc-cgroup';
 import { inherited } from './ancestry';
-import { type CgroupFileName, cgroupWatches } from './cgroup-files';
+import { type CgroupFileName, cgroupWatches, folderOf } from './cgroup-files';
 import {
   cgroupCpuSeconds,
   CONTAINER_MEASURES,
@@ -18,24 +19,28 @@ import {
   type RuntimeContainer,
   runtimeContainerOf,
 } from './container-names';
+import { ContainerOoms } from './container-ooms';
 import { LookupAnswers } from './lookup-answers';
-import { isSystemdUnit } from './placement';
+import { isSystemdUnit, type Placement } from './placement';
 import type { TrackedProcess } from './process-columns';
 import { CpuRate } from './rate';
 import type { WatchedFile, WatchedFiles } from './watched-files';
 
+const MAX_PLAIN_CGROUPS = 64;
+
 class Container implements MeasuredContainer, FigureInputs {
   readonly runtime: RuntimeContainer | null;
   readonly members: TrackedProcess[] = [];
-  /** How many hierarchies its files come from; a starting job enters them one by one. */
-  hierarchies = 0;
+  /** By controller, the cgroups that its files come from; a starting job enters them one by one. */
+  paths: ReadonlyMap<string, string> = new Map();
   files = new Map<CgroupFileName, WatchedFile>();
   rate: CpuRate | null = null;
 
   constructor(
     public identity: ContainerIdentity,
     readonly ticksPerSecond: number,
-    private readonly answers: LookupAnswers,
+    readonly answers: LookupAnswers,
+    readonly ooms: ContainerOoms,
   ) {
     this.runtime = runtimeContainerOf(identity);
   }
@@ -44,8 +49,8 @@ class Container implements MeasuredContainer, FigureInputs {
     return this.rate?.percent ?? null;
   }
 
-  get knowsGpus(): boolean {
-    return this.answers.gpus !== null;
+  get hasReachedMemoryLimit(): boolean {
+    return (this.figure('peakMemoryBytes') ?? 0) >= 0.98 * (this.figure('memoryLimitBytes') ?? Infinity);
   }
 
   read(file: CgroupFileName, index = 0): string | undefined {
@@ -87,6 +92,8 @@ export class ContainerTable {
   readonly answers = new LookupAnswers();
   readonly runtimeContainers = new Set<RuntimeContainer>();
   private readonly containers = new Map<string, Container>();
+  private plainCount = 0;
+  private oneEndedAtItsLimit = false;
 
   constructor(
     private readonly facts: CollectorFacts,
@@ -107,6 +114,9 @@ export class ContainerTable {
         continue;
       }
       if (container.runtime) this.runtimeContainers.delete(container.runtime);
+      if (container.identity.kind === 'cgroup') this.plainCount--;
+      this.oneEndedAtItsLimit ||= container.hasReachedMemoryLimit;
+      container.ooms.close();
       this.unwatch(container);
       this.containers.delete(id);
     }
@@ -118,6 +128,34 @@ export class ContainerTable {
       if (cpuSeconds === null) container.rate = null;
       else (container.rate ??= new CpuRate(cpuSeconds, uptime)).advance(cpuSeconds, uptime, minRateWindow);
     }
+  }
+
+  /**
+   * After a slow reading, in which the node's own count rose by `kills`. A step's count goes with its cgroup, so the
+   * kills that no cgroup shows are those of the one container that has both reached its limit and lost a step.
+   */
+  reviewOomKills(kills: number, uptime: number): void {
+    const containers = [...this.containers.values()];
+    let unexplained = kills;
+    for (const container of containers) {
+      const total = container.figure('oomKills');
+      if (total !== null) unexplained -= container.ooms.review(total, uptime);
+    }
+    const [suspect, another] = containers.filter((each) => each.ooms.lostInner && each.hasReachedMemoryLimit);
+    if (unexplained > 0 && !another && !this.oneEndedAtItsLimit) suspect?.ooms.add(unexplained, uptime);
+    this.oneEndedAtItsLimit = false;
+  }
+
+  /** The files that may tell what a container does to the disks. */
+  diskFilesOf(id: string): string[] {
+    const paths = this.containers.get(id)?.paths;
+    const [unified, memory] = [UNIFIED, 'memory'].map((name) =>
+      folderOf(name, paths?.get(name), this.facts.mounts),
+    );
+    return [
+      unified && `${unified}/io.stat`,
+      (memory ?? unified) && `${memory ?? unified}/memory.stat`,
+    ].filter((path) => typeof path === 'string');
   }
 
   get measured(): MeasuredContainer[] {
@@ -148,19 +186,47 @@ export class ContainerTable {
     if (apptainer && identity?.kind === 'user' && identity.ownerUid === apptainer.ownerUid)
       identity = apptainer;
     process.container = identity;
+    if (placement?.plain && (!identity || isSystemdUnit(identity.kind))) this.chart(process, placement.plain);
     if (!identity) return;
     const container = this.containers.get(identity.id) ?? this.add(identity);
     container.members.push(process);
-    if (identity !== placed || !placement || placement.paths.size <= container.hierarchies) return;
-    if (this.containers.size > MAX_WATCHED_CONTAINERS) return;
+    if (identity !== placed || !placement || this.containers.size - this.plainCount > MAX_WATCHED_CONTAINERS)
+      return;
+    this.watch(container, placement.paths);
+    if (placement.innerMemoryCgroup !== null)
+      container.ooms.follow(placement.innerMemoryCgroup, this.oomFileOf);
+  }
+
+  private readonly oomFileOf = (cgroup: string): string | undefined =>
+    cgroupWatches(new Map([['memory', cgroup]]), this.facts.mounts).get('v1Oom')?.path;
+
+  /** The process is not told, so that no verdict can rest on it. */
+  private chart(process: TrackedProcess, { identity, paths }: NonNullable<Placement['plain']>): void {
+    let container = this.containers.get(identity.id);
+    if (!container) {
+      if (this.plainCount >= MAX_PLAIN_CGROUPS) return;
+      this.plainCount++;
+      container = this.add(identity);
+    }
+    container.members.push(process);
+    this.watch(container, paths);
+  }
+
+  private watch(container: Container, paths: ReadonlyMap<string, string>): void {
+    if (paths.size <= container.paths.size) return;
     this.unwatch(container);
-    container.hierarchies = placement.paths.size;
-    for (const [name, watch] of cgroupWatches(placement.paths, this.facts.mounts))
+    container.paths = paths;
+    for (const [name, watch] of cgroupWatches(paths, this.facts.mounts))
       container.files.set(name, this.files.watch(watch));
   }
 
   private add(identity: ContainerIdentity): Container {
-    const container = new Container(identity, this.facts.ticksPerSecond, this.answers);
+    const container = new Container(
+      identity,
+      this.facts.ticksPerSecond,
+      this.answers,
+      new ContainerOoms(this.files),
+    );
     this.containers.set(identity.id, container);
     if (container.runtime) this.runtimeContainers.add(container.runtime);
     return container;

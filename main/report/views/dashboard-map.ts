@@ -1,4 +1,5 @@
 import type { MapNode } from '../../../shared/contract/dashboard';
+import { worstStall } from '../../../shared/node-health';
 import type { Fleet, FleetNode } from '../../fleet/fleet';
 import { coresOf, percentOf } from './dashboard-sums';
 
@@ -19,6 +20,7 @@ function mapNodeOf(fleet: Fleet, node: FleetNode): MapNode {
     uncertain: partlyVisible !== null || undecided > 0,
     cpuPercent: percentOf(coresOf(usage?.cpuPercent), usage?.cores),
     memoryPercent: percentOf(usage?.memoryUsedBytes, usage?.memoryTotalBytes),
+    stallPercent: worstStall(usage?.cpuStallPercent, usage?.memoryStallPercent, usage?.ioStallPercent),
     rogues: node.snapshot === null ? null : node.rogues.length,
   };
 }

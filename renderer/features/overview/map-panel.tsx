@@ -22,6 +22,7 @@ const COLOURINGS: { value: Colouring; label: string }[] = [
   { value: 'rogues', label: 'Rogues' },
   { value: 'cpu', label: 'CPU' },
   { value: 'memory', label: 'Memory' },
+  { value: 'waiting', label: 'Waiting' },
   { value: 'state', label: 'State' },
 ];
 

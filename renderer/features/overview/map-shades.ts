@@ -1,7 +1,7 @@
 import type { MapNode } from '../../../shared/contract/dashboard';
 import { plural } from '../../../shared/format';
 
-export type Colouring = 'rogues' | 'cpu' | 'memory' | 'state';
+export type Colouring = 'rogues' | 'cpu' | 'memory' | 'waiting' | 'state';
 
 /** Each has its look in the style sheet. */
 export type Shade = MapNode['state'] | 'rogue' | 'uncertain' | 'clear' | 'drained' | `level-${number}`;
@@ -23,10 +23,12 @@ export const LEGENDS: Record<Colouring, [Shade, string][]> = {
   rogues: [['rogue', 'Rogues'], ['uncertain', 'Not fully known'], ['clear', 'Clear'], ...NOT_LIVE],
   cpu: [...LEVELS, ...NOT_LIVE],
   memory: [...LEVELS, ...NOT_LIVE],
+  waiting: [...LEVELS, ...NOT_LIVE],
   state: [['live', 'Live'], ['drained', 'Drained'], ...NOT_LIVE],
 };
 
 function percentShown(node: MapNode, colouring: Colouring): number | null {
+  if (colouring === 'waiting') return node.stallPercent ?? null;
   return colouring === 'cpu' ? node.cpuPercent : node.memoryPercent;
 }
 
@@ -47,7 +49,15 @@ export function markOf(node: MapNode, colouring: Colouring): string {
   return String(percentShown(node, colouring) ?? '');
 }
 
-export function factsOf({ state, drained, rogues, uncertain, cpuPercent, memoryPercent }: MapNode): string[] {
+export function factsOf({
+  state,
+  drained,
+  rogues,
+  uncertain,
+  cpuPercent,
+  memoryPercent,
+  stallPercent,
+}: MapNode): string[] {
   return [
     state === 'connecting' ? 'no data' : state,
     drained && 'drained',
@@ -55,6 +65,7 @@ export function factsOf({ state, drained, rogues, uncertain, cpuPercent, memoryP
     uncertain && 'not fully known',
     cpuPercent !== null && `CPU ${cpuPercent}%`,
     memoryPercent !== null && `memory ${memoryPercent}%`,
+    (stallPercent ?? 0) > 0 && `work waits ${stallPercent}% of the time`,
   ].filter((fact) => typeof fact === 'string');
 }
 

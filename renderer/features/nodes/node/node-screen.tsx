@@ -21,6 +21,7 @@ import { placesOf } from '../node-columns';
 import { ContainerCharts } from './container-charts';
 import { ContainerTable } from './container-table';
 import { JobTable } from './job-table';
+import { NodeFindings } from './node-findings';
 import { NodeNotices } from './node-notices';
 import { NodeProcesses, prefetchProcesses } from './node-processes';
 import { NodeUsage } from './node-usage';
@@ -43,6 +44,7 @@ function LiveNode({ detail, stale, tab }: { detail: NodeDetail; stale: boolean; 
   return (
     <>
       <NodeNotices detail={detail} />
+      {summary.sampledAt !== null && <NodeFindings summary={summary} stale={stale} />}
       {summary.sampledAt !== null && (
         <div className={summary.state === 'live' ? 'node-figures' : 'node-figures stale'}>
           <NodeUsage detail={detail} />

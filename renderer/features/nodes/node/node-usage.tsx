@@ -1,5 +1,6 @@
 import type { ReactElement, ReactNode } from 'react';
 import type { NodeDetail } from '../../../../shared/contract/fleet';
+import { inBaseUnit, NODE_FIGURES } from '../../../../shared/figures';
 import { formatBytes, formatCount, formatDecimal, NOT_MEASURED } from '../../../../shared/format';
 import { Badge } from '../../../ui/badge';
 import { Panel } from '../../../ui/panel';
@@ -24,6 +25,7 @@ export function NodeUsage({
 }): ReactElement {
   const { usage } = summary;
   const jobsSeen = usage && new Set(containers.flatMap(({ job }) => job ?? [])).size;
+  const busyGpus = inBaseUnit(NODE_FIGURES.gpuPercent, usage?.gpuPercent);
   const rows: [name: string, measured: ReactNode, allocated: ReactNode][] = [
     [
       'Cores',
@@ -37,7 +39,11 @@ export function NodeUsage({
     ],
     ['Jobs', formatCount(jobsSeen), formatCount(jobs.filter(({ phase }) => phase === 'live').length)],
     report?.total.gpus
-      ? ['GPUs', null, share(report.allocated.gpus, report.total.gpus, formatCount)]
+      ? [
+          'GPUs',
+          share(busyGpus, report.total.gpus, formatDecimal),
+          share(report.allocated.gpus, report.total.gpus, formatCount),
+        ]
       : ['Swap', formatBytes(usage?.swapUsedBytes ?? null), null],
     ['Load', formatDecimal(usage?.load ?? null), null],
   ];
