@@ -11,6 +11,8 @@ export interface LocalNode extends JudgedNode {
   /** Its place in the inventory. */
   readonly order: number;
   readonly drained: boolean;
+  /** Those whose owner has a job here, but that run outside it. */
+  readonly outsideJobs: readonly Process[];
   /** Cheaper than the snapshot's, where only some figures are needed. */
   readonly containers: readonly MeasuredContainer[];
   /** Someone is looking: sample at the full rate for the next few seconds. */

@@ -103,6 +103,18 @@ export interface Inbox extends Page<RogueGroup> {
   snoozedTrees: number;
 }
 
+/** What one user runs on a node where they have a job, but outside it. It is not rogue. */
+export interface OutsideJob extends InCluster {
+  host: string;
+  user: string;
+  job: string | null;
+  command: string;
+  /** The process that holds most. */
+  lead: ProcessView;
+  processCount: number;
+  holdings: Holdings;
+}
+
 const inboxFilter = {
   /** A search query. A tree is kept if any of its members matches. */
   query: z.string().max(1000).default(''),
@@ -124,6 +136,8 @@ export const roguesRoutes = {
   ).returns<Page<RogueTree>>(),
   // Every rogue process that the gate keeps from some request, by id.
   'rogues.heldBack': route('query', z.object({})).returns<Record<string, HeldBack>>(),
+  // Those that hold most first; an idle login is left out.
+  'rogues.outsideJobs': route('query', z.object({})).returns<OutsideJob[]>(),
   'rogues.snoozes': route('query', z.object({})).returns<Snooze[]>(),
   // A snoozed tree stays rogue, but leaves the inbox, notifications and automatic reaping.
   'rogues.snooze': route(

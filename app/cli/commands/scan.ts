@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { PausedProcess } from '../../../shared/contract/enforcement';
-import type { HeldBack } from '../../../shared/contract/rogues';
+import type { HeldBack, OutsideJob } from '../../../shared/contract/rogues';
 import { describeCoverage, isAllClear } from '../../../shared/coverage';
 import { messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import { describeHeldBack } from '../../../shared/held-back';
+import { describeOutsideJob } from '../../../shared/outside-job';
 import type { ProcessView } from '../../../shared/process';
 import { EXIT } from '../exit-codes';
 import { foldTrees } from '../fold-trees';
@@ -19,6 +20,8 @@ import { tableLines } from '../table';
 import { addTargetOptions, type TargetOptions } from '../targets';
 import { type Cluster, withCluster } from '../with-cluster';
 import { warnAboutPolicy } from './policy';
+
+const MOST_NOTICES = 5;
 
 interface ScanOptions extends TargetOptions, FormatOptions {
   all?: true;
@@ -93,6 +96,14 @@ function doubtsAmong(processes: ProcessView[]): string[] {
   return [...byReason.values()].map(({ reason, explanation }) => `Unknown (${reason}): ${explanation}`);
 }
 
+function noticesOf(outsideJobs: readonly OutsideJob[]): string[] {
+  const more = outsideJobs.length - MOST_NOTICES;
+  return [
+    ...outsideJobs.slice(0, MOST_NOTICES).map((work) => `Notice: ${describeOutsideJob(work)}`),
+    ...(more > 0 ? [`Notice: ${more} more like these; --where flag:outside-job-limits lists them`] : []),
+  ];
+}
+
 async function scan(options: ScanOptions): Promise<void> {
   const { where: query, all = false, explain = false } = options;
   await withCluster(options, async (cluster) => {
@@ -104,6 +115,8 @@ async function scan(options: ScanOptions): Promise<void> {
     const [heldBack, paused] = await readProtections(cluster);
     const [summary, nodes] = await Promise.all([call('fleet.summary', {}), call('fleet.nodes', {})]);
     for (const note of protectionNotes(nodes, heldBack, paused)) warn(note);
+    // An older service does not have this route.
+    const outsideJobs = await call('rogues.outsideJobs', {}).catch(() => null);
     const listed = listProcesses(cluster, nodes, { query, all });
     if (options.json) {
       await printJsonList('nodes', nodesAsJson(listed, heldBack), {
@@ -111,6 +124,7 @@ async function scan(options: ScanOptions): Promise<void> {
         clusters: summary.clusters?.map(({ summary: _, ...rest }) => rest),
         schedulers: summary.schedulers,
         policyProblems,
+        outsideJobs,
       });
     } else if (options.csv) {
       await printCsv(await processesOf(listed), {
@@ -126,6 +140,7 @@ async function scan(options: ScanOptions): Promise<void> {
       print([
         ...processLines(rows, explain, heldBack),
         ...doubtsAmong(processes),
+        ...noticesOf(outsideJobs ?? []),
         ...matched,
         describeCoverage(summary),
       ]);

@@ -11,6 +11,7 @@ import { Breaker } from './breaker';
 import { EnforcerLock } from './enforcer-lock';
 import type { Happening } from './events';
 import { observeFleet } from './observer';
+import { OutsideJobNotices } from './outside-job-notices';
 import { Pauses } from './pauses';
 import { Protections } from './protections';
 import { Respawns } from './respawns';
@@ -39,6 +40,7 @@ export class Enforcer {
   private readonly respawns: Respawns;
   private readonly enforcerLock: EnforcerLock;
   private readonly automation: Automation;
+  private readonly outsideJobs: OutsideJobNotices;
   private startUp: StartUp | null = null;
   private timer: NodeJS.Timeout | undefined;
   private readonly failedAt = new Map<string, number>();
@@ -60,6 +62,7 @@ export class Enforcer {
     const warnings = (this.warnings = new Warnings(actions, protections, scopeFor));
     this.pauses = new Pauses(actions);
     this.automation = new Automation({ actions, tracker, breaker, respawns, warnings, scopeFor });
+    this.outsideJobs = new OutsideJobNotices(actions);
     if (context.lifetime === 'once') return;
 
     observeFleet(
@@ -141,7 +144,7 @@ export class Enforcer {
       if (waitingFor !== null) return;
       const isOurs = ({ automatic }: { automatic: boolean }, node: FleetNode | null): boolean =>
         !(node && this.enforcerLock.rivalOn(node)) && !(automatic && policies.ownFile === null);
-      await Promise.all([this.warnings.sweep(isOurs), this.automation.pass()]);
+      await Promise.all([this.warnings.sweep(isOurs), this.automation.pass(), this.outsideJobs.pass()]);
     });
   }
 

@@ -3,18 +3,21 @@ import type { ProcessView } from '../../../shared/process';
 import { listsNode } from '../../config/inventory/host-match';
 import type { Rule } from '../../config/policy/enforcement-settings';
 
-type Root = Pick<ProcessView, 'host' | 'user' | 'uid' | 'verdict' | 'reason' | 'ageSeconds'>;
+type Root = Pick<ProcessView, 'host' | 'user' | 'uid' | 'verdict' | 'reason' | 'ageSeconds' | 'flags'>;
 
-/** The first rule that fits a rogue tree: reason, owner and age are its root's, and use is the whole tree's. */
+/**
+ * The first rule that fits a rogue tree: reason, owner and age are its root's, and use is the whole tree's.
+ * What is not rogue fits only a rule that names its flag.
+ */
 export function ruleFor(
   rules: readonly Rule[],
   root: Root,
   holdings: Holdings,
   names: readonly string[] = [root.host],
 ): Rule | undefined {
-  if (root.verdict !== 'rogue') return undefined;
   return rules.find(
     (rule) =>
+      (rule.flags?.some((flag) => root.flags.includes(flag)) ?? root.verdict === 'rogue') &&
       (rule.action === 'notify' || root.reason !== 'predates-allocation') &&
       (rule.reasons?.some((reason) => reason === root.reason) ?? true) &&
       (rule.hosts === undefined || listsNode(rule.hosts, names)) &&

@@ -28,6 +28,7 @@ const ruleSchema = z
   .strictObject({
     name: nameSchema.optional().describe('What events and the audit log call the rule'),
     reasons: anyOf(ROGUE_REASONS).optional().describe('Rogues with one of these reasons'),
+    flags: anyOf(['outside-job-limits']).optional().describe("Not rogues, but work outside its owner's job"),
     hosts: hostSetSchema.optional().describe('Rogues on these nodes'),
     users: nameListSchema.optional().describe("These users' rogues"),
     olderThan: durationSchema.optional().describe('Rogues that started at least this long ago'),
@@ -48,6 +49,10 @@ const ruleSchema = z
   .refine((rule) => rule.action === 'notify' || !rule.reasons?.includes('predates-allocation'), {
     path: ['reasons'],
     error: 'predates-allocation is never reaped automatically; use it with action: notify',
+  })
+  .refine((rule) => rule.flags === undefined || (rule.action === 'notify' && rule.reasons === undefined), {
+    path: ['flags'],
+    error: 'work outside a job is not rogue; use flags with action: notify, and with no reasons',
   });
 
 const hookSchema = z

@@ -2,6 +2,7 @@ import type { roguesRoutes } from '../../../shared/contract/rogues';
 import { enforcerOf } from '../../act/enforce/enforcer';
 import type { Feature, ClusterContext } from '../../cluster/context';
 import { withProcesses } from '../../fleet/fleet';
+import { outsideJobsIn } from '../../fleet/outside-jobs';
 import { inboxOf, inboxTreesOf, type InboxProtections } from '../../report/views/rogue-inbox';
 import { heldBackBy } from '../../rules/gate';
 
@@ -31,6 +32,7 @@ export function roguesFeature(context: ClusterContext): Feature<typeof roguesRou
             }),
           ),
         ),
+      'rogues.outsideJobs': () => outsideJobsIn(fleet),
       'rogues.snoozes': () => snoozes.active(),
       'rogues.snooze': (input, { operator }) =>
         withProcesses(fleet, input.ids, () => snoozes.add(input, operator)),

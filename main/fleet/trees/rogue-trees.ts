@@ -28,6 +28,10 @@ function weightOf(process: Process): number {
   return isShell(process) || CARRIERS.test(programOf(process)) ? use / 100 : use;
 }
 
+export function leadOf(members: readonly Process[]): Process {
+  return members.reduce((most, member) => (weightOf(member) > weightOf(most) ? member : most));
+}
+
 /** As rules see them: what has a caution stays, so it is no part of what they take, nor its root. */
 export function ruleTreesOf(node: JudgedNode): ProcessTree[] {
   return treesOf(node, (process) => node.judgements.get(process)?.caution !== undefined);
@@ -50,7 +54,7 @@ function treesOf(node: JudgedNode, isApart: (process: Process) => boolean): Proc
     .filter(({ parent }) => parent === null)
     .map((branch) => {
       const members = descendantsOf(branch).map(({ process }) => process);
-      const lead = members.reduce((most, member) => (weightOf(member) > weightOf(most) ? member : most));
+      const lead = leadOf(members);
       return {
         root: branch.process,
         lead,

@@ -48,6 +48,7 @@ export class NodeVerdicts {
   /** Rogue by the rules, but on an owner and a cgroup that this frame did not read. */
   held: Process[] = [];
   exemptByCommand: Process[] = [];
+  outsideJobs: Process[] = [];
   counts = emptyCounts();
   undecided = 0;
   suggestedLoginNode = false;
@@ -125,6 +126,7 @@ export class NodeVerdicts {
     this.counts = emptyCounts();
     this.rogues = [];
     this.held = [];
+    this.outsideJobs = [];
     this.exemptByCommand = [];
     this.undecided = 0;
     judgements.forEach((judgement, process) => {
@@ -136,6 +138,7 @@ export class NodeVerdicts {
       }
       if (judgement.reason === 'policy' && exemptCommandOf(this.dependencies.policy, process))
         this.exemptByCommand.push(process);
+      if (judgement.flags.includes('outside-job-limits')) this.outsideJobs.push(process);
       if (isTracked(process)) process.judgement = judgement;
       this.counts[judgement.verdict]++;
       if (judgement.verdict === 'unknown' && judgement.reason !== 'too-young') this.undecided++;

@@ -94,6 +94,10 @@ export class ReconnectingNode implements LocalNode {
     return this.watch?.verdicts.rogues ?? [];
   }
 
+  get outsideJobs(): readonly Process[] {
+    return this.watch?.verdicts.outsideJobs ?? [];
+  }
+
   idOf(process: Process): string {
     return processIdOf(this.host, this.lastSnapshot(), process);
   }

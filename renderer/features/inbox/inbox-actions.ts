@@ -1,6 +1,7 @@
 import { messageOf } from '../../../shared/errors';
 import { describeHeldBack } from '../../../shared/held-back';
 import { placeOf } from '../../../shared/in-cluster';
+import { isShortLived } from '../../../shared/short-lived';
 import { allRows } from '../../client/all-rows';
 import { call } from '../../client/bridge';
 import { navigateFrom } from '../../state/navigation';
@@ -21,6 +22,7 @@ export interface InboxView {
 /** A fold's own nodes are looked at in its dialog, which lists those that must be left alone. */
 export function obstacleOfRow(row: InboxRow, { readOnly, stale }: InboxView): Obstacle | null {
   const single = !isFold(row);
+  if (isShortLived(row.tree.root)) return 'No process';
   return obstacleOf({
     readOnly,
     stale: stale || (single && row.tree.stale),

@@ -8,17 +8,19 @@ import { Segmented } from '../../ui/fields';
 import { Page } from '../../ui/panel';
 import { ScopeDialog } from '../reap/scope-dialog';
 import { InboxTable } from './inbox-table';
+import { OutsideJobsNotice, OutsideJobsTable } from './outside-jobs';
 import { SnoozeTable } from './snooze-table';
 import { StillPaused } from './still-paused';
 
 const TABS = [
   { value: 'inbox', label: 'Inbox' },
   { value: 'snoozed', label: 'Snoozed' },
+  { value: 'outside', label: 'Outside jobs' },
 ] as const;
 
 export function InboxScreen(): ReactElement {
   const [tab] = useChoice('tab', TABS);
-  // The two lists have different filters.
+  // The lists have different filters.
   const setTab = (next: typeof tab): void =>
     setChoices({ tab: next === 'inbox' ? undefined : next, q: undefined, sort: undefined });
   const [query, setQuery] = useText('q');
@@ -44,7 +46,10 @@ export function InboxScreen(): ReactElement {
       }
     >
       <StillPaused />
-      {tab === 'inbox' ? <InboxTable query={query} onQuery={setQuery} /> : <SnoozeTable />}
+      {tab === 'inbox' && <OutsideJobsNotice onShow={() => setTab('outside')} />}
+      {tab === 'inbox' && <InboxTable query={query} onQuery={setQuery} />}
+      {tab === 'snoozed' && <SnoozeTable />}
+      {tab === 'outside' && <OutsideJobsTable />}
     </Page>
   );
 }

@@ -1,10 +1,12 @@
 import type { NodeSummary } from '../../../shared/node';
+import { NOTHING_TO_SIGNAL } from '../../../shared/short-lived';
 
 const OBSTACLES = {
   'Read-only': 'This console is read-only.',
   Stale: 'This is the last known state. Nothing is reaped until the node is live again.',
   'View-only':
     'The login may not signal other users’ processes here. It needs sudo for kill; the doctor shows the rule.',
+  'No process': `${NOTHING_TO_SIGNAL}.`,
 };
 
 /** What stands in the way of a reap. It is shown in place of the button, so it is known before any click. */
