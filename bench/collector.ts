@@ -5,7 +5,8 @@ import { formatBytes } from '../shared/format';
 import type { EngineProbe } from './probes/engine';
 import { startProbe } from './probes/rpc';
 import { countingProxy, disposable, populate, PS, reservedSpec } from './real-nodes';
-import { ms, ratioRow, type Row } from './report';
+import { ms, ratioRow, type Row, type Trees } from './report';
+import type { Tree } from './trees';
 
 /** Two whole rounds of the slow files and of the sweep's step, so that they are in the mean. */
 const SAMPLES = 30;
@@ -50,7 +51,12 @@ interface Measured {
   peers: Record<string, number>;
 }
 
-async function measure(processes: number, peers: Record<string, string>): Promise<Measured> {
+async function measure(
+  tree: Tree,
+  processes: number,
+  peers: Record<string, string>,
+  onScreen = false,
+): Promise<Measured> {
   await using lab = disposable(await startLab());
   const node = lab.node('n01');
   await populate(node, processes, 50);
@@ -59,8 +65,10 @@ async function measure(processes: number, peers: Record<string, string>): Promis
     'proxied',
     `Port ${proxy.port}\nHostKeyAlias [127.0.0.1]:${node.port}\nInclude ${lab.sshConfig}`,
   );
-  await using engine = startProbe<EngineProbe>('engine');
+  await using engine = startProbe<EngineProbe>(tree.probes, 'engine');
   await engine.remote.open({ ...reservedSpec(lab), sshConfig });
+  const look = (): void => void engine.remote.timeCall('fleet.node', { name: 'n01' });
+  const looking = onScreen ? setInterval(look, 3000) : undefined;
   await sleep(WARM_UP_MS);
   const collector = await encloseCollector(node);
 
@@ -77,7 +85,9 @@ async function measure(processes: number, peers: Record<string, string>): Promis
   });
   await sleep(SAMPLES * INTERVAL_SECONDS * 1000);
   const after = await engine.remote.read();
-  const frames = after.frames - before.frames;
+  clearInterval(looking);
+  // By the clock, so that a frame taken out of turn adds to the cost.
+  const frames = (after.at - before.at) / INTERVAL_SECONDS;
   return {
     cpu: (collector.cpuSeconds() - cpuBefore) / frames,
     bytes: (proxy.bytes() - bytesBefore) / frames,
@@ -89,18 +99,38 @@ async function measure(processes: number, peers: Record<string, string>): Promis
   };
 }
 
-export async function* collector(): AsyncGenerator<Row> {
-  const small = await measure(2000, PEERS);
-  const { ps = NaN, top = NaN, floor = NaN } = small.peers;
-  yield ratioRow('Collector CPU a sample, beside ps', small.cpu, ps, 0.33, ms);
-  yield ratioRow('beside top -b', small.cpu, top, null, ms);
-  yield ratioRow('beside the floor', small.cpu, floor, 1.5, ms);
-  yield ratioRow('Bytes a sample, beside the output of ps', small.bytes, small.psBytes, 0.05, formatBytes);
+export async function* collector(trees: Trees): AsyncGenerator<Row> {
+  const quiet = await measure(trees.own, 2000, PEERS);
+  const { ps = NaN, top = NaN, floor = NaN } = quiet.peers;
+  yield ratioRow('Collector CPU a sample, beside ps', quiet.cpu, ps, 0.1, ms);
+  yield ratioRow('beside top -b', quiet.cpu, top, null, ms);
+  yield ratioRow('beside reading each stat', quiet.cpu, floor, null, ms);
+  yield ratioRow('Bytes a sample, beside the output of ps', quiet.bytes, quiet.psBytes, 0.02, formatBytes);
+  yield* onScreen(trees);
 }
 
-export async function* crowded(): AsyncGenerator<Row> {
-  const small = await measure(2000, {});
-  const large = await measure(20_000, {});
+/** A node that someone looks at has all its processes read. */
+async function* onScreen({ own, other }: Trees): AsyncGenerator<Row> {
+  const shown = await measure(own, 2000, { ps: PEERS.ps }, true);
+  const { ps = NaN } = shown.peers;
+  yield ratioRow('On screen: collector CPU a sample, beside ps', shown.cpu, ps, null, ms);
+  yield ratioRow('bytes, beside the output of ps', shown.bytes, shown.psBytes, null, formatBytes);
+  if (!other) return;
+  const earlier = await measure(other, 2000, { ps: PEERS.ps }, true);
+  const share = (value: number): string => `${value.toFixed(3)} of ps`;
+  yield ratioRow(
+    `CPU, beside ${other.name}`,
+    shown.cpu / ps,
+    earlier.cpu / (earlier.peers.ps ?? NaN),
+    1,
+    share,
+  );
+  yield ratioRow(`bytes, beside ${other.name}`, shown.bytes, earlier.bytes, 1, formatBytes);
+}
+
+export async function* crowded({ own }: Trees): AsyncGenerator<Row> {
+  const small = await measure(own, 2000, {});
+  const large = await measure(own, 20_000, {});
   yield ratioRow('20,000 processes beside 2,000: collector CPU', large.cpu, small.cpu, 12, ms);
   yield ratioRow('collector memory', large.memoryBytes, small.memoryBytes, 12, formatBytes);
   yield ratioRow('engine CPU', large.engineCpu, small.engineCpu, 12, ms);

@@ -2,11 +2,12 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readWaste } from '../../main/report/history/read-waste';
 import type { Holdings } from '../../shared/node';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { SHORT_LIVED_NAME } from '../../shared/short-lived';
 import { type Lab, type LabNode, startLab, waitFor } from '../lab';
 import { describeLab } from '../lab/vitest';
 import { clearUsers, startOperator } from './testing/operator';
+import { watchLab } from './testing/watch-lab';
 
 const BURN = `awk 'BEGIN { for (i = 0; i < 300000; i++); }'`;
 const MAKEFILE = String.raw`all: $(shell seq 9999)\n$(shell seq 9999):\n\t@${BURN}\n`;
@@ -38,10 +39,11 @@ describeLab('use that no old process shows', () => {
       { name: 'too much', cpuPercent: 45, action: 'notify' },
       { name: 'busy', cpuPercent: 10, action: 'notify' },
     ];
-    const { call, fleet, events, reap, close, home } = await startOperator(lab, {
+    const operator = await startOperator(lab, {
       policy: { minAge: '2s', enforcement: { rules } },
       intervalSeconds: 0.5,
     });
+    const { call, fleet, events, close, home } = operator;
     for (const user of USERS) await node.daemon(WORK[user], { user, cgroup: slices.get(user) });
 
     // Each user's sums run from the first frame that shows a rogue of theirs.
@@ -69,7 +71,7 @@ describeLab('use that no old process shows', () => {
       }
     }
     const chain = (await call('rogues.inbox', { query: 'user:u2004' })).rows;
-    const { results } = await reap(chain[0]!.top.ids, { override: true });
+    const { results } = await operator.reap(chain[0]!.top.ids, { override: true });
     const ends = USERS.map((user) => slices.get(user)!.cpuSeconds());
     await close();
     const [file] = readdirSync(join(home, 'history'));
@@ -90,5 +92,73 @@ describeLab('use that no old process shows', () => {
     );
     expect(chain).toMatchObject([{ command: SHORT_LIVED_NAME, top: { heldBack: { kind: 'caution' } } }]);
     expect(results).toMatchObject([{ outcome: 'spared' }]);
+  });
+
+  test("work whose processes each end before minAge is reported as its owner's", async () => {
+    const { call } = await startOperator(lab, { policy: { minAge: '4s' } });
+    const worker = `setpriv --reuid=u2005 --regid=u2005 --clear-groups timeout 1 awk 'BEGIN { while (1); }'`;
+    const loop = await node.daemon(`while :; do ${worker}; done`, {
+      cgroup: node.createCgroup('/system.slice/cron.service', { cpuCores: 0.3 }),
+    });
+    onTestFinished(() => node.run(`kill -KILL ${loop}`).then(() => {}));
+    await expect
+      .poll(
+        async () =>
+          (await call('rogues.inbox', {})).rows.map(({ user, command, holdings }) => [
+            user,
+            command,
+            holdings.cpuPercent > 0,
+          ]),
+        { timeout: 60_000 },
+      )
+      .toEqual([['u2005', SHORT_LIVED_NAME, true]]);
+  });
+
+  test('no name, loop or service takes a user out of a login limit', async () => {
+    const { call } = await startOperator(lab, {
+      policy: { minAge: '1s', loginNodes: { hosts: 'n01', cpuPercent: 5, memory: '100M', for: '1s' } },
+      intervalSeconds: 0.5,
+    });
+    await node.daemon(`exec -a bash mawk 'BEGIN { while (1); }'`, {
+      user: 'u2001',
+      cgroup: sliceOf('u2001'),
+    });
+    await node.daemon(WORK.u2002, { user: 'u2002', cgroup: sliceOf('u2002') });
+    await node.daemon(`exec perl -e 'vec($held, 200 << 20, 8) = 1; sleep'`, {
+      user: 'u2003',
+      cgroup: node.createCgroup('/system.slice/jupyterhub.service'),
+    });
+    await expect
+      .poll(
+        async () =>
+          (await call('rogues.inbox', { sort: 'user' })).rows.map(
+            ({ user, top }) => `${user} ${top.root.reason}`,
+          ),
+        { timeout: 60_000 },
+      )
+      .toEqual(['u2001 over-limit', 'u2002 over-limit', 'u2003 over-limit']);
+  });
+
+  test('a quiet collector sees a sleeper turn busy, and an exempt program take other arguments', async () => {
+    const script = (then: string) => `$SIG{USR1} = sub { ${then} }; sleep while 1`;
+    const watched = await watchLab(lab, {
+      policy: 'scheduler: none\nminAge: 0s\nexempt: { commands: ["/backup$/"] }',
+    });
+    onTestFinished(watched.close);
+    const cgroup = sliceOf('u2001');
+    const start = (command: string) => node.daemon(`exec ${command}`, { user: 'u2001', cgroup });
+    const sleeper = await start(`perl -e '${script('1 while 1')}'`);
+    const exempt = await start(`perl -e '${script('exec "perl", "-e", "sleep"')}' backup`);
+    await watched.rogue('n01', sleeper);
+    const frame = () => watched.node('n01').snapshot!.frame;
+    const asleepAt = frame() + 15;
+    await waitFor('both to count as sleepers', () => frame() > asleepAt);
+    expect(watched.viewOf('n01', exempt)?.verdict).toBe('exempt');
+
+    await node.run(`kill -USR1 ${sleeper}`);
+    await waitFor('it to be seen at work', () => (watched.viewOf('n01', sleeper)?.cpuPercent ?? 0) > 5);
+
+    await node.run(`kill -USR1 ${exempt}`);
+    await waitFor('the new arguments to be judged', () => watched.viewOf('n01', exempt)?.verdict === 'rogue');
   });
 });

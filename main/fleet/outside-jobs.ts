@@ -30,7 +30,9 @@ function outsideJobsOn(node: LocalNode): OutsideJob[] {
   });
 }
 
-export const outsideJobsQuery = shardQuery('outsideJobs', ({ nodes }) => [...nodes.values()].flatMap(outsideJobsOn));
+export const outsideJobsQuery = shardQuery('outsideJobs', ({ nodes }) =>
+  [...nodes.values()].flatMap(outsideJobsOn),
+);
 
 export function largestOutsideFirst(a: OutsideJob, b: OutsideJob): number {
   return compareHoldings(a.holdings, b.holdings) || compareKeys(`${a.host} ${a.user}`, `${b.host} ${b.user}`);

@@ -10,6 +10,7 @@ const root = {
   verdict: 'rogue',
   reason: 'job-ended',
   ageSeconds: 600,
+  flags: [],
 } as const;
 const holdings = { cpuPercent: 100, cpuSeconds: 1, rssBytes: 2 ** 30, gpus: 0 };
 
@@ -31,6 +32,17 @@ test('unknown matches no rule, and predates-allocation only one that notifies', 
   const { rules } = settingsOf('rules: [{action: reap}, {action: warn}, {action: notify}]');
   expect(ruleFor(rules, { ...root, verdict: 'unknown' }, holdings)).toBeUndefined();
   expect(ruleFor(rules, { ...root, reason: 'predates-allocation' }, holdings)?.action).toBe('notify');
+});
+
+test('work outside its job fits only a rule that names the flag, and that may only notify', () => {
+  const outside = { ...root, verdict: 'reserved', flags: ['outside-job-limits'] } as const;
+  const { rules } = settingsOf(
+    'rules: [{action: reap}, {action: notify, flags: outside-job-limits, memory: 400M}]',
+  );
+  expect(ruleFor(rules, outside, holdings)?.name).toBe('rule 2');
+  expect(ruleFor(rules, outside, { ...holdings, rssBytes: 1 })).toBeUndefined();
+  expect(ruleFor(rules.slice(1), root, holdings)).toBeUndefined();
+  expect(() => settingsOf('rules: [{action: reap, flags: outside-job-limits}]')).toThrow('is not rogue');
 });
 
 test('it is off without rules, and in shadow until the policy says enforce', () => {

@@ -1,5 +1,6 @@
 import { stoppedQuery } from '../../act/enforce/pauses';
 import { talliesQuery } from '../../cluster/policy-check/tally-entries';
+import { outsideJobsQuery } from '../../fleet/outside-jobs';
 import { searchQuery } from '../../fleet/search/search';
 import type { ShardQuery } from '../../fleet/shard-query';
 import { examineQuery } from '../../report/doctor/examine-fleet';
@@ -22,6 +23,7 @@ export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [
   examineQuery,
   jobContainersQuery,
   leftoversWorkQuery,
+  outsideJobsQuery,
   outsideUsageQuery,
   processDetailQuery,
   processListQuery,

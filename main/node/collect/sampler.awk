@@ -158,9 +158,9 @@ function sample_new(newest,    i, pid, from, wrapped) {
   }
 }
 
-function sample_processes(listing, newest, is_quiet,    i, is_new, listed, turn) {
+function sample_processes(listing, newest, is_quiet,    i, is_new, listed, turns, turn) {
   if (is_new = (listing != "=" && listing != last_listing)) pid_count = split(last_listing = listing, pids, " ")
-  turn = sampled % TURNS
+  turn = sampled % (turns = is_quiet ? 2 * TURNS : TURNS)
   if (!is_quiet) { for (i = 1; i <= pid_count; i++) if (i % TURNS != turn) check(pids[i]) }
   else {
     sample_lively()
@@ -168,7 +168,7 @@ function sample_processes(listing, newest, is_quiet,    i, is_new, listed, turn)
   }
   if (listing != "=") newest_pid = newest
   # Others can change a sleeper's memory or niceness, so each sample also reads the stat of a share of them.
-  for (i = turn ? turn : TURNS; i <= pid_count; i += TURNS) { reread(pids[i]); delete restless[pids[i]] }
+  for (i = turn ? turn : turns; i <= pid_count; i += turns) { reread(pids[i]); delete restless[pids[i]] }
   if (is_new) {
     for (i = 1; i <= pid_count; i++) listed[pids[i]] = 1
     forget_unlisted(listed)

@@ -85,8 +85,8 @@ it.for(AWKS)(
       'data',
       splitLines((line) => reader.read(line)),
     );
-    const sample = async (table: ProcessTable, kind: string, world: World) => {
-      child.stdin.write(`sample 1 ${kind} fast / ${world.map(({ pid }) => pid).join(' ')} .\n`);
+    const sample = async (table: ProcessTable, kind: string, world: World, named = '') => {
+      child.stdin.write(`sample 1 ${kind} fast ${named}/ ${world.map(({ pid }) => pid).join(' ')} .\n`);
       table.apply(await new Promise<Frame>((resolve) => (deliver = resolve)), 0);
       return described(table);
     };
@@ -109,6 +109,15 @@ it.for(AWKS)(
             [7, 8, 9],
             `/at ${p.start}`,
           ]);
+        if (index % 2 === 1) {
+          // A quiet frame shows all that came and went, and whatever it is told to read.
+          const listed = world.filter(({ vanishes }) => !vanishes);
+          expect((await sample(table, 'quiet', listed)).map(([pid]) => pid)).toEqual(
+            truth.map(([pid]) => pid),
+          );
+          const named = listed.map(({ pid }) => `-${pid} `).join('');
+          expect(await sample(table, 'quiet', listed, named)).toEqual(truth);
+        }
         expect(await sample(table, index === 0 ? 'full' : 'delta', world)).toEqual(truth);
         // Lets the idle ones doze off.
         expect(await sample(table, 'delta', world)).toEqual(truth);

@@ -32,7 +32,7 @@ export class CpuAccounting {
   ) {
     this.counters = new CgroupCounters(facts.mounts, files);
     this.balance = new CpuBalance(this.counters, table.cpuUse);
-    this.owners = new ShortLivedOwners(this.counters, table.processes);
+    this.owners = new ShortLivedOwners(this.balance, table.processes);
     this.shortLived = new ShortLived(table);
     table.onEnd = (process) => this.noteEnd(process);
   }

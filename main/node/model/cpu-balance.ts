@@ -1,4 +1,4 @@
-import type { CgroupCounter, CgroupCounters } from './cgroup-counters';
+import { type CgroupCounter, type CgroupCounters, ROOT } from './cgroup-counters';
 import type { CpuUse } from './cpu-use';
 import type { TrackedProcess } from './process-columns';
 
@@ -144,6 +144,11 @@ export class CpuBalance {
 
   restart(): void {
     for (const account of this.all()) account.start = account.counter.seconds;
+  }
+
+  /** The counter that it is set against: the nearest that is known, else the root's. */
+  counterOf(process: TrackedProcess): CgroupCounter | undefined {
+    return this.accountOf(process)?.counter ?? this.counters.byPath.get(ROOT);
   }
 
   isMeasured(counter: CgroupCounter): boolean {

@@ -1,5 +1,6 @@
 import { containerOfCgroup } from '../containers/identify';
-import { type CgroupCounter, type CgroupCounters, ROOT } from './cgroup-counters';
+import { type CgroupCounter, ROOT } from './cgroup-counters';
+import type { CpuBalance } from './cpu-balance';
 import type { Membership, TrackedProcess } from './process-columns';
 import { membershipOf } from './membership';
 
@@ -28,13 +29,13 @@ export class ShortLivedOwners {
   private readonly sightings = new WeakMap<CgroupCounter, Sighting>();
 
   constructor(
-    private readonly counters: CgroupCounters,
+    private readonly balance: CpuBalance,
     private readonly processes: ReadonlyMap<number, TrackedProcess>,
   ) {}
 
   /** A newborn that was caught at work. Where several owners share a cgroup, the one most often caught is taken. */
   noteSighting(process: TrackedProcess, uptime: number): void {
-    const counter = this.counters.of(process);
+    const counter = this.balance.counterOf(process);
     if (!counter || process.uid === null || process.kernelThread) return;
     const last = this.recent(counter, uptime);
     if (last && last.uid !== process.uid && --last.lead > 0) return;
@@ -49,7 +50,7 @@ export class ShortLivedOwners {
     if (sighted && (ownerUid === null || sighted.uid === ownerUid)) return sighted;
 
     const all = [...this.processes.values()];
-    const members = all.filter((process) => this.counters.of(process) === counter);
+    const members = all.filter((process) => this.balance.counterOf(process) === counter);
     if (ownerUid !== null) {
       const gids = all.find(({ uid }) => uid === ownerUid)?.gids.join() ?? '-';
       return { uid: ownerUid, membership: membershipOf(`${gids || '-'} ${counter.cgroupText}`), ppid: 1 };

@@ -17,6 +17,7 @@ const SOURCES: Partial<Record<ClusterRouteName, Source[]>> = {
   'processes.search': ['nodes'],
   'rogues.inbox': ['nodes'],
   'rogues.trees': ['nodes'],
+  'rogues.outsideJobs': ['nodes', 'schedulers'],
   'enforcement.outlook': ['nodes'],
   'policy.entries': ['nodes'],
   'leftovers.list': ['nodes', 'schedulers'],

@@ -25,9 +25,21 @@ const COLUMNS: Column<OutsideJob>[] = [
     cell: (row) => <Link onClick={() => navigateFrom(row, 'nodes', row.host, row.lead.id)}>{row.host}</Link>,
   },
   { id: 'job', header: 'Beside job', width: 104, value: ({ job }) => job },
-  figureColumn({ id: 'processCount', header: 'Processes', width: 90 }, (row) => row.processCount, formatCount),
-  figureColumn({ id: 'cpuPercent', header: 'CPU', width: 70, sortKey: 'P' }, (row) => row.holdings.cpuPercent, formatPercent),
-  figureColumn({ id: 'rssBytes', header: 'Memory', width: 84, sortKey: 'M' }, (row) => row.holdings.rssBytes, formatBytes),
+  figureColumn(
+    { id: 'processCount', header: 'Processes', width: 90 },
+    (row) => row.processCount,
+    formatCount,
+  ),
+  figureColumn(
+    { id: 'cpuPercent', header: 'CPU', width: 70, sortKey: 'P' },
+    (row) => row.holdings.cpuPercent,
+    formatPercent,
+  ),
+  figureColumn(
+    { id: 'rssBytes', header: 'Memory', width: 84, sortKey: 'M' },
+    (row) => row.holdings.rssBytes,
+    formatBytes,
+  ),
   figureColumn({ id: 'gpus', header: 'GPUs', width: 64 }, (row) => row.holdings.gpus, formatCount),
 ];
 

@@ -1,4 +1,4 @@
-import { Clock, Eye, LoaderCircle, Lock, TriangleAlert, Undo2 } from 'lucide-react';
+import { Clock, Eye, Info, LoaderCircle, Lock, TriangleAlert, Undo2 } from 'lucide-react';
 import { type ReactElement, useEffect, useRef } from 'react';
 import { create } from 'zustand';
 import { openDialog } from '../../state/dialog';
@@ -14,7 +14,7 @@ import { ReportDialog } from './report-dialog';
 /** Wide enough for the countdown, so that no column moves when it starts. */
 export const REAP_COLUMN = { id: 'reap', header: 'Reap', width: 112, numeric: true };
 
-const OBSTACLE_ICONS = { 'Read-only': Lock, Stale: Clock, 'View-only': Eye };
+const OBSTACLE_ICONS = { 'Read-only': Lock, Stale: Clock, 'View-only': Eye, 'No process': Info };
 
 const IN_SIGHT = 0.9;
 
