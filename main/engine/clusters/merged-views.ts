@@ -8,6 +8,7 @@ import { qualified, splitQualified } from '../../../shared/in-cluster';
 import { largestFirst } from '../../../shared/leftovers';
 import type { ProcessView } from '../../../shared/process';
 import { emptyCounts, VERDICTS } from '../../../shared/verdict';
+import { largestOutsideFirst } from '../../fleet/outside-jobs';
 import { compareKeys, type SortKey } from '../../fleet/search/process-order';
 import { compareHoldings, sumHoldings } from '../../fleet/trees/holdings';
 import { inboxOrder } from '../../report/views/rogue-inbox';
@@ -166,6 +167,16 @@ export function mergedViews(all: FanOut): Partial<HandlersOf<typeof clusterRoute
           Object.entries(value).map(([id, heldBack]) => [qualified(cluster, id), heldBack]),
         ),
       ),
+    'rogues.outsideJobs': async () =>
+      (await all.read('rogues.outsideJobs', () => ({})))
+        .flatMap(({ cluster, value }) =>
+          value.map((work) => ({
+            cluster,
+            ...work,
+            lead: { ...work.lead, id: qualified(cluster, work.lead.id) },
+          })),
+        )
+        .sort(largestOutsideFirst),
     'rogues.snoozes': async () =>
       (await all.read('rogues.snoozes', () => ({}))).flatMap(({ cluster, value }) =>
         value.map((snooze) => ({ cluster, ...snooze, id: qualified(cluster, snooze.id) })),
