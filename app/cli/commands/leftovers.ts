@@ -74,7 +74,14 @@ async function readAfresh({ call }: Cluster, user: string | undefined): Promise<
     await sleep(POLL_MS);
     ({ reading } = await call('leftovers.list', { limit: 0 }));
   }
-  return call('leftovers.list', { user, limit: MAX_PAGE });
+  const list = await call('leftovers.list', { user, limit: MAX_PAGE });
+  if (user !== undefined && list.total === 0) {
+    // The name may be mistyped.
+    const others = new Set((await call('leftovers.list', {})).rows.map((row) => row.user));
+    if (others.size > 0)
+      warnOnce(`nothing is listed for ${user}, but there is for ${[...others].join(', ')}`);
+  }
+  return list;
 }
 
 function showLeftovers(options: LeftoversOptions): Promise<void> {
