@@ -9,6 +9,7 @@ import { registerEnforcement } from './commands/enforcement';
 import { registerInventory } from './commands/inventory';
 import { registerJobs } from './commands/jobs';
 import { registerLeftovers } from './commands/leftovers';
+import { registerNode } from './commands/node';
 import { registerPolicy } from './commands/policy';
 import { registerReap } from './commands/reap';
 import { registerReport } from './commands/report';
@@ -39,6 +40,7 @@ export function createProgram(): Command {
   registerWatch(program);
   registerEnforcement(program);
   registerCheck(program);
+  registerNode(program);
   registerDoctor(program);
   registerPolicy(program);
   registerClusters(program);
