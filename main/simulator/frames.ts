@@ -66,6 +66,7 @@ export class FrameWriter {
 
 export function stateOf({ stopped, task }: SimulatedProcess): string {
   if (stopped) return 'T';
+  if (task.stuckIn) return 'D';
   return (task.cores ?? 0) >= 0.5 ? 'R' : 'S';
 }
 

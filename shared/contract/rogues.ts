@@ -63,6 +63,8 @@ export interface RogueTree extends InCluster {
   /** Every member, parents first: what a reap is asked for. */
   ids: string[];
   holdings: Holdings;
+  /** The jobs that it makes wait, by the node's findings: "job 42". */
+  stalls?: string[] | undefined;
   /** Null if nothing tells. */
   origin: Origin | null;
   /** The node is not live, so this is its last known state and cannot be reaped. */
@@ -89,6 +91,7 @@ export interface RogueGroup extends InCluster {
   /** Folded: "n[01-04,07]". */
   hosts: string;
   holdings: Holdings;
+  stalls?: string[] | undefined;
   /** Of the oldest tree. */
   ageSeconds: number;
   /** The tree that holds most; the only one where `treeCount` is 1. */
@@ -124,7 +127,7 @@ const inboxFilter = {
 export const INBOX_SORTS = ['rank', 'cpu', 'memory', 'age', 'user'] as const;
 
 export const roguesRoutes = {
-  // `rank` puts GPUs first, then cores and memory.
+  // `rank` puts those that stall a job first, then GPUs, then cores and memory.
   'rogues.inbox': route(
     'query',
     z.object({ ...inboxFilter, sort: z.enum(INBOX_SORTS).default('rank'), ...pageInput }),

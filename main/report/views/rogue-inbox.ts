@@ -1,6 +1,7 @@
 import type { Parsed } from '../../../shared/contract';
 import type { Page } from '../../../shared/contract/page';
 import type { Inbox, INBOX_SORTS, RogueGroup, RogueTree, Snooze } from '../../../shared/contract/rogues';
+import { jobsStalledBy } from '../../../shared/finding';
 import { foldHostList } from '../../../shared/hosts/hostlist';
 import type { Holdings } from '../../../shared/node';
 import { memoised } from '../../base/memoise';
@@ -25,6 +26,8 @@ interface Ranked {
   key: string;
   user: string;
   holdings: Holdings;
+  /** Absent from an older service's groups. */
+  stalls?: string[] | undefined;
   ageSeconds: number;
 }
 
@@ -41,7 +44,8 @@ interface Group extends Ranked {
 
 /** Ages come from frames taken at different moments, so they are too unsteady to break ties; names are not. */
 function byRank(a: Ranked, b: Ranked): number {
-  return compareHoldings(a.holdings, b.holdings) || compareKeys(a.key, b.key);
+  const harmOf = ({ stalls }: Ranked): number => Math.sign(stalls?.length ?? 0);
+  return harmOf(b) - harmOf(a) || compareHoldings(a.holdings, b.holdings) || compareKeys(a.key, b.key);
 }
 
 const ORDERS: Record<(typeof INBOX_SORTS)[number], (a: Ranked, b: Ranked) => number> = {
@@ -65,6 +69,7 @@ function entriesOf(nodes: Iterable<FleetNode>, protections: InboxProtections, te
   for (const node of nodes) {
     if (node.rogues.length === 0) continue;
     const matches = query(node);
+    const { findings } = node.summary();
     const snoozes = [...protections.snoozesOn(node)];
     const protectionsOf = (process: Process): Protection[] => protectionsOn(node)(process);
     for (const tree of rogueTreesOf(node).sort((a, b) => a.root.pid - b.root.pid)) {
@@ -75,6 +80,7 @@ function entriesOf(nodes: Iterable<FleetNode>, protections: InboxProtections, te
         node,
         key: JSON.stringify([user, command]),
         ageSeconds: Math.max(0, (node.snapshot?.uptimeSeconds ?? 0) - root.startSeconds),
+        stalls: jobsStalledBy(tree.members, findings),
         snooze: snoozes.find(([, members]) => members.has(root))?.[0] ?? null,
         protectionsOf,
       });
@@ -91,7 +97,16 @@ function processCountOf(entries: readonly Entry[]): number {
   return entries.reduce((count, { members }) => count + members.length, 0);
 }
 
-function treeViewOf({ node, root, lead, members, holdings, snooze, protectionsOf }: Entry): RogueTree {
+function treeViewOf({
+  node,
+  root,
+  lead,
+  members,
+  holdings,
+  stalls,
+  snooze,
+  protectionsOf,
+}: Entry): RogueTree {
   const { privilege, suggestedLoginNode } = node.summary();
   return {
     id: node.idOf(root),
@@ -101,6 +116,7 @@ function treeViewOf({ node, root, lead, members, holdings, snooze, protectionsOf
     processCount: members.length,
     ids: members.map((member) => node.idOf(member)),
     holdings,
+    stalls,
     origin: node.originOf(lead),
     stale: node.state !== 'live',
     viewOnly: privilege === 'none',
@@ -113,14 +129,15 @@ function treeViewOf({ node, root, lead, members, holdings, snooze, protectionsOf
 function groupsOf(ranked: readonly Entry[]): Group[] {
   const groups = new Map<string, Group>();
   for (const entry of ranked) {
-    const { key, user, holdings, ageSeconds } = entry;
+    const { key, user, holdings, stalls = [], ageSeconds } = entry;
     const group = groups.get(key);
     if (!group) {
-      groups.set(key, { key, user, holdings, ageSeconds, top: entry, entries: [entry] });
+      groups.set(key, { key, user, holdings, stalls, ageSeconds, top: entry, entries: [entry] });
       continue;
     }
     group.entries.push(entry);
     group.holdings = sumHoldings([group.holdings, holdings]);
+    if (stalls.length > 0) group.stalls = [...new Set([...(group.stalls ?? []), ...stalls])];
     group.ageSeconds = Math.max(group.ageSeconds, ageSeconds);
   }
   return [...groups.values()];

@@ -1,4 +1,5 @@
-import { Gpu } from 'lucide-react';
+import { Gpu, Hourglass } from 'lucide-react';
+import type { ReactElement } from 'react';
 import { formatBytes, formatDuration, formatPercent, plural, printable } from '../../../shared/format';
 import type { Reason } from '../../../shared/verdict';
 import { Badge } from '../../ui/badge';
@@ -19,6 +20,19 @@ const REASONS: Partial<Record<Reason, string>> = {
   'rogue-parent': 'Rogue parent',
   'no-allocation': 'No allocation',
 };
+
+function StallsBadge({ jobs = [] }: { jobs: string[] | undefined }): ReactElement | null {
+  if (jobs.length === 0) return null;
+  return (
+    <Badge
+      tone="danger"
+      icon={Hourglass}
+      title={`It makes ${printable(jobs.join(', '))} wait. Its node's page says how.`}
+    >
+      Stalls {plural(jobs.length, 'job')}
+    </Badge>
+  );
+}
 
 export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => void): Column<InboxRow>[] {
   return [
@@ -46,6 +60,7 @@ export function inboxColumns(view: InboxView, toggleFold: (row: InboxRow) => voi
               {row.holdings.gpus}
             </Badge>
           )}
+          <StallsBadge jobs={(isFold(row) ? row.group : row.tree).stalls} />
           {!isFold(row) && row.tree.heldBack && <HeldBackBadge heldBack={row.tree.heldBack} />}
         </TreeCell>
       ),
