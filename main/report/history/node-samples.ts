@@ -21,7 +21,7 @@ const RECORDED_OF_CONTAINERS = listFigures(CONTAINER_FIGURES).filter(({ history 
 function isNotable(container: MeasuredContainer): boolean {
   const { kind } = container.identity;
   return (
-    (kind !== 'service' && kind !== 'user') ||
+    (kind !== 'service' && kind !== 'user' && kind !== 'cgroup') ||
     (container.figure('cpuPercent') ?? 0) > BUSY_PERCENT ||
     (container.figure('memoryBytes') ?? 0) >= NOTABLE_BYTES
   );

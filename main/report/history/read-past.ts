@@ -1,6 +1,7 @@
 import type { MapNode } from '../../../shared/contract/dashboard';
 import type { NodeInThePast, PastProcess } from '../../../shared/contract/history';
 import type { NodeState } from '../../../shared/node';
+import { worstStall } from '../../../shared/node-health';
 import { percentOf } from '../views/dashboard-sums';
 import type { Sql } from './store/history-file';
 import { livesById } from './store/lives';
@@ -38,6 +39,9 @@ function asItWas(sample: StoredSample<'node'>): Omit<MapNode, 'name' | 'rack' | 
     uncertain: mostly(sample.uncertain),
     cpuPercent: percentOf(sample.usedCores, sample.totalCores),
     memoryPercent: percentOf(sample.usedBytes, sample.totalBytes),
+    stallPercent: worstStall(
+      ...[sample.cpuStall, sample.memoryStall, sample.ioStall].map((share) => percentOf(share, 1)),
+    ),
     // Upwards, so that a rogue that lived for part of the step still shows.
     rogues: sample.rogues === null ? null : Math.ceil(sample.rogues),
   };
