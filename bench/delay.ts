@@ -72,7 +72,9 @@ async function exporter(node: LabNode, folder: string, core: string): Promise<Mo
   await scrape();
   return (turn) => {
     let last = scrape();
-    const timer = setInterval(() => (last = last.then(scrape)), INTERVAL_SECONDS * 1000);
+    const timer = setInterval(() => {
+      last = last.then(scrape);
+    }, INTERVAL_SECONDS * 1000);
     return turn().finally(() => {
       clearInterval(timer);
       return last;
