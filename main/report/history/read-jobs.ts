@@ -4,7 +4,7 @@ import type { EndedJob, endedJobsInput } from '../../../shared/contract/history'
 import type { Page } from '../../../shared/contract/page';
 import { foldHostList } from '../../../shared/hosts/hostlist';
 import { wordsOf } from '../../../shared/words';
-import { IDLE_CORES_WITH_GPU, IDLE_SHARE } from '../views/job-usage';
+import { IDLE_CORES_WITH_GPU, IDLE_SHARE, MANY_GPUS } from '../views/job-usage';
 import { asJson, hasColumn, type Sql } from './store/history-file';
 import { JOB_COLUMNS, type StoredJob } from './store/jobs';
 
@@ -17,7 +17,11 @@ const isLongEnough = (seconds: string): string => `${seconds} >= max(60, coalesc
 /** The gravest first, as for a running job. */
 const FLAGS: [JobFlag, string][] = [
   ['oom-kills', 'oomKills > 0'],
-  ['idle-gpus', `${isLongEnough('gpuWatchedSeconds')} AND usedGpus < gpus * ${IDLE_SHARE}`],
+  [
+    'idle-gpus',
+    `${isLongEnough('gpuWatchedSeconds')} AND (usedGpus < gpus * ${IDLE_SHARE}
+      OR (gpus >= ${MANY_GPUS} AND usedGpus * ${MANY_GPUS} <= gpus))`,
+  ],
   [
     'idle',
     `${isLongEnough('watchedSeconds')} AND usedCores < meanCores * ${IDLE_SHARE}

@@ -43,6 +43,12 @@ test.each([
   ],
   ['a pause between two steps', { usedCores: 0, lastBusy: { coresAt: NOW - 200_000 } }, []],
   ['busy cores beside idle GPUs', { usedGpus: 0.05, job: WITH_GPUS }, ['idle-gpus']],
+  ['one busy GPU of two', { usedGpus: 1, job: WITH_GPUS }, []],
+  [
+    'one busy GPU of four',
+    { usedGpus: 1, job: { allocated: { cores: 32, memoryBytes: null, gpus: 4 } } },
+    ['idle-gpus'],
+  ],
   ['a pause of the GPUs', { usedGpus: 0, job: WITH_GPUS, lastBusy: { gpusAt: NOW - 200_000 } }, []],
   ['GPUs that cannot be read', { job: WITH_GPUS }, []],
   ['past its time limit', { job: { timeLimitSeconds: 900 } }, ['over-time']],

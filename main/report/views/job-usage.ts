@@ -20,6 +20,8 @@ export interface MeasuredJob {
 export const IDLE_SHARE = 0.05;
 /** Work on a GPU keeps about one core busy, however many it was granted. */
 export const IDLE_CORES_WITH_GPU = 0.25;
+/** A job with this many or more that keeps only one in so many busy has most likely asked for too many. */
+export const MANY_GPUS = 4;
 
 export function areCoresIdle({ cores, gpus }: Resources, usedCores: number | null): boolean {
   if (!cores || usedCores === null) return false;
@@ -27,7 +29,8 @@ export function areCoresIdle({ cores, gpus }: Resources, usedCores: number | nul
 }
 
 export function areGpusIdle({ gpus }: Resources, usedGpus: number | null): boolean {
-  return usedGpus !== null && usedGpus < (gpus ?? 0) * IDLE_SHARE;
+  if (usedGpus === null || !gpus) return false;
+  return usedGpus < gpus * IDLE_SHARE || (gpus >= MANY_GPUS && usedGpus <= gpus / MANY_GPUS);
 }
 
 /** What a job uses on a node out of sight is not known, so nothing of it can be called unused. */

@@ -16,7 +16,7 @@ export const FLAGS: Record<JobFlag, { label: string; icon: LucideIcon; meaning: 
     icon: MemoryStick,
     meaning: 'It uses more memory than it was granted.',
   },
-  'idle-gpus': { label: 'idle GPUs', icon: CirclePause, meaning: 'It uses next to none of its GPUs.' },
+  'idle-gpus': { label: 'idle GPUs', icon: CirclePause, meaning: 'It leaves most of its GPUs idle.' },
   idle: {
     label: 'idle',
     icon: CirclePause,
