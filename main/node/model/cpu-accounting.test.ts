@@ -102,8 +102,10 @@ it('counts every tick of a tree once, whenever its processes begin and end', () 
       const isLeaf = pid !== 10 && ![...tasks.values()].some(({ ppid }) => ppid === pid);
       if (kind === 'fork') kernel.start(nextPid++, { ppid: pid });
       else if (kind === 'end' && isLeaf) kernel.end(pid);
-      else if (kind === 'run') (kernel.run(pid, ticks), (used += ticks));
-      else if (kind === 'frame') {
+      else if (kind === 'run') {
+        kernel.run(pid, ticks);
+        used += ticks;
+      } else if (kind === 'frame') {
         frame(1);
         for (const { cpuPercent } of model.processes.values()) shown += cpuPercent ?? 0;
       }
