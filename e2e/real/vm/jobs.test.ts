@@ -1,8 +1,10 @@
 import { containersSuite } from './containers.suite';
 import { describeVm } from './describe-vm';
+import { slowNodeSuite } from './slow-node.suite';
 import { slurmSuite } from './slurm.suite';
 
 describeVm((vm) => {
   slurmSuite(vm);
+  slowNodeSuite(vm);
   containersSuite(vm);
 });

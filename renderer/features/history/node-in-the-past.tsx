@@ -11,6 +11,7 @@ import { DataTable } from '../../ui/table/data-table';
 import { figureColumn } from '../../ui/table/figure-column';
 import { LIFE } from './life-columns';
 import { resourceCharts } from './resource-charts';
+import { SLOWNESS_CHARTS } from './slowness-charts';
 import { ChartPair, type ChartSpec, highestLines } from './series-chart';
 import { PAST_REFRESH_MS, useSeries } from './use-series';
 
@@ -118,6 +119,9 @@ export function NodeInThePast({ host, at }: { host: string; at: number }): React
           )
         }
       </Loaded>
+      {SLOWNESS_CHARTS.map((charts) => (
+        <ChartPair key={charts[0].title} charts={charts} series={node} height={100} />
+      ))}
       <ChartPair charts={CONTAINER_CHARTS} series={containers} height={100} />
     </div>
   );
