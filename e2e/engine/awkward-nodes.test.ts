@@ -37,10 +37,11 @@ const HINDERED: NodeOptions[] = [
     setup: `mv /usr/bin/getent /opt; ${script('/usr/bin/getent', 'until [ -e /run/up ]; do sleep 0.2; done; exec /opt/getent "$@"')}`,
   },
   {
-    name: 'nfs',
+    name: 'hungdisk',
     setup: `mount -t ramfs none /mnt; mkdir /mnt/below; mount -t tmpfs none /mnt/below
       mv /usr/bin/stat /opt; ${script('/usr/bin/stat', 'if [ "$1" = -f ]; then sleep 8004; fi; exec /opt/stat "$@"')}`,
   },
+  { name: 'nfs' },
   { name: 'hidepid', setup: 'mount -o remount,hidepid=2 /proc' },
   // Without a boot id the collector falls back on ps, as it does on macOS.
   { name: 'psonly', setup: 'mount -t tmpfs none /proc/sys/kernel/random' },
@@ -125,7 +126,7 @@ describeLab('nodes as they come', () => {
     await expect.poll(texts).toContain('/tmp is 100% full, with 0 B left');
     const asked = await waitFor('stat', () =>
       lab
-        .node('nfs')
+        .node('hungdisk')
         .processes()
         .find(({ args }) => args.includes('stat -f')),
     );
@@ -134,10 +135,10 @@ describeLab('nodes as they come', () => {
   });
 
   it('judges and samples a node whose file systems do not answer', async () => {
-    await watched.node('nfs').refresh();
-    await framesPass('nfs');
-    expect(count('nfs', /stat -f/)).toBe(1);
-    expect(watched.node('nfs').summary()).toMatchObject({
+    await watched.node('hungdisk').refresh();
+    await framesPass('hungdisk');
+    expect(count('hungdisk', /stat -f/)).toBe(1);
+    expect(watched.node('hungdisk').summary()).toMatchObject({
       state: 'live',
       usage: { fullestDiskPercent: null },
     });

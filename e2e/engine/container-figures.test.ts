@@ -20,9 +20,9 @@ describeLab('container figures come', () => {
       return container?.cpuPercent && (container.memoryBytes ?? 0) >= 40 * MIB ? container : null;
     });
 
-  const viewOf = (name: string, id: string) => {
-    watched.node(name).attend();
-    return watched.node(name).snapshot?.containers.get(id);
+  const viewOf = async (name: string, id: string) => {
+    const reply = await watched.engine.call('fleet.node', { name });
+    return reply.ok ? reply.value?.containers.find((container) => container.id === id) : undefined;
   };
 
   beforeAll(async () => {
@@ -92,14 +92,18 @@ describeLab('container figures come', () => {
     const cgroup = node.createCgroup('/jobs/42', { cpuCores: 0.5, memoryBytes: 256 * MIB });
     const pid = await node.daemon(WORK, { user: 'u2002', cgroup });
     const outside = await node.daemon('exec sleep 602', { user: 'u2002' });
-    await expect.poll(() => viewOf('v1', 'cgroup:/jobs/42')?.cpuPercent).toBeGreaterThan(0);
-    expect(viewOf('v1', 'cgroup:/jobs/42')).toMatchObject({
-      name: '/jobs/42',
-      job: null,
-      cpuLimitCores: 0.5,
-      memoryLimitBytes: 256 * MIB,
-      sources: { cpu: 'cgroup-v1', memory: 'cgroup-v1' },
-    });
+    await expect
+      .poll(async () => (await viewOf('v1', 'cgroup:/jobs/42'))?.cpuPercent ?? 0)
+      .toBeGreaterThan(0);
+    await expect
+      .poll(() => viewOf('v1', 'cgroup:/jobs/42'))
+      .toMatchObject({
+        name: '/jobs/42',
+        job: null,
+        cpuLimitCores: 0.5,
+        memoryLimitBytes: 256 * MIB,
+        sources: { cpu: 'cgroup-v1', memory: 'cgroup-v1' },
+      });
     const { verdict, reason } = await watched.rogue('v1', outside);
     await expect.poll(() => watched.viewOf('v1', pid)).toMatchObject({ verdict, reason, container: null });
   });
