@@ -1,4 +1,4 @@
-import { formatByteRate, formatBytes, formatCount, formatDecimal, plural } from '../../shared/format';
+import { formatByteRate, formatBytes, formatDecimal, plural } from '../../shared/format';
 import type { Resource } from '../../shared/finding';
 import type { NodeUsage } from '../../shared/node';
 import type { MeasuredContainer } from '../node/model/container-figures';
@@ -79,7 +79,7 @@ const cpu: Explainer = {
       blame(
         parties.shares((process) => cpu.weightOf(process)),
         least,
-        (cores) => `takes ${formatDecimal(cores)} of ${formatCount(usage.cores)} cores`,
+        (cores) => `takes ${formatDecimal(cores)} of ${plural(usage.cores ?? 0, 'core')}`,
       ) ?? unexplained(model, 'no one job or user takes much of it')
     );
   },

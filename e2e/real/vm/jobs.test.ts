@@ -5,6 +5,6 @@ import { slurmSuite } from './slurm.suite';
 
 describeVm((vm) => {
   slurmSuite(vm);
-  slowNodeSuite(vm);
   containersSuite(vm);
+  slowNodeSuite(vm);
 });

@@ -5,6 +5,7 @@ import { openConsole, PATIENTLY, type VmConsole } from './console';
 import { cancelJobs, startJob, startSlurm, stopSlurm, VM_HOST, type VirtualMachine } from './machine';
 
 const POLICY = { scheduler: [{ kind: 'slurm', interval: '10s' }], computeNodes: VM_HOST, minAge: '0s' };
+const SECOND_CORE = '/sys/devices/system/cpu/cpu1/online';
 const SPIN = "perl -e '1 while 1'";
 
 async function findingOf({ call }: VmConsole, kind: FindingKind): Promise<Finding | undefined> {
@@ -24,21 +25,24 @@ export function slowNodeSuite(vm: () => VirtualMachine): void {
 
     beforeAll(async () => {
       await startSlurm(vm());
+      // The emulator runs its cores in turns, so with both busy, each call from one to the other takes 0.1 s.
+      await vm().run(`echo 0 >${SECOND_CORE}`);
       [asAdmin, asRoot] = await Promise.all([openConsole(vm(), POLICY), openConsole(vm(), POLICY, 'root')]);
     });
     afterEach(() => vm().clearUser('u2001'));
     afterAll(async () => {
       await Promise.all([asAdmin.close(), asRoot.close()]);
+      await vm().run(`echo 1 >${SECOND_CORE}`);
       await stopSlurm(vm());
     });
 
     it('names a CPU hog, and the job that waits for it', async () => {
-      const job = await startJob(vm(), 'u2002', `${SPIN} & ${SPIN}`, '--cpus-per-task 2 --mem 100');
+      const job = await startJob(vm(), 'u2002', `exec ${SPIN}`, '--cpus-per-task 1 --mem 100');
       onTestFinished(() => cancelJobs(vm()));
-      const hog = await vm().daemon(`for _ in 1 2 3; do ${SPIN} & done; wait`, { user: 'u2001' });
+      const hog = await vm().daemon(`for _ in 1 2; do ${SPIN} & done; wait`, { user: 'u2001' });
       await textOf(asAdmin, 'cpu').toMatch(
         new RegExp(
-          `^job ${job} waits for CPU \\d+% of the time.*; u2001's rogue \\(perl\\) takes \\d\\.\\d of 2 cores`,
+          `^job ${job} waits for CPU \\d+% of the time.*; u2001's rogue \\(perl\\) takes \\d\\.\\d of 1 core`,
         ),
       );
       await expect.poll(async () => (await asAdmin.treeOf(hog))?.stalls, PATIENTLY).toEqual([`job ${job}`]);
