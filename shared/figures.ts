@@ -85,14 +85,14 @@ export const CONTAINER_FIGURES = {
   memoryLimitBytes: { label: 'Limit', unit: 'bytes', column: { width: 76 } },
   swapBytes: { label: 'Swap', unit: 'bytes', column: { width: 76 }, history: 'swapBytes' },
   oomKills: { label: 'OOM kills', unit: 'count', column: { width: 86 } },
-  cpuStallPercent: { label: 'CPU wait', unit: 'percent', column: { width: 80 }, history: 'cpuStall' },
+  cpuStallPercent: { label: 'CPU wait', unit: 'percent', column: EXPORTED, history: 'cpuStall' },
   memoryStallPercent: {
     label: 'Memory wait',
     unit: 'percent',
-    column: { width: 100 },
+    column: EXPORTED,
     history: 'memoryStall',
   },
-  ioStallPercent: { label: 'I/O wait', unit: 'percent', column: { width: 74 }, history: 'ioStall' },
+  ioStallPercent: { label: 'I/O wait', unit: 'percent', column: EXPORTED, history: 'ioStall' },
   // Measured only while the node's disks are busy or waited for.
   diskBytesPerSecond: { label: 'Disk', unit: 'bytesPerSecond', column: { width: 86 } },
   // Summed over the GPUs that its processes hold; 100 is one busy GPU.

@@ -127,6 +127,15 @@ test('a large export has each row once, and what is long or old is shown as it i
   expect(ids.length).toBeGreaterThan(11_000);
   expect(new Set(ids).size).toBe(ids.length);
 
+  const { rows: ranked } = await served.ask('rogues.inbox');
+  const hog = ranked.find(({ command }) => command === 'cc1plus');
+  await page.goto(`${served.origin}/#/nodes/${hog.hosts}`);
+  const finding = page.getByLabel('Findings').getByRole('listitem').first();
+  await expect(finding).toContainText(/job \d+ waits for CPU .* rogue \(cc1plus\) takes \d+ of 64 cores/);
+  await finding.getByText('Show processes').click();
+  await expect(page.getByLabel('Filter processes')).toHaveValue(/^pid:\d+(,\d+){7}$/);
+  await app.expectAccessible();
+
   await page.goto(`${served.origin}/#/nodes?q=offline`);
   await app.nodes.select(app.nodes.rows.first());
   await expect(app.main.locator('.table-footer')).toContainText('closed the connection during the handshake');

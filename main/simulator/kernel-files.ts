@@ -60,7 +60,7 @@ const PROC_FILES: Record<string, (node: SimulatedNode, all: Cgroup) => FileConte
       cpu: [busy * USER_SHARE, 0, busy * (1 - USER_SHARE), idle, 0, 0, 0, 0, 0, 0].map(Math.floor).join(' '),
     };
   },
-  '/proc/meminfo': ({ plan }, all) => {
+  '/proc/meminfo': ({ plan, machine }, all) => {
     const total = plan.partition.memoryMiB * 1024;
     const available = Math.max(0, total - KERNEL_KIB - (all.rssPages * PAGE_BYTES) / 1024);
     return {
@@ -68,7 +68,7 @@ const PROC_FILES: Record<string, (node: SimulatedNode, all: Cgroup) => FileConte
       'MemFree:': `${Math.floor(available * 0.7)} kB`,
       'MemAvailable:': `${available} kB`,
       'SwapTotal:': '8388608 kB',
-      'SwapFree:': '8388608 kB',
+      'SwapFree:': machine.isSwapping ? '524288 kB' : '8388608 kB',
     };
   },
 };

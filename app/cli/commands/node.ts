@@ -149,7 +149,7 @@ export function registerNode(program: Command): void {
       'after',
       examples(
         ['node n01 -w n01', 'Watch one node for some seconds, and explain it'],
-        ['node n001 --demo', 'Try it on a simulated cluster'],
+        ['node n01 --demo --demo-nodes 70', 'Try it on a simulated cluster'],
       ),
     )
     .action(explain);

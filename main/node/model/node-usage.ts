@@ -98,7 +98,7 @@ export class NodeUsageMeter {
       stuckProcesses: this.stuck.found?.size ?? null,
       fullestDiskPercent:
         fileSystems &&
-        Math.round(
+        Math.floor(
           fileSystems.reduce((most, each) => Math.max(most, each.usedPercent, each.inodePercent), 0),
         ),
       gpuPercent: gpus && gpus.map(({ busyPercent }) => busyPercent ?? null).reduce(sumOfBoth, 0),

@@ -29,7 +29,7 @@ function StallsBadge({ jobs = [] }: { jobs: string[] | undefined }): ReactElemen
       icon={Hourglass}
       title={`It makes ${printable(jobs.join(', '))} wait. Its node's page says how.`}
     >
-      Stalls {plural(jobs.length, 'job')}
+      {jobs.length}
     </Badge>
   );
 }

@@ -131,7 +131,7 @@ export function InboxTable({
               </Button>
             )}
             {sorting.sort === null && (
-              <span className="not-on-phone">Ranked by GPUs, then cores and memory</span>
+              <span className="not-on-phone">Ranked by jobs stalled, GPUs, then cores and memory</span>
             )}
           </>
         }
