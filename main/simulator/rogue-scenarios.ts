@@ -1,9 +1,10 @@
 import { USERS } from './accounts';
-import type { BatchSystem, ScheduledNode } from './batch-system';
+import type { BatchSystem, ScheduledNode, SimulatedJob } from './batch-system';
+import { besideJob, HIDDEN_ROGUES } from './hidden-use';
 import type { Random } from './random';
 import { HABITS, leftoverWorkload, type Habit } from './rogue-workloads';
 import { SLOWING_ROGUES } from './slow-nodes';
-import type { Workload } from './workload';
+import type { Task, Workload } from './workload';
 
 const MINUTE_MS = 60_000;
 /** A passing rogue's mean life; with the rate of arrival it sets how many there are. */
@@ -29,6 +30,7 @@ export class RogueScenarios {
     this.nextArrivalAt = now + this.arrivalGapMs / 4;
     for (let index = 0; index < count; index++) this.plant(now, true);
     if (count > SLOWING_ROGUES.length) this.slowNodesDown(now);
+    if (count > SLOWING_ROGUES.length) this.hideUse(now);
   }
 
   on(node: ScheduledNode, now: number): Workload[] {
@@ -69,6 +71,23 @@ export class RogueScenarios {
       const workload = { startedAt: now - 40 * MINUTE_MS, tasks: [rogue(node.partition, user)] };
       this.planted.set(node, [{ workload, endsAt: Infinity }]);
     }
+  }
+
+  /** On the last nodes that have nothing planted, so that the others stay as they are. */
+  private hideUse(now: number): void {
+    const free = this.nodes.filter((node) => !this.planted.has(node));
+    const plant = (node: ScheduledNode, task: Task, startedAt: number, endsAt = Infinity): void =>
+      void this.planted.set(node, [{ workload: { startedAt, tasks: [task] }, endsAt }]);
+    for (const rogue of HIDDEN_ROGUES) {
+      const node = free.pop();
+      const user = USERS.find((each) => ![...(node?.running ?? [])].some((job) => job.user === each));
+      if (node && user) plant(node, rogue(user), now - 90 * MINUTE_MS);
+    }
+    const endOf = ({ startedAt, runSeconds }: SimulatedJob): number => (startedAt ?? now) + 1000 * runSeconds;
+    const [longest] = free
+      .flatMap((node) => [...node.running].map((job) => ({ node, job })))
+      .sort((a, b) => endOf(b.job) - endOf(a.job));
+    if (longest) plant(longest.node, besideJob(longest.job.user), now, endOf(longest.job));
   }
 
   private plant(now: number, lingering: boolean): void {

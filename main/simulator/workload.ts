@@ -8,6 +8,8 @@ export interface Task {
   cgroup?: string;
   tty?: number;
   cores?: number;
+  /** Its cores are used by processes that end between samples, and that it does or does not collect. */
+  worksIn?: 'children' | 'orphans';
   memoryMiB?: number;
   gpuIndex?: number;
   /** A second. */
