@@ -21,7 +21,12 @@ export function slowNodeSuite(vm: () => VirtualMachine): void {
     const textOf = (watched: VmConsole, kind: FindingKind) =>
       expect.poll(async () => (await findingOf(watched, kind))?.text, PATIENTLY);
     /** Once the test's processes are gone. */
-    const undo = (command: string) => onTestFinished(async () => void (await vm().run(command)));
+    const undo = (command: string) =>
+      onTestFinished(() =>
+        vm()
+          .run(command)
+          .then(() => {}),
+      );
 
     beforeAll(async () => {
       await startSlurm(vm());
