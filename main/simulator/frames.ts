@@ -33,7 +33,7 @@ export class FrameWriter {
     const lines: string[] = [];
     if (full) this.sent.clear();
     for (const process of machine.busy) {
-      if (this.sent.has(process)) lines.push(`u ${process.pid} ${counters(process)}`);
+      if (this.sent.has(process)) lines.push(`u ${process.pid} ${counters(process)}`, ...childLines(process));
     }
     if (full || this.sentRevision !== machine.revision) this.addTableChanges(lines);
     for (const [handle, file] of this.files) {
@@ -58,7 +58,7 @@ export class FrameWriter {
       const before = this.sent.get(process);
       if (before?.ppid === ppid && before.stopped === stopped) continue;
       this.sent.set(process, { ppid, stopped });
-      lines.push(statLine(process));
+      lines.push(statLine(process), ...childLines(process));
       if (!before) lines.push(`d ${pid} ${uid} 0 ${uid} 0::${process.cgroup.path}`);
     }
   }
@@ -67,14 +67,18 @@ export class FrameWriter {
 export function stateOf({ stopped, task }: SimulatedProcess): string {
   if (stopped) return 'T';
   if (task.stuckIn) return 'D';
-  return (task.cores ?? 0) >= 0.5 ? 'R' : 'S';
+  return (task.cores ?? 0) >= 0.5 && !task.worksIn ? 'R' : 'S';
 }
 
 function counters(process: SimulatedProcess): string {
-  const ticks = process.cpuSeconds * TICKS_PER_SECOND;
+  const ticks = (process.task.worksIn ? 0 : process.cpuSeconds) * TICKS_PER_SECOND;
   const user = Math.floor(ticks * USER_SHARE);
   const system = Math.floor(ticks * (1 - USER_SHARE));
   return `${stateOf(process)} 0 ${user} ${system} ${process.rssPages * 2 * PAGE_BYTES} ${process.rssPages}`;
+}
+
+function childLines({ pid, task, cpuSeconds }: SimulatedProcess): string[] {
+  return task.worksIn === 'children' ? [`c ${pid} ${Math.floor(cpuSeconds * TICKS_PER_SECOND)}`] : [];
 }
 
 function statLine(process: SimulatedProcess): string {
