@@ -7,6 +7,11 @@ export class InputError extends Error {
   }
 }
 
+/** The caller's role does not allow it. */
+export class ForbiddenError extends Error {
+  override readonly name = 'ForbiddenError';
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

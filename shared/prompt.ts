@@ -4,9 +4,13 @@ export interface UnknownHostKey {
   fingerprint: string;
 }
 
-export type Question =
+export type Question = (
   | { kind: 'secret'; title: string; fields: { label: string; echo: boolean }[] }
-  | { kind: 'host-keys'; keys: UnknownHostKey[] };
+  | { kind: 'host-keys'; keys: UnknownHostKey[] }
+) & {
+  /** The id of the site file's cluster that asks. */
+  cluster?: string;
+};
 
 /** `isRepeat`: the last answer was refused. */
 export type Prompt = Question & { id: string; isRepeat?: true };

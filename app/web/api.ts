@@ -3,6 +3,7 @@ import { tryDecodeURIComponent } from 'hono/utils/url';
 import { z } from 'zod';
 import { OPERATOR_HEADER } from '../../main/engine/attach/announcement';
 import type { Engine } from '../../main/engine/engine-api';
+import { withAllPowers } from '../../shared/access';
 import { clusterRoutes, routes } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import { limitBody } from './guards';
@@ -41,7 +42,7 @@ export function createApi(engine: Pick<Engine, 'dispatch'>, account: string): Ho
         return refuse(context, 400, `The body is not JSON: ${messageOf(error)}`);
       }
       // The suffix says that the name is the token holder's word, not the operating system's.
-      return respond(context, await engine.dispatch(name, input, { operator: `${operator} (serve)` }));
+      return respond(context, await engine.dispatch(name, input, withAllPowers(`${operator} (serve)`)));
     })
     .all('/:name', (context) => {
       context.header('Allow', 'POST');

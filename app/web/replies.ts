@@ -5,6 +5,7 @@ import type { FailureCode, Reply } from '../../shared/contract/route';
 const STATUS: Record<FailureCode, ContentfulStatusCode> = {
   'bad-input': 400,
   'read-only': 403,
+  forbidden: 403,
   'no-cluster': 503,
   unavailable: 503,
   failed: 500,

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { withAllPowers } from '../../shared/access';
 import { routes } from '../../shared/contract';
 import { InputError } from '../../shared/errors';
 import { MAX_BODY_BYTES, MAX_REQUESTS_A_SECOND } from './guards';
@@ -47,8 +48,8 @@ describe('the API', () => {
     await send('POST /api/fleet.node', {}, '{"name":"n01"}');
     await send('POST /api/fleet.nodes', { 'rackwarden-operator': encodeURIComponent('süd') });
     expect(dispatch.mock.calls).toEqual([
-      ['fleet.node', { name: 'n01' }, { operator: 'admin (serve)' }],
-      ['fleet.nodes', {}, { operator: 'süd (serve)' }],
+      ['fleet.node', { name: 'n01' }, withAllPowers('admin (serve)')],
+      ['fleet.nodes', {}, withAllPowers('süd (serve)')],
     ]);
   });
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type RouteName, routes } from '../../shared/contract';
 import type { Caller, FailureCode, Reply } from '../../shared/contract/route';
-import { InputError, messageOf } from '../../shared/errors';
+import { ForbiddenError, InputError, messageOf } from '../../shared/errors';
 import { formatCount, plural } from '../../shared/format';
 
 export type AnyHandlers = Partial<Record<RouteName, (input: never, caller: Caller) => unknown>>;
@@ -10,6 +10,7 @@ export const refusal = (code: FailureCode, message: string): Reply<never> => ({ 
 export const isRouteName = (name: string): name is RouteName => Object.hasOwn(routes, name);
 
 export function failureOf(error: unknown): Reply<never> {
+  if (error instanceof ForbiddenError) return refusal('forbidden', error.message);
   return refusal(error instanceof InputError ? 'bad-input' : 'failed', messageOf(error));
 }
 

@@ -1,6 +1,7 @@
 import type { EventEmitter } from 'node:events';
+import type { Identity } from '../../shared/access';
 import type { Call } from '../../shared/contract';
-import type { Caller, Reply } from '../../shared/contract/route';
+import type { Reply } from '../../shared/contract/route';
 import type { ClusterRequest, ClusterSpec, Notice } from '../../shared/contract/session';
 import type { Ask } from '../../shared/prompt';
 import type { ServiceEvent } from '../act/enforce/events';
@@ -43,7 +44,7 @@ export interface Engine {
   reloadPolicies(): Promise<void>;
   /** For callers in this process; the operator is the user who runs it. */
   call: Call;
-  /** For requests from outside: checks the name, the input and read-only mode. Never rejects. */
-  dispatch(name: string, input: unknown, caller?: Caller): Promise<Reply<unknown>>;
+  /** For requests from outside: checks the name, the role, read-only mode and the input. Never rejects. */
+  dispatch(name: string, input: unknown, identity?: Identity): Promise<Reply<unknown>>;
   close(): Promise<void>;
 }

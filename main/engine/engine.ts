@@ -1,27 +1,30 @@
 import { EventEmitter } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import pLimit from 'p-limit';
+import { type Identity, isAtLeast, withAllPowers } from '../../shared/access';
 import { type Call, type ClusterRouteName, routes } from '../../shared/contract';
-import type { Caller, HandlersOf, Reply } from '../../shared/contract/route';
+import { leastRoleFor } from '../../shared/contract/roles';
+import type { HandlersOf, Reply } from '../../shared/contract/route';
 import {
   type ClusterRequest,
-  CONTRACT_VERSION,
   type Notice,
   type SavedCluster,
   type Session,
   sessionRoutes,
 } from '../../shared/contract/session';
 import { TARGET_CHOICES } from '../../shared/describe-targets';
-import { InputError, messageOf } from '../../shared/errors';
+import { ForbiddenError, InputError, messageOf } from '../../shared/errors';
 import { plural } from '../../shared/format';
 import { systemClock } from '../base/clock';
 import type { ClusterContext } from '../cluster/context';
 import { ClusterStore } from '../config/site/cluster-store';
+import { callerAtBest, guardedMembers, noRole, roleRefusal } from './clusters/guarded-member';
 import type { LocalMember } from './clusters/local-member';
-import { isCalled, type Member, nameOf } from './clusters/member';
+import { isCalled, type Member } from './clusters/member';
 import { Notices } from './clusters/notices';
 import { type MemberDependencies, prepareMember } from './clusters/open-member';
 import { defaultOf, routeRequest } from './clusters/route-request';
+import { sessionOf, withName } from './clusters/session';
 import { SiteMembers } from './clusters/site-members';
 import { failureOf, handle, isRouteName, refusal } from './dispatch';
 import type { Engine, EngineEvents, EngineOptions } from './engine-api';
@@ -47,7 +50,7 @@ class ClusterEngine implements Engine {
   private readonly prompts = new Prompts();
   private readonly notices = new Notices((notice) => this.announce(notice, null));
   private readonly inTurn = pLimit(1);
-  private readonly self: Caller = { operator: localOperator() };
+  private readonly self = withAllPowers(localOperator());
   private readonly readOnly: boolean;
   private single: Member | null = null;
   private all: SiteMembers | null = null;
@@ -77,16 +80,23 @@ class ClusterEngine implements Engine {
   }
 
   /** The one gate for every way in. */
-  async dispatch(name: string, input: unknown, caller: Caller = this.self): Promise<Reply<unknown>> {
+  async dispatch(name: string, input: unknown, identity: Identity = this.self): Promise<Reply<unknown>> {
     if (!isRouteName(name))
       return refusal('bad-input', `There is no route ${JSON.stringify(name.slice(0, 100))}`);
-    if (Object.hasOwn(sessionRoutes, name)) return handle(this.sessionHandlers(), name, input, caller);
-    const { members } = this;
-    if (this.readOnly && routes[name].effect === 'action') {
+    const members = guardedMembers(this.members, identity);
+    const caller = callerAtBest(identity, members);
+    if (!caller) return noRole(identity);
+    const least = leastRoleFor(name);
+    const isAllowed = isAtLeast(caller.role, least);
+    if (isAllowed && Object.hasOwn(sessionRoutes, name))
+      return handle(this.sessionHandlers(identity), name, input, caller);
+    if (!isAllowed || (this.readOnly && routes[name].effect === 'action')) {
       const named = (input as { cluster?: unknown } | null)?.cluster;
       const member = members.find((each) => typeof named === 'string' && isCalled(each, named));
-      (member ?? members.find((each) => each.refused))?.refused?.(name, input, caller);
-      return refusal('read-only', 'This console is read-only');
+      (member ?? members.find(({ saved }) => saved.spec.targets.kind !== 'service'))?.refused(name, input);
+      return isAllowed
+        ? refusal('read-only', 'This console is read-only')
+        : roleRefusal(name, least, caller.role);
     }
     try {
       return await routeRequest(
@@ -190,37 +200,18 @@ class ClusterEngine implements Engine {
     (member ?? defaultOf(this.members))?.observe({ event: 'problem', ...said });
   }
 
-  private async session(name: string | undefined): Promise<Session> {
+  private async session(name: string | undefined, identity: Identity): Promise<Session> {
     await this.site.follow();
-    const { members, all } = this;
     const { fixedCluster = false } = this.options;
-    // A window learns from the reply that the cluster which it asks about has gone.
-    const chosen = members.find((member) => name !== undefined && isCalled(member, name));
-    const shown = (chosen ?? defaultOf(members))?.describe();
-    const isWhole = all !== null && !chosen;
-    const notices = [
-      ...(isWhole
-        ? members.flatMap((member) =>
-            member.describe().notices.map((notice) => withName(notice, member.saved)),
-          )
-        : (shown?.notices ?? [])),
-      ...this.notices.list(),
-    ];
+    const notices = this.notices.list();
     const { problem } = this.site;
     if (problem !== null && !notices.some(({ key }) => key === 'site'))
       notices.push({ key: 'site', message: problem });
     const { named: saved = [], unreadable = [] } = fixedCluster ? {} : this.site.clusters();
     notices.push(...unreadable.map((message) => ({ key: message, message })));
-    return {
-      contractVersion: CONTRACT_VERSION,
-      cluster: shown?.cluster ?? null,
-      ...(all && { clusters: members.map(nameOf) }),
-      saved,
-      readOnly: this.readOnly || (!isWhole && shown?.readOnly === true),
-      fixedCluster,
-      prompts: this.prompts.list(),
-      notices,
-    };
+    const own = { saved, readOnly: this.readOnly, fixedCluster, prompts: this.prompts.list(), notices };
+    const members = guardedMembers(this.members, identity);
+    return sessionOf(own, { members, isAll: this.all !== null }, identity, name);
   }
 
   private save(cluster: SavedCluster | undefined): void {
@@ -239,7 +230,7 @@ class ClusterEngine implements Engine {
     this.store.forget(id);
   }
 
-  private sessionHandlers(): HandlersOf<typeof sessionRoutes> {
+  private sessionHandlers(identity: Identity): HandlersOf<typeof sessionRoutes> {
     const switching = async (work: () => unknown): Promise<null> => {
       if (this.options.fixedCluster)
         throw new InputError('This console serves one cluster, and cannot switch');
@@ -247,7 +238,7 @@ class ClusterEngine implements Engine {
       return null;
     };
     return {
-      'session.get': ({ cluster }) => this.session(cluster),
+      'session.get': ({ cluster }) => this.session(cluster, identity),
       'session.open': (request) =>
         switching(async () => {
           // Its address and token file are not for a request to choose.
@@ -258,15 +249,14 @@ class ClusterEngine implements Engine {
         }),
       'session.close': () => switching(() => this.close()),
       'session.forget': ({ id }) => switching(() => this.forget(id)),
-      'session.answer': ({ id, values }) => {
+      'session.answer': async ({ id, values }) => {
+        const { prompts } = await this.session(undefined, identity);
+        const isWaiting = (prompt: { id: string }): boolean => prompt.id === id;
+        if (this.prompts.list().some(isWaiting) && !prompts.some(isWaiting))
+          throw new ForbiddenError('That question is for an admin of another cluster');
         this.prompts.answer(id, values);
         return null;
       },
     };
   }
-}
-
-/** The key keeps its start, which says what kind of problem it is. */
-function withName({ key, message }: Notice, saved: SavedCluster): Notice {
-  return { key: `${key} in ${nameOf({ saved })}`, message: `${nameOf({ saved })}: ${message}` };
 }

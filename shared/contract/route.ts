@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Role } from '../access';
 
 /**
  * A `query` only reads. A `setting` changes what this console looks at.
@@ -25,6 +26,10 @@ export type OutputOf<R> = R extends Route<z.ZodType, infer Output> ? Output : ne
 export interface Caller {
   /** Who the audit log names. */
   operator: string;
+  /** On the cluster that is asked. The gate has already found it enough for the route. */
+  role: Role;
+  /** The account whose own processes they may see and end there, if any. */
+  user: string | null;
 }
 
 export type HandlersOf<Routes extends Record<string, Route>> = {
@@ -34,7 +39,7 @@ export type HandlersOf<Routes extends Record<string, Route>> = {
   ) => OutputOf<Routes[Name]> | Promise<OutputOf<Routes[Name]>>;
 };
 
-export type FailureCode = 'bad-input' | 'read-only' | 'no-cluster' | 'unavailable' | 'failed';
+export type FailureCode = 'bad-input' | 'read-only' | 'forbidden' | 'no-cluster' | 'unavailable' | 'failed';
 /** What a reply rests on. */
 export interface Coverage {
   /** When it was made, in wall-clock milliseconds. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Role } from '../access';
 import type { Prompt } from '../prompt';
 import { route } from './route';
 
@@ -53,6 +54,17 @@ export interface Notice {
 /** It rises when routes are added. A service that gives none has 1. */
 export const CONTRACT_VERSION = 2;
 
+/** What the caller of a served console is. */
+export interface SessionAccess {
+  signedIn: { as: 'person' | 'token'; name: string } | null;
+  /** On the cluster that was asked for; over several, the highest. */
+  role: Role;
+  /** On each cluster that they may know of. */
+  roles: Record<string, Role>;
+  /** The clusters on which they may see and end processes of their own. */
+  ownOn: string[];
+}
+
 export interface Session {
   contractVersion: number;
   /** Of several, the one that was asked for, and else the default. */
@@ -62,6 +74,8 @@ export interface Session {
   /** The site file's clusters, then those that a console saved. */
   saved: SavedCluster[];
   readOnly: boolean;
+  /** Absent for a caller with no name of their own and all powers. */
+  access?: SessionAccess;
   /** A served console shows the clusters that it was started with, and cannot open others. */
   fixedCluster: boolean;
   prompts: Prompt[];

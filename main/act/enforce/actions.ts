@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { EnforcementMode } from '../../../shared/contract/enforcement';
 import type { AuditEntry, AuditEvent, ReapReport } from '../../../shared/contract/reap';
+import type { Caller } from '../../../shared/contract/route';
 import { messageOf } from '../../../shared/errors';
 import { formatProcessId, parseProcessId } from '../../../shared/process';
 import type { ClusterContext } from '../../cluster/context';
@@ -94,9 +95,10 @@ export class Actions {
     }
   }
 
-  /** For a request that read-only mode turned away. The refusal stands whether or not it can be recorded. */
-  recordRefusal(route: string, input: unknown, operator: string): void {
-    const detail = `this console is read-only; the request was ${JSON.stringify(input ?? {}).slice(0, 1000)}`;
+  /** For a request that read-only mode or a role turned away. The refusal stands whether or not it can be recorded. */
+  recordRefusal(route: string, input: unknown, { operator, role }: Caller): void {
+    const cause = this.context.readOnly ? 'this console is read-only' : `the role ${role} does not allow it`;
+    const detail = `${cause}; the request was ${JSON.stringify(input ?? {}).slice(0, 1000)}`;
     try {
       this.record(operator, 'enforcement', route, [{ outcome: 'denied', detail }]);
     } catch (error) {

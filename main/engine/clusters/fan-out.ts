@@ -1,12 +1,13 @@
 import type { ClusterRouteName, Input, Output } from '../../../shared/contract';
-import type { Caller, Coverage, FailureCode, Reply } from '../../../shared/contract/route';
-import { InputError } from '../../../shared/errors';
+import type { Coverage, FailureCode, Reply } from '../../../shared/contract/route';
+import { ForbiddenError, InputError } from '../../../shared/errors';
 import { groupBy } from '../../../shared/group-by';
 import { qualified, splitQualified } from '../../../shared/in-cluster';
 import { parseProcessId } from '../../../shared/process';
 import { joinCoverage } from '../../../shared/reply-coverage';
 import { noSuchCluster } from '../../config/site/site-file';
-import { callMember, isCalled, type Member, nameOf } from './member';
+import type { GuardedMember } from './guarded-member';
+import { isCalled, nameOf } from './member';
 
 export interface Answers<Value> {
   /** In the site file's order, with ids that name their cluster. */
@@ -27,7 +28,7 @@ function tagged(cluster: string, value: unknown, isId = false): unknown {
   return 'host' in copy ? { cluster, ...copy } : copy;
 }
 
-export function memberCalled(members: readonly Member[], name: string): Member {
+export function memberCalled(members: readonly GuardedMember[], name: string): GuardedMember {
   const member = members.find((each) => isCalled(each, name));
   if (member) return member;
   throw new InputError(
@@ -39,24 +40,21 @@ export function memberCalled(members: readonly Member[], name: string): Member {
 export class FanOut {
   private readonly coverages: Coverage[] = [];
 
-  constructor(
-    readonly members: readonly Member[],
-    private readonly caller: Caller,
-  ) {}
+  constructor(readonly members: readonly GuardedMember[]) {}
 
   /** `inputFor` gives null for a cluster that is not concerned. */
   async ask<Name extends ClusterRouteName>(
     name: Name,
-    inputFor: (member: Member) => Input<Name> | null,
+    inputFor: (member: GuardedMember) => Input<Name> | null,
   ): Promise<Answers<Output<Name>>> {
     const replies = await Promise.all(
       this.members.flatMap((member) => {
         const input = inputFor(member);
         return input
           ? [
-              callMember(member, name, input, this.caller).then((reply) => ({
+              member.dispatch(name, input).then((reply) => ({
                 cluster: nameOf(member),
-                reply,
+                reply: reply as Reply<Output<Name>>,
               })),
             ]
           : [];
@@ -87,7 +85,7 @@ export class FanOut {
   /** Leaves out the clusters that are out of reach, which the coverage states. Any other failure is the whole's. */
   async read<Name extends ClusterRouteName>(
     name: Name,
-    inputFor: (member: Member) => Input<Name> | null,
+    inputFor: (member: GuardedMember) => Input<Name> | null,
   ): Promise<Answers<Output<Name>>['answers']> {
     const { answers, failures } = await this.ask(name, inputFor);
     throwFirst(failures.filter(({ code }) => code !== 'unavailable'));
@@ -95,7 +93,7 @@ export class FanOut {
   }
 
   /** Throws an `InputError` for an id that does not say its cluster. */
-  idsByMember(ids: readonly string[]): Map<Member, string[]> {
+  idsByMember(ids: readonly string[]): Map<GuardedMember, string[]> {
     const parts = ids.map((text) => {
       const { cluster, id } = splitQualified(text);
       const [only, ...others] = this.members;
@@ -118,5 +116,6 @@ export function describeFailures(failures: Answers<unknown>['failures']): string
 /** Bad input is the same for every cluster, so it is said without one. */
 export function throwFirst([failure]: Answers<unknown>['failures']): void {
   if (failure?.code === 'bad-input') throw new InputError(failure.message);
+  if (failure?.code === 'forbidden') throw new ForbiddenError(failure.message);
   if (failure) throw new Error(`${failure.cluster}: ${failure.message}`);
 }

@@ -1,4 +1,5 @@
-import type { ClusterRouteName, Input, Output } from '../../../shared/contract';
+import type { Role } from '../../../shared/access';
+import type { ClusterRouteName } from '../../../shared/contract';
 import type { Caller, Reply } from '../../../shared/contract/route';
 import type { SavedCluster, Session } from '../../../shared/contract/session';
 import type { Happening } from '../../act/enforce/events';
@@ -9,7 +10,9 @@ export interface Member {
   describe(): Pick<Session, 'readOnly' | 'notices'> & { cluster: NonNullable<Session['cluster']> };
   /** Never rejects. It checks the input. */
   dispatch(name: ClusterRouteName, input: unknown, caller: Caller): Promise<Reply<unknown>>;
-  /** Read-only mode has turned an action away. */
+  /** The most that another service lets this one do. */
+  readonly highestRole?: Role;
+  /** Read-only mode or the caller's role has turned an action away. */
   refused?: (name: string, input: unknown, caller: Caller) => void;
   /** Null where nothing is enforced from here. */
   readonly watching: { nodes: number; mode: string } | null;
@@ -27,13 +30,4 @@ export function nameOf({ saved }: Pick<Member, 'saved'>): string {
 
 export function isCalled({ saved }: Pick<Member, 'saved'>, name: string): boolean {
   return [saved.id, saved.name, saved.spec.name].some((own) => own?.toLowerCase() === name.toLowerCase());
-}
-
-export function callMember<Name extends ClusterRouteName>(
-  member: Member,
-  name: Name,
-  input: Input<Name>,
-  caller: Caller,
-): Promise<Reply<Output<Name>>> {
-  return member.dispatch(name, input, caller) as Promise<Reply<Output<Name>>>;
 }

@@ -5,12 +5,13 @@ import type { HandlersOf } from '../../../shared/contract/route';
 import { InputError } from '../../../shared/errors';
 import { qualified } from '../../../shared/in-cluster';
 import { type Answers, describeFailures, type FanOut, throwFirst } from './fan-out';
-import { type Member, nameOf } from './member';
+import type { GuardedMember } from './guarded-member';
+import { nameOf } from './member';
 
 const MAX_REQUEST_ID = 100;
 
 /** Clusters may share an audit log, in which a request runs once. */
-function requestIdFor(member: Member, requestId: string): string {
+function requestIdFor(member: GuardedMember, requestId: string): string {
   const readable = `${requestId}:${nameOf(member)}`;
   if (readable.length <= MAX_REQUEST_ID && /^[\w.:-]+$/.test(readable)) return readable;
   return `${requestId.slice(0, 60)}:${createHash('sha256').update(readable).digest('hex').slice(0, 32)}`;
@@ -20,7 +21,7 @@ function requestIdFor(member: Member, requestId: string): string {
 function partsOf<Request extends PlanRequest>(
   all: FanOut,
   request: Request,
-): (member: Member) => Request | null {
+): (member: GuardedMember) => Request | null {
   const { selection } = request;
   if (
     selection.kind === 'rogues' &&
@@ -63,11 +64,16 @@ function reportOf(requestId: string, replies: Answers<ReapReport>): ReapReport {
   };
 }
 
+/** The caller has begun nothing on a cluster where they may not act. */
+function whereAllowed<Value>({ answers, failures }: Answers<Value>): Answers<Value> {
+  return { answers, failures: failures.filter(({ code }) => code !== 'forbidden') };
+}
+
 /** The actions that may span clusters. Any other must name its cluster. */
 export function mergedActions(all: FanOut): Partial<HandlersOf<typeof clusterRoutes>> {
   const onItsCluster = (
     ids: string[],
-    ask: (ids: (member: Member) => string[] | undefined) => Promise<Answers<unknown>>,
+    ask: (ids: (member: GuardedMember) => string[] | undefined) => Promise<Answers<unknown>>,
   ): Promise<null> => {
     const byMember = all.idsByMember(ids);
     return ask((member) => byMember.get(member))
@@ -93,17 +99,21 @@ export function mergedActions(all: FanOut): Partial<HandlersOf<typeof clusterRou
       return reportOf(request.requestId, replies);
     },
     'reap.await': async ({ requestId }) => {
-      const { answers, failures } = await all.ask('reap.await', (member) => ({
-        requestId: requestIdFor(member, requestId),
-      }));
+      const { answers, failures } = await all
+        .ask('reap.await', (member) => ({
+          requestId: requestIdFor(member, requestId),
+        }))
+        .then(whereAllowed);
       // A cluster that had no part in it does not know the request.
       const concerned = answers.length > 0 ? failures.filter(({ code }) => code !== 'bad-input') : failures;
       return reportOf(requestId, { answers, failures: concerned });
     },
     'reap.lookUp': async ({ requestId }) => {
-      const { answers, failures } = await all.ask('reap.lookUp', (member) => ({
-        requestId: requestIdFor(member, requestId),
-      }));
+      const { answers, failures } = await all
+        .ask('reap.lookUp', (member) => ({
+          requestId: requestIdFor(member, requestId),
+        }))
+        .then(whereAllowed);
       const found = answers.flatMap(({ cluster, value }) => (value ? [{ cluster, value }] : []));
       return found.length + failures.length === 0 ? null : reportOf(requestId, { answers: found, failures });
     },
@@ -130,7 +140,7 @@ export function mergedActions(all: FanOut): Partial<HandlersOf<typeof clusterRou
       ),
     'enforcement.cancelWarning': async ({ requestId, ids, ...rest }) => {
       const byMember = ids && all.idsByMember(ids);
-      const cancel = (idFor: (member: Member) => string | undefined): Promise<Answers<null>> =>
+      const cancel = (idFor: (member: GuardedMember) => string | undefined): Promise<Answers<null>> =>
         all.ask('enforcement.cancelWarning', (member) =>
           byMember && !byMember.has(member)
             ? null
@@ -140,7 +150,7 @@ export function mergedActions(all: FanOut): Partial<HandlersOf<typeof clusterRou
       const whole = await cancel((member) => requestId && requestIdFor(member, requestId));
       const { answers, failures } =
         whole.answers.length > 0 || !requestId ? whole : await cancel(() => requestId);
-      throwFirst(failures.filter(({ code }) => code !== 'bad-input'));
+      throwFirst(failures.filter(({ code }) => code !== 'bad-input' && (code !== 'forbidden' || byMember)));
       if (answers.length === 0) throwFirst(failures);
       return null;
     },

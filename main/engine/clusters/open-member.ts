@@ -1,5 +1,6 @@
 import type { ClusterRequest, Notice, SavedCluster } from '../../../shared/contract/session';
 import { InputError } from '../../../shared/errors';
+import type { Ask } from '../../../shared/prompt';
 import type { Happening, ServiceEvent } from '../../act/enforce/events';
 import { isUrl } from '../../config/site/service-address';
 import type { Fleet } from '../../fleet/fleet';
@@ -41,8 +42,9 @@ export async function prepareMember(
   const { isNamed: _, inheritsPolicy: __, ...saved } = dependencies.clusters().resolve(request);
   const notices = new Notices((notice) => onNotice(notice, saved));
   const { targets, sshConfig } = saved.spec;
+  const ask: Ask = (question) => dependencies.ask(saved.site ? { ...question, cluster: saved.id } : question);
   if (targets.kind !== 'service') {
-    const start = await prepareCluster(request, { ...ofCluster, notify: notices.notify });
+    const start = await prepareCluster(request, { ...ofCluster, ask, notify: notices.notify });
     return async () => {
       const running = await start();
       onFleet(running.context.fleet);
@@ -57,7 +59,7 @@ export async function prepareMember(
   const { address, home: remoteHome, cluster, tokenFile } = targets;
   const attachment = isUrl(address)
     ? overHttp(address, tokenFile, dependencies.home)
-    : overSsh({ host: address, remoteHome, cluster, sshConfig, ask: dependencies.ask });
+    : overSsh({ host: address, remoteHome, cluster, sshConfig, ask });
   const parts = { attachment, cluster, notices, observe: observerFor(saved, dependencies) };
   return () => Promise.resolve(new ServiceMember(saved, parts, dependencies.lifetime === 'once'));
 }

@@ -17,7 +17,7 @@ export function reapFeature(context: ClusterContext): Feature<typeof reapRoutes>
       'nodes.drain': ({ hosts, reason }, { operator }) => requests.setDrained(hosts, reason, operator),
       'nodes.resume': ({ hosts }, { operator }) => requests.setDrained(hosts, null, operator),
     },
-    refused: (name, input, { operator }) => actions.recordRefusal(name, input, operator),
+    refused: (name, input, caller) => actions.recordRefusal(name, input, caller),
     close: () => enforcer.close(),
   };
 }

@@ -1,0 +1,26 @@
+import type { Role } from '../access';
+import { type RouteName, routes } from '.';
+
+/** The least role for each route that differs from what its effect gives it. */
+const LEAST_ROLES: Partial<Record<RouteName, Role>> = {
+  'session.get': 'owner',
+
+  'fleet.reconnect': 'operator',
+  'reap.run': 'operator',
+  'reap.await': 'operator',
+  'reap.lookUp': 'operator',
+  'nodes.drain': 'operator',
+  'nodes.resume': 'operator',
+  'rogues.snooze': 'operator',
+  'rogues.unsnooze': 'operator',
+  'enforcement.resetBreaker': 'operator',
+  'enforcement.cancelWarning': 'operator',
+  'enforcement.endReprieve': 'operator',
+  'enforcement.startMaintenance': 'operator',
+  'enforcement.endMaintenance': 'operator',
+};
+
+/** A route that nobody has thought about is closed to owners, and only an admin changes anything through it. */
+export function leastRoleFor(name: RouteName): Role {
+  return LEAST_ROLES[name] ?? (routes[name].effect === 'query' ? 'viewer' : 'admin');
+}
