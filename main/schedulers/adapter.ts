@@ -53,6 +53,8 @@ export interface Answer {
   jobs: AnsweredJob[];
   /** For how long an ended job is sure to stay in `jobs`, with its nodes. */
   recallMs?: number;
+  /** False if it starts the next job while the controller's epilog of the last still runs. */
+  waitsForEpilog?: boolean;
   /** The group ids with which it marks jobs' processes. */
   jobGids?: GidRange[];
   reservations: Reservation[];

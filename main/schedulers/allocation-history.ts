@@ -35,7 +35,7 @@ function keyOf({ id, uid, user }: AnsweredJob): string {
   return `${id}\n${uid ?? user}`;
 }
 
-function allocationOf(job: AnsweredJob, node: string, timed: TimedAnswer): Allocation {
+export function allocationOf(job: AnsweredJob, node: string, timed: TimedAnswer): Allocation {
   const share = job.shares?.get(node);
   return {
     kind: 'job',

@@ -54,6 +54,7 @@ export function createSchedulers(options: SchedulersOptions): Schedulers {
         schedulers.watches.flatMap((watch) => (watch.kind === job.scheduler ? watch.hostsOf(job) : [])),
       ),
     ],
+    findJob: (kind, name) => schedulers.watches.find((watch) => watch.kind === kind)?.findJob(name) ?? null,
     async askNow() {
       await Promise.all(schedulers.watches.map((watch) => watch.askNow()));
     },

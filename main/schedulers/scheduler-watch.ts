@@ -1,21 +1,31 @@
 import { messageOf } from '../../shared/errors';
 import type { Host } from '../../shared/host';
 import type { Job, SchedulerKind, SchedulerStatus, SchedulerView } from '../../shared/scheduler';
+import { oncePerObject } from '../base/memoise';
 import type { AdapterSettings } from '../config/policy/scheduler-settings';
 import { activeJobsIn, indexActiveJobs } from './active-jobs';
-import type { Adapter, AnsweredNode } from './adapter';
-import { AllocationHistory, type TimedAnswer } from './allocation-history';
+import type { Adapter, Answer, AnsweredJob, AnsweredNode } from './adapter';
+import { AllocationHistory, allocationOf, type TimedAnswer } from './allocation-history';
 import type { Signs } from './detect';
 import type { NodeAllocations } from './evidence';
 import { Gateways } from './gateways';
 import { NodeNames } from './node-names';
 import { Poller } from './poller';
-import type { SchedulersOptions } from './schedulers';
+import type { ListedJob, SchedulersOptions } from './schedulers';
 
 const STALE_INTERVALS = 3;
 const STALE_SLACK_MS = 10_000;
 
 type Standing = Pick<SchedulerStatus, 'state' | 'cause'>;
+
+/** Where two jobs have one name, it is the live one's. */
+const jobsByName = oncePerObject(({ jobs }: Answer) => {
+  const byName = new Map<string, AnsweredJob>();
+  for (const job of jobs)
+    for (const name of [job.id, ...job.aliases])
+      if (byName.get(name)?.phase !== 'live') byName.set(name, job);
+  return byName;
+});
 
 /** One scheduler: asks it again and again, and works out what its answers say about each host. */
 export class SchedulerWatch {
@@ -122,8 +132,19 @@ export class SchedulerWatch {
     return this.names.nodesOf(host);
   }
 
-  hostsOf(job: Job): string[] {
+  hostsOf(job: Pick<Job, 'nodes'>): string[] {
     return job.nodes.flatMap((node) => this.names.hostsOf(node));
+  }
+
+  findJob(name: string): ListedJob | null {
+    const { last } = this;
+    const job = last && jobsByName(last.answer).get(name);
+    if (!job) return null;
+    return {
+      job,
+      allocation: allocationOf(job, '', last),
+      waitsForEpilog: last.answer.waitsForEpilog ?? true,
+    };
   }
 
   jobsOn(host: string): Job[] {

@@ -5,7 +5,7 @@ import type { Policy } from '../config/policy/policy';
 import type { Connection, Transport } from '../node/transport/transport';
 import type { createAdapter } from './create-adapter';
 import type { Signs } from './detect';
-import type { SchedulerEvidence } from './evidence';
+import type { Allocation, SchedulerEvidence } from './evidence';
 
 export interface ReachableNode {
   host: Host;
@@ -30,6 +30,13 @@ export interface SchedulersOptions {
   onAnswer: () => void;
 }
 
+/** A job as the last answer gave it, whichever nodes that still names. */
+export interface ListedJob {
+  job: Job;
+  allocation: Allocation;
+  waitsForEpilog: boolean;
+}
+
 /** Every scheduler of one cluster, asked once for all nodes. */
 export interface Schedulers {
   mode(): SchedulerMode;
@@ -39,7 +46,9 @@ export interface Schedulers {
   reportFor(host: string): NodeReport | null;
   jobsOn(host: string): Job[];
   /** The inventory's names for a job's nodes. */
-  hostsOf(job: Job): string[];
+  hostsOf(job: Pick<Job, 'scheduler' | 'nodes'>): string[];
+  /** By its id or an alias. */
+  findJob(kind: SchedulerKind, name: string): ListedJob | null;
   /** Settles once each scheduler has answered or failed a request made after this call. Callers share it. */
   askNow(): Promise<void>;
   /** A node has become live, so `auto` may find a scheduler there or a way to ask one. */

@@ -14,7 +14,7 @@ import type { Targets } from './selection';
 const SHARED_ANSWER_MS = 2000;
 /** sshd allows ten sessions on a connection, and the collector and the schedulers need theirs. */
 const REAPS_PER_NODE = 5;
-const turns = new WeakMap<FleetNode, LimitFunction>();
+const turns = new WeakMap<FleetNode['host'], LimitFunction>();
 
 export interface ReapOrder extends Omit<StoredRequest, 'clusterId'> {
   /** Called only if the id is new. */
@@ -37,8 +37,8 @@ export class Execution {
 
   /** Records and gives an outcome for every id, and for each descendant that was met. Never rejects. */
   on(node: FleetNode, choice: Choice): Promise<NewAuditEntry[]> {
-    const inTurn = turns.get(node) ?? pLimit(REAPS_PER_NODE);
-    turns.set(node, inTurn);
+    const inTurn = turns.get(node.host) ?? pLimit(REAPS_PER_NODE);
+    turns.set(node.host, inTurn);
     return inTurn(() => node.withAllProcesses(() => this.reapOn(node, choice)));
   }
 

@@ -50,6 +50,7 @@ export function readAnswer(reply: Sections): Answer {
     partial: hiddenByPrivateData(reply) ?? filtered,
     jobs,
     recallMs: secondsIn(reply.get('config'), 'MinJobAge'),
+    waitsForEpilog: !/^CompleteWait += 0\b/m.test(reply.get('config')),
     reservations,
     nodes,
     queues: tallyQueues(jobs, nodes),

@@ -6,7 +6,7 @@ fi
 
 config=$(scontrol --local show config </dev/null) || exit
 heading config
-printf '%s\n' "$config" | grep -E '^(KillWait|MinJobAge|PrivateData|SlurmUser) '
+printf '%s\n' "$config" | grep -E '^(CompleteWait|KillWait|MinJobAge|PrivateData|SlurmUser) '
 section uid id -u
 if printf '%s\n' "$config" | grep -Eq '^PrivateData .*(jobs|nodes|reservations)'; then
   heading adminlevel
