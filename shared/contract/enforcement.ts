@@ -24,6 +24,10 @@ export const EVENT_NAMES = [
   'reaped',
   'respawn',
   'breaker',
+  'limit',
+  'lifted',
+  'step',
+  'forgiven',
 ] as const;
 export type EventName = (typeof EVENT_NAMES)[number];
 

@@ -149,6 +149,7 @@ export const AUDIT_EVENTS = [
   'node',
   'enforcement',
   'protection',
+  'limit',
 ] as const;
 export type AuditEvent = (typeof AUDIT_EVENTS)[number];
 

@@ -10,6 +10,7 @@ import { Automation } from './automation';
 import { Breaker } from './breaker';
 import { EnforcerLock } from './enforcer-lock';
 import type { Happening } from './events';
+import { Limits } from './limits/limits';
 import { observeFleet } from './observer';
 import { OutsideJobNotices } from './outside-job-notices';
 import { Pauses } from './pauses';
@@ -27,6 +28,7 @@ const PROBLEMS = {
   recovery: 'Interrupted reaps cannot be looked into',
   enforcement: 'Automatic action is held up',
   'machines-saved': 'Other consoles will know these nodes by name alone',
+  limits: 'Limits cannot be kept or lifted',
   following: 'Snoozes and cancellations cannot follow their trees',
 };
 
@@ -37,6 +39,7 @@ export class Enforcer {
   readonly protections: Protections;
   readonly warnings: Warnings;
   readonly pauses: Pauses;
+  readonly limits: Limits;
   private readonly respawns: Respawns;
   private readonly enforcerLock: EnforcerLock;
   private readonly automation: Automation;
@@ -61,6 +64,7 @@ export class Enforcer {
       );
     const warnings = (this.warnings = new Warnings(actions, protections, scopeFor));
     this.pauses = new Pauses(actions);
+    this.limits = new Limits(actions);
     this.automation = new Automation({ actions, tracker, breaker, respawns, warnings, scopeFor });
     this.outsideJobs = new OutsideJobNotices(actions);
     if (context.lifetime === 'once') return;
@@ -115,6 +119,9 @@ export class Enforcer {
     const { lifetime, readOnly, cluster } = this.context;
     // A single command has no tick, and by its end its nodes are connected.
     if (lifetime === 'once' && !readOnly) await this.guarded('recovery', () => this.actions.reaper.recover());
+    if (lifetime === 'once' && !readOnly)
+      await this.guarded('limits', () => this.limits.keeper.pass({ onlyEnded: true }));
+    await this.limits.keeper.close();
     // Nodes may have answered since a command stored something under their names.
     if (lifetime === 'standing' || this.actions.hasNotedMachines || (!readOnly && cluster.isNamed))
       this.actions.noteMachines();
@@ -127,6 +134,7 @@ export class Enforcer {
     const { policies, readOnly } = this.context;
     if (!readOnly) {
       void this.guarded('recovery', () => this.actions.reaper.recover());
+      void this.guarded('limits', () => this.limits.keeper.pass());
       void this.guarded('following', async () => {
         await this.protections.wanted.update();
         if (this.closing) return;

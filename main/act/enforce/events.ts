@@ -1,8 +1,19 @@
 import type { EventName, Respawn } from '../../../shared/contract/enforcement';
+import type { Caps } from '../../../shared/contract/limits';
 import type { ReapResult } from '../../../shared/contract/reap';
 import type { NodeState } from '../../../shared/node';
 import type { ProcessView } from '../../../shared/process';
 import type { SchedulerStatus } from '../../../shared/scheduler';
+
+interface AboutUser {
+  user: string;
+  host: string;
+  operator: string;
+  reason: string;
+  /** When it ends or ended, as an ISO time. */
+  until: string;
+}
+type OfLimit = AboutUser & Caps & { id: string };
 
 interface Details extends Record<EventName, object> {
   started: { nodes: number };
@@ -19,6 +30,10 @@ interface Details extends Record<EventName, object> {
   reaped: { requestId: string; operator: string; action: string; results: ReapResult[]; drainable: string[] };
   respawn: Respawn & { leftAlone: boolean };
   breaker: { halted: boolean };
+  limit: OfLimit;
+  lifted: OfLimit;
+  step: AboutUser & { step: number; steps: number; action: string };
+  forgiven: AboutUser;
 }
 
 /** `message` says the same for people. */

@@ -11,6 +11,7 @@ import type { ReapAction } from '../../../shared/contract/reap';
 import type { Reason } from '../../../shared/verdict';
 import { inTransaction } from '../../base/sqlite/database';
 import { SharedFile } from '../../base/sqlite/shared-file';
+import type { LimitRecords } from './limits/records';
 
 const MIGRATIONS = [
   `CREATE TABLE records (
@@ -60,7 +61,7 @@ export interface Cancellation {
   at: number;
 }
 
-interface Records {
+interface Records extends LimitRecords {
   warning: StoredWarning;
   /** By the id of the request that was cancelled whole. */
   cancelled: Cancellation;

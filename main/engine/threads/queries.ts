@@ -1,3 +1,4 @@
+import { presenceQuery } from '../../act/enforce/limits/presence';
 import { stoppedQuery } from '../../act/enforce/pauses';
 import { talliesQuery } from '../../cluster/policy-check/tally-entries';
 import { outsideJobsQuery } from '../../fleet/outside-jobs';
@@ -25,6 +26,7 @@ export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [
   leftoversWorkQuery,
   outsideJobsQuery,
   outsideUsageQuery,
+  presenceQuery,
   processDetailQuery,
   processListQuery,
   processRowsQuery,
