@@ -1,14 +1,15 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { timingSafeEqual } from 'hono/utils/buffer';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { CONTENT_SECURITY_POLICY } from '../../shared/content-security-policy';
 import { formatBytes } from '../../shared/format';
 import { refuse } from './replies';
+import type { SignedIn } from './sign-in';
 
 /** Room for a reap of the most processes that one request may name. */
 export const MAX_BODY_BYTES = 16 * 1024 * 1024;
 export const MAX_REQUESTS_A_SECOND = 200;
+const MAX_OWNER_REQUESTS_A_SECOND = 20;
 
 // Any port, since `ssh -L` may bring the page to another one.
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
@@ -34,24 +35,14 @@ export const sameOriginOnly: MiddlewareHandler = async (context, next) => {
   return next();
 };
 
-export function requireToken(tokens: string[]): MiddlewareHandler {
+/** Each person and named token has a share, and the launch token one, so that nobody can use up another's. */
+export function limitRate(most: number): MiddlewareHandler<SignedIn> {
+  const limiter = new RateLimiterMemory({ points: most, duration: 1 });
   return async (context, next) => {
-    const offered = /^Bearer +(\S+)$/i.exec(context.req.header('Authorization') ?? '')?.[1] ?? '';
-    for (const token of tokens) if (await timingSafeEqual(token, offered)) return next();
-    context.header('WWW-Authenticate', 'Bearer');
-    return refuse(
-      context,
-      401,
-      'The token is missing or from an earlier launch. Open the address that `rackwarden serve` printed.',
-    );
-  };
-}
-
-/** It goes after the token check, so that other users of the host cannot use up the admins' share. */
-export function limitRate(requestsASecond: number): MiddlewareHandler {
-  const limiter = new RateLimiterMemory({ points: requestsASecond, duration: 1 });
-  return async (context, next) => {
-    const { consumedPoints } = await limiter.penalty('all');
+    const { signedIn, grants } = context.get('identity');
+    const isStaff = !signedIn || grants.some(({ role }) => role !== 'owner');
+    const requestsASecond = isStaff ? most : Math.min(most, MAX_OWNER_REQUESTS_A_SECOND);
+    const { consumedPoints } = await limiter.penalty(signedIn ? `${signedIn.as} ${signedIn.name}` : 'all');
     if (consumedPoints <= requestsASecond) return next();
     context.header('Retry-After', '1');
     return refuse(context, 429, `More than ${requestsASecond} requests in a second.`);

@@ -11,8 +11,7 @@ import { MAX_BODY_BYTES, MAX_REQUESTS_A_SECOND } from './guards';
 import { startWebServer, type WebServer } from './server';
 
 const dispatch = vi.fn();
-const call = vi.fn();
-const engine = { dispatch, call };
+const engine = { dispatch };
 let dir: string;
 let server: WebServer;
 
@@ -23,7 +22,6 @@ beforeEach(async () => {
   writeFileSync(join(pageDir, 'index.html'), 'the page');
   writeFileSync(join(dir, 'outside'), 'not for the browser');
   dispatch.mockReset().mockResolvedValue({ ok: true, value: null });
-  call.mockReset().mockResolvedValue({ ok: false, code: 'no-cluster', message: 'none open' });
   server = await startWebServer({ engine, port: 0, pageDir, account: 'admin', metricsToken: 'scraper' });
 });
 afterEach(async () => {
@@ -70,6 +68,7 @@ describe('the API', () => {
     expect(value).toContainEqual({
       name: 'fleet.node',
       effect: 'query',
+      role: 'viewer',
       input: expect.objectContaining({ required: ['name'] }),
     });
   });
@@ -107,7 +106,6 @@ describe('the API', () => {
     expect(response.status).toBe(status);
     expect(JSON.parse(response.body)).toMatchObject({ ok: false, message: expect.any(String) });
     expect(dispatch).not.toHaveBeenCalled();
-    expect(call).not.toHaveBeenCalled();
   });
 
   it('serves a page that came through ssh -L on another port', async () => {
@@ -138,6 +136,7 @@ describe('the API', () => {
 });
 
 it('fails a scrape that the engine cannot answer, rather than give zeros', async () => {
+  dispatch.mockResolvedValue({ ok: false, code: 'no-cluster', message: 'none open' });
   expect((await send('GET /metrics', { authorization: 'Bearer scraper' })).status).toBe(500);
 });
 

@@ -7,6 +7,7 @@ import type { Ask } from '../../shared/prompt';
 import type { ServiceEvent } from '../act/enforce/events';
 import type { Clock } from '../base/clock';
 import type { ClusterContext } from '../cluster/context';
+import type { AccessSettings } from '../config/site/access-settings';
 import type { Transport } from '../node/transport/transport';
 import type { ThreadOptions } from './threads/engine-threads';
 
@@ -41,6 +42,8 @@ export interface Engine {
   /** For a service: says that it has started, and from then on makes an event of each notice. */
   announceStart(): void;
   announceStop(message: string): void;
+  /** Who may sign in, by the last good site file. */
+  access(): AccessSettings;
   reloadPolicies(): Promise<void>;
   /** For callers in this process; the operator is the user who runs it. */
   call: Call;

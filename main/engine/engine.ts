@@ -17,6 +17,7 @@ import { ForbiddenError, InputError, messageOf } from '../../shared/errors';
 import { plural } from '../../shared/format';
 import { systemClock } from '../base/clock';
 import type { ClusterContext } from '../cluster/context';
+import type { AccessSettings } from '../config/site/access-settings';
 import { ClusterStore } from '../config/site/cluster-store';
 import { callerAtBest, guardedMembers, noRole, roleRefusal } from './clusters/guarded-member';
 import type { LocalMember } from './clusters/local-member';
@@ -126,6 +127,10 @@ class ClusterEngine implements Engine {
 
   announceStop(message: string): void {
     for (const member of this.members) member.observe({ event: 'stopped', message });
+  }
+
+  access(): AccessSettings {
+    return this.site.access;
   }
 
   async reloadPolicies(): Promise<void> {

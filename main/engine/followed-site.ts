@@ -19,6 +19,10 @@ export class FollowedSite {
     return emptySite(this.home).files;
   }
 
+  get access(): Site['access'] {
+    return (this.good ?? emptySite(this.home)).access;
+  }
+
   clusters(): ClusterList {
     return new ClusterList(this.home, this.good ?? emptySite(this.home));
   }

@@ -25,7 +25,7 @@ describe('a site file', () => {
       '  d: { local: true }',
       '  e: { demo: true }',
     ].join('\r\n');
-    expect(parseSite(text, '/site/site.yaml')).toMatchObject([
+    expect(parseSite(text, '/site/site.yaml').clusters).toMatchObject([
       {
         spec: {
           targets: { file: '/site/hosts.ini' },

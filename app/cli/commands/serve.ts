@@ -31,6 +31,9 @@ function serve(options: WatchOptions & ConsoleOptions): Promise<void> {
       const { serveConsole } = await import('../../web/serve-console');
       const served = await serveConsole(engine, home, options);
       (options.json ? warn : print)(addressLine(served));
+      if (served.proxyUrl) (options.json ? warn : print)(`People sign in at ${served.proxyUrl}`);
+      else if (engine.access().proxy)
+        warn("The site file's proxy is not served; add --behind-proxy for that");
       return () => served.close();
     },
   });
@@ -46,6 +49,7 @@ export function registerServe(program: Command): void {
       DEFAULT_PORT,
     )
     .option('--share-with-group', "let members of the data folder's group attach")
+    .option('--behind-proxy', "let people sign in through the site file's reverse proxy")
     .option('--metrics-token-file <file>', 'a token of your own that opens /metrics alone', once)
     .addHelpText(
       'after',

@@ -8,6 +8,13 @@ import { readTextFile } from '../../base/files/read-text-file';
 import { parseHosts } from '../inventory/inventory';
 import { nearMiss } from '../policy/near-miss';
 import { PolicyDocument } from '../policy/policy-document';
+import {
+  accessKeysAt,
+  accessSchema,
+  type AccessSettings,
+  clustersNamedIn,
+  NO_ACCESS,
+} from './access-settings';
 import { absolutePath } from './cluster-identity';
 import { misfitOfService } from './service-address';
 
@@ -53,6 +60,7 @@ const siteSchema = z.strictObject(
     clusters: z
       .record(z.string(), clusterSchema, { error: 'expected names, each with its settings' })
       .nullish(),
+    access: accessSchema.nullish(),
   },
   { error: 'expected the keys "default" and "clusters"' },
 );
@@ -61,6 +69,7 @@ export type SiteCluster = Required<Pick<SavedCluster, 'name' | 'spec' | 'site'>>
 
 export interface Site {
   clusters: SiteCluster[];
+  access: AccessSettings;
   /** Where a site file is looked for, in order. */
   files: string[];
 }
@@ -92,7 +101,9 @@ function settingsIn(document: PolicyDocument): z.output<typeof siteSchema> {
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   if (issue?.code !== 'unrecognized_keys') throw faultIn(document, issue?.path ?? [], issue?.message ?? '');
   const [key = ''] = issue.keys;
-  const known = Object.keys((issue.path.length === 0 ? siteSchema : clusterSchema).shape);
+  const [top, ...below] = issue.path;
+  const known =
+    top === 'access' ? accessKeysAt(below) : Object.keys((top ? clusterSchema : siteSchema).shape);
   throw faultIn(document, [...issue.path, key], `unknown key; ${didYouMean(key, known, 'keys here')}`);
 }
 
@@ -150,8 +161,19 @@ function specOf(document: PolicyDocument, name: string, entry: z.output<typeof c
   };
 }
 
+function accessIn(document: PolicyDocument, access: AccessSettings, names: string[]): AccessSettings {
+  for (const { name, at } of clustersNamedIn(access)) {
+    if (!names.some((known) => known.toLowerCase() === name.toLowerCase()))
+      throw faultIn(document, ['access', ...at], noSuchCluster(name, names));
+  }
+  const { proxy } = access;
+  return proxy
+    ? { ...access, proxy: { ...proxy, socket: absolutePath(proxy.socket, dirname(document.file)) } }
+    : access;
+}
+
 /** Throws an `InputError` with the line and the cause. */
-export function parseSite(text: string, file: string): SiteCluster[] {
+export function parseSite(text: string, file: string): Omit<Site, 'files'> {
   const document = new PolicyDocument(text, file);
   const settings = settingsIn(document);
   const entries = Object.entries(settings.clusters ?? {});
@@ -165,23 +187,28 @@ export function parseSite(text: string, file: string): SiteCluster[] {
   const chosen = settings.default?.toLowerCase();
   if (chosen !== undefined && !folded.includes(chosen))
     throw faultIn(document, ['default'], noSuchCluster(settings.default ?? '', names));
-  return entries.map(([name, entry]) => ({
+  const clusters = entries.map(([name, entry]) => ({
     name,
     spec: specOf(document, name, entry),
     site: { file, line: document.locate(['clusters', name]).line, isDefault: name.toLowerCase() === chosen },
   }));
+  return { clusters, access: accessIn(document, settings.access ?? NO_ACCESS, names) };
 }
 
 export function emptySite(home: string): Site {
   const named = process.env.RACKWARDEN_SITE;
-  return { clusters: [], files: named ? [resolve(named)] : [join(home, 'site.yaml'), SYSTEM_SITE] };
+  return {
+    clusters: [],
+    access: NO_ACCESS,
+    files: named ? [resolve(named)] : [join(home, 'site.yaml'), SYSTEM_SITE],
+  };
 }
 
 /** No file is no cluster, unless `RACKWARDEN_SITE` names it. */
 export async function loadSite(home: string): Promise<Site> {
-  const { files } = emptySite(home);
-  const file = files.find((candidate) => process.env.RACKWARDEN_SITE || existsSync(candidate));
-  return { files, clusters: file ? parseSite(await readTextFile(file, MAX_SITE_BYTES), file) : [] };
+  const empty = emptySite(home);
+  const file = empty.files.find((candidate) => process.env.RACKWARDEN_SITE || existsSync(candidate));
+  return file ? { ...empty, ...parseSite(await readTextFile(file, MAX_SITE_BYTES), file) } : empty;
 }
 
 /** A file that is missing is the site file's fault, so the message gives its line. */

@@ -6,6 +6,9 @@ import { z } from 'zod';
 
 /** Who the audit log names; the client sends it. */
 export const OPERATOR_HEADER = 'rackwarden-operator';
+/** From a service in front: its caller's role, and the account whose own processes they may see and end. */
+export const ROLE_HEADER = 'rackwarden-role';
+export const OWNER_HEADER = 'rackwarden-owner';
 /** The server sends it to callers that have the token. */
 export const PROOF_HEADER = 'rackwarden-proof';
 

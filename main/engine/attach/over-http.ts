@@ -34,14 +34,14 @@ export function overHttp(address: string, tokenFile: string | undefined, home: s
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   return {
-    async dispatch(name, input, { signal, operator = 'another service' } = {}) {
+    async dispatch(name, input, { signal, caller } = {}) {
       try {
         const { token, proof } = await (tokenFile ? readSecrets(tokenFile) : readAnnounced(home, url));
         const response = await post(
           new URL(`${url.href.replace(/\/$/, '')}/api/${name}`),
           JSON.stringify(input),
           {
-            headers: headersFor(token, operator),
+            headers: headersFor(token, caller ?? { operator: 'another service' }),
             signal: signal ?? closing.signal,
           },
         );

@@ -1,8 +1,8 @@
 import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import type { Reply } from '../../../shared/contract/route';
+import type { Caller, Reply } from '../../../shared/contract/route';
 import type { Connection } from '../../node/transport/transport';
-import { OPERATOR_HEADER, PROOF_HEADER, type Announcement } from './announcement';
+import { OPERATOR_HEADER, OWNER_HEADER, PROOF_HEADER, ROLE_HEADER, type Announcement } from './announcement';
 
 export interface ServiceClient {
   cluster: string;
@@ -12,12 +12,20 @@ export interface ServiceClient {
 
 export interface SendOptions {
   signal?: AbortSignal;
-  /** Who the audit log names, in place of the login. */
-  operator?: string;
+  /** Whom the request is for, in place of the login with all of the token's powers. */
+  caller?: Caller;
 }
 
-export function headersFor(token: string, operator: string): Record<string, string> {
-  return { authorization: `Bearer ${token}`, [OPERATOR_HEADER]: encodeURIComponent(operator) };
+export function headersFor(
+  token: string,
+  { operator, role, user }: Pick<Caller, 'operator'> & Partial<Caller>,
+): Record<string, string> {
+  return {
+    authorization: `Bearer ${token}`,
+    [OPERATOR_HEADER]: encodeURIComponent(operator),
+    ...(role && { [ROLE_HEADER]: role }),
+    ...(user && { [OWNER_HEADER]: encodeURIComponent(user) }),
+  };
 }
 
 export function createServiceClient(
@@ -27,8 +35,8 @@ export function createServiceClient(
 ): ServiceClient {
   return {
     cluster,
-    async send(name, input, { signal, operator = login } = {}) {
-      const headers = headersFor(token, operator);
+    async send(name, input, { signal, caller } = {}) {
+      const headers = headersFor(token, caller ?? { operator: login });
       const path = `/api/${encodeURIComponent(name)}`;
       // A channel for each request: one kept from earlier may be dead, and a reap must not be tried again.
       const channel = await connection.forward('127.0.0.1', port);

@@ -90,6 +90,11 @@ async function decide(standing: Standing, name: ClusterRouteName, input: unknown
     noteRefusal(standing, name, input);
     return roleRefusal(name, least, caller.role, nameOf(member));
   }
+  if (least === 'owner' && caller.user === null)
+    return refusal(
+      'forbidden',
+      `${name} is for a person who has signed in, where ${nameOf(member)} is open to owners`,
+    );
   const reply = await (isAtLeast(roleOnAll, least)
     ? member.dispatch(name, input, caller)
     : withinCluster(standing, name, input));

@@ -4,6 +4,8 @@ import { finish, pass, useFakeTime } from '../testing/fake-time';
 import { Notices } from './notices';
 import { ServiceMember } from './service-member';
 
+const CALLER = { operator: 'u1500', role: 'viewer', user: null };
+
 const saved = (name: string, kind = 'hosts') => ({ id: name, name, spec: { name, targets: { kind } } });
 const SESSION = { contractVersion: CONTRACT_VERSION, cluster: saved('theirs'), notices: [] };
 
@@ -12,12 +14,12 @@ function memberOf(session: object, cluster?: string) {
   onTestFinished(useFakeTime());
   const service = { isSilent: false };
   const attachment = {
-    dispatch: (name, input, { signal, operator } = {}) =>
+    dispatch: (name, input, { signal, caller } = {}) =>
       service.isSilent
         ? new Promise((resolve) =>
             signal?.addEventListener('abort', () => resolve({ ok: false, code: 'unavailable' })),
           )
-        : Promise.resolve({ ok: true, value: name === 'session.get' ? session : { input, operator } }),
+        : Promise.resolve({ ok: true, value: name === 'session.get' ? session : { input, caller } }),
     close: async () => {},
   };
   const member = new ServiceMember(
@@ -26,7 +28,7 @@ function memberOf(session: object, cluster?: string) {
     true,
   );
   onTestFinished(() => member.close());
-  return { service, ask: () => finish(member.dispatch('fleet.summary', {}, { operator: 'u1500' })) };
+  return { service, ask: () => finish(member.dispatch('fleet.summary', {}, CALLER)) };
 }
 
 test.each([
@@ -56,12 +58,12 @@ test.each([
   });
 });
 
-test('a newer service gets the request, with its cluster and the operator', async () => {
+test('a newer service gets the request, with its cluster and the caller', async () => {
   const { ask } = memberOf(
     { ...SESSION, contractVersion: CONTRACT_VERSION + 1, clusters: ['a', 'theirs'] },
     'theirs',
   );
-  expect(await ask()).toEqual({ ok: true, value: { input: { cluster: 'theirs' }, operator: 'u1500' } });
+  expect(await ask()).toEqual({ ok: true, value: { input: { cluster: 'theirs' }, caller: CALLER } });
 });
 
 test('a service that falls silent is out of reach, holds up no later reply, and comes back', async () => {

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pTimeout from 'p-timeout';
+import type { Role } from '../../../shared/access';
 import { type ClusterRouteName, routes } from '../../../shared/contract';
 import type { Caller, Reply } from '../../../shared/contract/route';
 import { CONTRACT_VERSION, type SavedCluster, type Session } from '../../../shared/contract/session';
@@ -60,6 +61,10 @@ export class ServiceMember implements Member {
     void this.firstAnswer.then(() => this.keepChecking());
   }
 
+  get highestRole(): Role | undefined {
+    return this.session?.access?.role;
+  }
+
   describe(): ReturnType<Member['describe']> {
     const { simulated = false, policyFile = '' } = this.session?.cluster ?? {};
     const theirs = this.problem === null ? (this.session?.notices ?? []) : [];
@@ -70,15 +75,18 @@ export class ServiceMember implements Member {
     };
   }
 
-  async dispatch(name: ClusterRouteName, input: unknown, { operator }: Caller): Promise<Reply<unknown>> {
+  async dispatch(name: ClusterRouteName, input: unknown, caller: Caller): Promise<Reply<unknown>> {
     if (this.waitsForLogin || name === 'fleet.wait') await this.firstAnswer;
     if (this.problem !== null) return { ok: false, code: 'unavailable', message: this.problem };
     const { attachment, cluster } = this.dependencies;
     // An action goes on over there, so its answer is worth waiting for.
     const signal = routes[name].effect === 'action' ? undefined : this.reach.signal;
     const chosen = this.session?.clusters ? { cluster: cluster ?? this.session.clusters[0] } : {};
-    const request = { ...(input as object), ...chosen };
-    return attachment.dispatch(name, request, { signal, operator: operator.slice(0, MAX_OPERATOR_LENGTH) });
+    // Only `audit.query` still names its cluster, which may have another name over there.
+    const renamed = Object.hasOwn(input ?? {}, 'cluster') && { cluster: this.session?.cluster?.name };
+    const request = { ...(input as object), ...renamed, ...chosen };
+    const operator = caller.operator.slice(0, MAX_OPERATOR_LENGTH);
+    return attachment.dispatch(name, request, { signal, caller: { ...caller, operator } });
   }
 
   observe(happening: Happening): void {
