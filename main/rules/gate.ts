@@ -36,6 +36,7 @@ const TERMS: Record<ProtectionKind, Terms> = {
   'predates-allocation': { from: 'rules' },
   survived: { from: 'rules' },
   respawn: { from: 'rules' },
+  escalation: { from: 'rules' },
   'other-enforcer': { from: 'rules', silences: true },
   halted: { from: 'rules' },
 };

@@ -1,9 +1,11 @@
+import type { Caps } from '../../shared/contract/limits';
 import { formatBytes, formatDuration, formatPercent } from '../../shared/format';
 import { isShortLived } from '../../shared/short-lived';
 import type { Judgement } from '../../shared/verdict';
 import { ancestorsOf } from '../node/model/ancestry';
 import type { Process } from '../node/model/snapshot';
 import { hostsSessions } from './exempt-relatives';
+import { allowanceOf, countedOf } from './login-allowance';
 import type { Owner } from './owners';
 import { judgement, type RuleContext } from './rule-context';
 
@@ -19,14 +21,14 @@ interface Limit {
   format: (amount: number) => string;
 }
 
-function limitsOf({ policy: { loginNodes } }: RuleContext): Limit[] {
+function limitsOf(allowance: Caps): Limit[] {
   const limits = [
     {
-      allowed: loginNodes.cpuPercent,
+      allowed: allowance.cpuPercent,
       usedBy: (process: Process) => process.cpuPercent ?? 0,
       format: (percent: number) => `${formatPercent(percent)} CPU`,
     },
-    { allowed: loginNodes.memoryBytes, usedBy: (process: Process) => process.rssBytes, format: formatBytes },
+    { allowed: allowance.memoryBytes, usedBy: (process: Process) => process.rssBytes, format: formatBytes },
   ];
   return limits.filter((limit): limit is Limit => limit.allowed !== null);
 }
@@ -79,17 +81,18 @@ interface LoginUse {
 }
 
 /** Rule 10, for the processes of one owner that no earlier rule took. */
-export function loginUseOf(context: RuleContext, owner: Owner, processes: readonly Process[]): LoginUse {
+export function loginUseOf(context: RuleContext, owner: Owner, all: readonly Process[]): LoginUse {
   const { host, snapshot, policy, input } = context;
-  const limits = limitsOf(context);
+  const limits = limitsOf(allowanceOf(policy, snapshot, (hosts) => context.isAmong(hosts), owner, all));
+  const processes = countedOf(policy, all);
   // Use changes with every frame.
-  if (limits.length > 0) context.validUntil = snapshot.receivedAt;
+  if (limits.length + policy.loginNodes.overrides.length > 0) context.validUntil = snapshot.receivedAt;
 
   const allowed = judgement('exempt', 'login-node', `${host} is a login node`);
   const culprits = new Map<Process, Judgement>();
   const earlier = input.overLimitSince.get(owner.uid) ?? null;
   // A first frame has no rates, so it does not show that an overrun has ended.
-  let overSince = processes.every(({ cpuPercent }) => cpuPercent === null) ? earlier : null;
+  let overSince = all.every(({ cpuPercent }) => cpuPercent === null) ? earlier : null;
 
   for (const limit of limits) {
     const used = processes.reduce((sum, process) => sum + limit.usedBy(process), 0);
@@ -110,7 +113,7 @@ export function loginUseOf(context: RuleContext, owner: Owner, processes: readon
             )
           : judgement('exempt', 'login-node', `${since}, which is allowed for ${tolerated}`);
     }
-    const parents = new Set(processes.map(({ ppid }) => ppid));
+    const parents = new Set(all.map(({ ppid }) => ppid));
     for (const process of heaviest(partiesOf(context, processes, overSince), limit, used - limit.allowed)) {
       const endsSession = verdict.verdict === 'rogue' && parents.has(process.pid) && hostsSessions(process);
       culprits.set(process, endsSession ? { ...verdict, caution: ENDS_A_SESSION } : verdict);

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { split } from 'shlex';
 import type { ServerChannel } from 'ssh2';
+import { LIMIT_PURPOSE } from '../act/enforce/limits/node-script';
 import { REAP_PURPOSE } from '../act/reap/protocol';
 import { COLLECTOR_PURPOSE } from '../node/collect/protocol';
 import { LEFTOVERS_PURPOSE } from '../report/leftovers/scan';
@@ -8,6 +9,7 @@ import type { ScheduledNode } from './batch-system';
 import type { SimulatedCluster } from './cluster';
 import { collector } from './collector';
 import { leftovers } from './leftovers';
+import { limits } from './limits';
 import { logins } from './logins';
 import { reaper } from './reaper';
 import type { StandIn } from './script-run';
@@ -17,6 +19,7 @@ const STAND_INS = new Map<string, StandIn>([
   [COLLECTOR_PURPOSE, collector],
   [REAP_PURPOSE, reaper],
   [LEFTOVERS_PURPOSE, leftovers],
+  [LIMIT_PURPOSE, limits],
   ['logins', logins],
   ['slurm', slurmQuery],
   ['slurm-drain', slurmDrain],

@@ -6,6 +6,7 @@ import { enforcementRoutes } from './enforcement';
 import { fleetRoutes } from './fleet';
 import { historyRoutes } from './history';
 import { leftoversRoutes } from './leftovers';
+import { limitsRoutes } from './limits';
 import { policyRoutes } from './policy';
 import { processesRoutes } from './processes';
 import { reapRoutes } from './reap';
@@ -21,6 +22,7 @@ export const clusterRoutes = {
   ...fleetRoutes,
   ...historyRoutes,
   ...leftoversRoutes,
+  ...limitsRoutes,
   ...policyRoutes,
   ...processesRoutes,
   ...reapRoutes,

@@ -40,6 +40,7 @@ export type ProtectionKind =
   | 'predates-allocation'
   | 'survived'
   | 'respawn'
+  | 'escalation'
   | 'other-enforcer'
   | 'halted';
 

@@ -10,6 +10,7 @@ import { Automation } from './automation';
 import { Breaker } from './breaker';
 import { EnforcerLock } from './enforcer-lock';
 import type { Happening } from './events';
+import { Escalation } from './limits/escalation';
 import { Limits } from './limits/limits';
 import { observeFleet } from './observer';
 import { OutsideJobNotices } from './outside-job-notices';
@@ -40,6 +41,7 @@ export class Enforcer {
   readonly warnings: Warnings;
   readonly pauses: Pauses;
   readonly limits: Limits;
+  readonly escalation: Escalation;
   private readonly respawns: Respawns;
   private readonly enforcerLock: EnforcerLock;
   private readonly automation: Automation;
@@ -64,7 +66,8 @@ export class Enforcer {
       );
     const warnings = (this.warnings = new Warnings(actions, protections, scopeFor));
     this.pauses = new Pauses(actions);
-    this.limits = new Limits(actions);
+    const limits = (this.limits = new Limits(actions));
+    this.escalation = new Escalation({ actions, tracker, breaker, warnings, limits, scopeFor });
     this.automation = new Automation({ actions, tracker, breaker, respawns, warnings, scopeFor });
     this.outsideJobs = new OutsideJobNotices(actions);
     if (context.lifetime === 'once') return;
@@ -152,7 +155,12 @@ export class Enforcer {
       if (waitingFor !== null) return;
       const isOurs = ({ automatic }: { automatic: boolean }, node: FleetNode | null): boolean =>
         !(node && this.enforcerLock.rivalOn(node)) && !(automatic && policies.ownFile === null);
-      await Promise.all([this.warnings.sweep(isOurs), this.automation.pass(), this.outsideJobs.pass()]);
+      await Promise.all([
+        this.warnings.sweep(isOurs),
+        this.automation.pass(),
+        this.outsideJobs.pass(),
+        this.escalation.pass(),
+      ]);
     });
   }
 

@@ -20,6 +20,8 @@ import { WantedProcesses } from './wanted-processes';
 
 export const MAY_BE_LOGIN_NODE = 'it may be on a login node; list the node under loginNodes or computeNodes';
 
+export const ESCALATION_KEY = 'escalation';
+
 export const warningKeyOf = (requestId: string): string => `warning ${requestId}`;
 
 export type NodeProtections = (process: Process) => Protection[];
@@ -183,6 +185,13 @@ export class Protections {
       found.push({ kind: 'caution', key: `caution ${processKeyOf(id)}`, why: caution });
     if (reason === 'predates-allocation')
       found.push({ kind: reason, key: reason, why: 'its owner has an allocation here' });
+    const { steps } = this.actions.context.fleet.policy.enforcement.escalation;
+    if (reason === 'over-limit' && steps.length > 0)
+      found.push({
+        kind: 'escalation',
+        key: ESCALATION_KEY,
+        why: "the policy's escalation sees to its owner",
+      });
     if (verdict === 'rogue' && this.survivors.get(node, process) === undefined)
       this.survivors.set(
         node,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ENFORCEMENT_MODES, EVENT_NAMES } from '../../../shared/contract/enforcement';
 import { DEFAULT_GRACE_SECONDS } from '../../../shared/contract/reap';
 import { ROGUE_REASONS } from '../../../shared/verdict';
+import { escalationSchema } from './escalation-settings';
 import {
   booleanSchema,
   durationSchema,
@@ -80,6 +81,7 @@ export const enforcementPolicySchema = z
       .prefault('shadow')
       .describe('In shadow, rules only record what they would have done'),
     rules: listOf(ruleSchema).prefault([]).describe('The first rule that matches a rogue tree decides'),
+    escalation: escalationSchema,
     grace: durationSchema
       .pipe(z.number().max(HOUR_MS, 'expected 1h or less'))
       .prefault(DEFAULT_GRACE_SECONDS)
@@ -101,7 +103,7 @@ export const enforcementPolicySchema = z
   })
   .transform((settings) => ({
     ...settings,
-    mode: settings.rules.length === 0 ? ('off' as const) : settings.mode,
+    mode: settings.rules.length + settings.escalation.steps.length === 0 ? ('off' as const) : settings.mode,
     rules: settings.rules.map((rule, index) => ({ ...rule, name: rule.name ?? `rule ${index + 1}` })),
   }))
   .prefault({});

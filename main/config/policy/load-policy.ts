@@ -58,6 +58,16 @@ function policyOf(
       cpuPercent: loginNodes.cpuPercent ?? null,
       memoryBytes: loginNodes.memory ?? null,
       forMs: loginNodes.for,
+      overrides: loginNodes.overrides.map(
+        ({ hosts = null, users, groups, cpuPercent = null, memory = null }) => ({
+          hosts,
+          users: users ? new Set(users) : null,
+          groups: groups ? new Set(groups) : null,
+          cpuPercent,
+          memoryBytes: memory,
+        }),
+      ),
+      uncounted: new Set(loginNodes.uncounted.flatMap((names) => names.split(/\s+/))),
     },
     computeNodes: settings.computeNodes,
     ducc,

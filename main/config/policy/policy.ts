@@ -22,6 +22,11 @@ interface LoginNodes {
   cpuPercent: number | null;
   memoryBytes: number | null;
   forMs: number;
+  /** The first that fits takes the place of the limits that it gives. Null fits all. */
+  overrides: readonly (Record<'hosts' | 'users' | 'groups', ReadonlySet<string> | null> &
+    Record<'cpuPercent' | 'memoryBytes', number | null>)[];
+  /** Programs whose use does not count. */
+  uncounted: ReadonlySet<string>;
 }
 
 /** One entry of `exempt.commands`. */

@@ -116,6 +116,21 @@ const reservation = z
     error: 'the reservation ends before it starts',
   });
 
+const loginOverride = z
+  .strictObject({
+    hosts: hosts.optional().describe('On these login nodes'),
+    users: nameListSchema.optional().describe('For these names or uids'),
+    groups: nameListSchema.optional().describe('For the members of these groups'),
+    cpuPercent: percentSchema.optional().describe('In place of loginNodes.cpuPercent'),
+    memory: sizeSchema.optional().describe('In place of loginNodes.memory'),
+  })
+  .refine(
+    (each) => (each.hosts ?? each.users ?? each.groups) && (each.cpuPercent ?? each.memory) !== undefined,
+    {
+      error: 'an override needs hosts, users or groups, and cpuPercent or memory',
+    },
+  );
+
 export const policySchema = z
   .strictObject({
     minUid: nameSchema
@@ -161,6 +176,8 @@ export const policySchema = z
         cpuPercent: percentSchema.optional().describe("The limit on a user's sum; 100 is one core"),
         memory: sizeSchema.optional().describe("The limit on a user's resident memory"),
         for: durationSchema.prefault('10m').describe('How long a user may stay over a limit'),
+        overrides: listOf(loginOverride).prefault([]).describe('Other limits for some; the first that fits'),
+        uncounted: nameListSchema.prefault([]).describe('Programs that do not count, such as gcc or rsync'),
       })
       .prefault({ hosts: [] })
       .describe('Nodes that users may work on without an allocation'),

@@ -6,6 +6,7 @@ import type { ProcessSort } from '../../../shared/contract/processes';
 import type { HandlersOf } from '../../../shared/contract/route';
 import { qualified, splitQualified } from '../../../shared/in-cluster';
 import { largestFirst } from '../../../shared/leftovers';
+import { firstToEnd } from '../../../shared/limits';
 import type { ProcessView } from '../../../shared/process';
 import { emptyCounts, VERDICTS } from '../../../shared/verdict';
 import { largestOutsideFirst } from '../../fleet/outside-jobs';
@@ -237,6 +238,16 @@ export function mergedViews(all: FanOut): Partial<HandlersOf<typeof clusterRoute
           ...lost.map((name) => `${name}: out of reach`),
           ...answers.flatMap(({ cluster, value }) => value.gaps.map((gap) => `${cluster}: ${gap}`)),
         ],
+      };
+    },
+    'limits.list': async (input) => {
+      const answers = await all.read('limits.list', () => input);
+      return {
+        limits: answers.flatMap(({ value }) => value.limits).sort(firstToEnd),
+        standings: answers.flatMap(({ cluster, value }) =>
+          value.standings.map((each) => ({ cluster, ...each })),
+        ),
+        attended: answers.every(({ value }) => value.attended || value.limits.length === 0),
       };
     },
     'policy.check': async () => {

@@ -7,6 +7,7 @@ import { enforcementFeature } from './enforcement';
 import { fleetFeature } from './fleet';
 import { historyFeature } from './history';
 import { leftoversFeature } from './leftovers';
+import { limitsFeature } from './limits';
 import { policyFeature } from './policy';
 import { processesFeature } from './processes';
 import { reapFeature } from './reap';
@@ -40,6 +41,7 @@ export function startFeatures(context: ClusterContext): Features {
       ...start(dashboardFeature),
       ...start(leftoversFeature),
       ...start(reapFeature),
+      ...start(limitsFeature),
       ...start(enforcementFeature),
     };
     const refused: Features['refused'] = (...refusal) =>

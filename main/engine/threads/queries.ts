@@ -1,3 +1,4 @@
+import { loginUseQuery } from '../../act/enforce/limits/login-use';
 import { presenceQuery } from '../../act/enforce/limits/presence';
 import { stoppedQuery } from '../../act/enforce/pauses';
 import { talliesQuery } from '../../cluster/policy-check/tally-entries';
@@ -24,6 +25,7 @@ export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [
   examineQuery,
   jobContainersQuery,
   leftoversWorkQuery,
+  loginUseQuery,
   outsideJobsQuery,
   outsideUsageQuery,
   presenceQuery,

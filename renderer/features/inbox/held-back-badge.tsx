@@ -15,6 +15,7 @@ const WORDS: Partial<Record<ProtectionKind, string>> = {
   'warned-tree': 'Warned',
   survived: 'Survived',
   respawn: 'Comes back',
+  escalation: 'Escalation',
 };
 
 export function HeldBackBadge({ heldBack }: { heldBack: HeldBack }): ReactElement {

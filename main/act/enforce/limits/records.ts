@@ -39,8 +39,6 @@ export interface StoredStanding {
   until: number;
   shadow: boolean;
   offences: Offence[];
-  /** Of a `warn` step. */
-  requestId?: string;
 }
 
 export interface LimitRecords {
