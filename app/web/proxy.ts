@@ -12,8 +12,8 @@ export interface ProxyOptions {
   groupsOf(user: string): Promise<readonly string[]>;
 }
 
-// No space or bracket, so that it cannot pass for a token or a rule in the audit log. A repeated header has a comma.
-const PERSON_NAME = /^[^\s\p{C}(),]{1,100}$/u;
+// No space, colon or bracket, so that it cannot pass for a token or a rule in the audit log. A repeated header has a comma.
+const PERSON_NAME = /^[^\s\p{C}(),:]{1,100}$/u;
 
 /** Node reads a header as Latin-1, and proxies write UTF-8. */
 function textOf(context: Context, header: string): string {
@@ -43,7 +43,7 @@ export function byProxy(proxy: ProxyOptions, otherwise: Identify): Identify {
     const given = textOf(context, userHeader);
     if (given === '') return otherwise(context);
     if (!PERSON_NAME.test(given))
-      return refuse(context, 400, `${userHeader} must be one name, with no space, comma or bracket.`);
+      return refuse(context, 400, `${userHeader} must be one name, with no space, comma, colon or bracket.`);
     // No other page can send this type without asking first, even from a browser that gives no Origin.
     if (
       context.req.method === 'POST' &&

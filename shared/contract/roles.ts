@@ -4,6 +4,10 @@ import { type RouteName, routes } from '.';
 /** The least role for each route that differs from what its effect gives it. */
 const LEAST_ROLES: Partial<Record<RouteName, Role>> = {
   'session.get': 'owner',
+  'own.get': 'owner',
+  'own.past': 'owner',
+  'own.end': 'owner',
+  'own.askForTime': 'owner',
 
   'fleet.reconnect': 'operator',
   'reap.run': 'operator',
@@ -13,6 +17,7 @@ const LEAST_ROLES: Partial<Record<RouteName, Role>> = {
   'nodes.resume': 'operator',
   'rogues.snooze': 'operator',
   'rogues.unsnooze': 'operator',
+  'timeRequests.answer': 'operator',
   'enforcement.resetBreaker': 'operator',
   'enforcement.cancelWarning': 'operator',
   'enforcement.endReprieve': 'operator',

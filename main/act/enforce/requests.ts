@@ -31,6 +31,15 @@ function unseen({ host }: FleetNode, ids: readonly string[]): Targets {
   return { idsByNode: new Map(), refused: ids.map((id) => ({ id, view: null, outcome: 'denied', detail })) };
 }
 
+function withinOwner(scope: ReapScope, user: string | undefined): ReapScope {
+  if (user === undefined) return scope;
+  const gateOn: ReapScope['gateOn'] = (node) => {
+    const ask = scope.gateOn(node);
+    return (process) => (node.view(process).user === user ? ask(process) : { kind: 'caution', why: `it is not ${user}'s` });
+  };
+  return { ...scope, gateOn };
+}
+
 /** What an operator asks for by hand. */
 export class Requests {
   /** The log has a request only once its targets are known. */
@@ -41,6 +50,8 @@ export class Requests {
     private readonly protections: Protections,
     private readonly warnings: Warnings,
     private readonly pauses: Pauses,
+    /** For an owner's own requests, which leave a descendant of any other user alone. */
+    private readonly onlyOf?: string,
   ) {}
 
   async plan(request: PlanRequest): Promise<ReapPlan> {
@@ -84,7 +95,7 @@ export class Requests {
       action: action.kind,
       deadline: null,
       targets: () => this.targets(request, overruled),
-      scope: this.scopeFor(request, overruled),
+      scope: withinOwner(this.scopeFor(request, overruled), this.onlyOf),
       takesDescendants: takesDescendants(action),
       procedure: procedureFor(action),
     };

@@ -9,6 +9,7 @@ import { FanOut, memberCalled } from './fan-out';
 import type { GuardedMember } from './guarded-member';
 import { isCalled, nameOf } from './member';
 import { mergedActions } from './merged-actions';
+import { mergedOwn } from './merged-own';
 import { mergedViews } from './merged-views';
 
 export interface OpenClusters {
@@ -70,7 +71,7 @@ export function routeRequest(
   const { member: chosen, input } = chosenMember(open, name, given);
   if (!chosen && isAll) {
     const all = new FanOut(members);
-    const merged = { ...mergedViews(all), ...mergedActions(all) };
+    const merged = { ...mergedViews(all), ...mergedActions(all), ...mergedOwn(all) };
     if (merged[name])
       return handle(merged, name, input, caller).then((reply) =>
         reply.ok && routes[name].effect === 'query' ? { ...reply, coverage: all.coverage } : reply,
