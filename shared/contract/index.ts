@@ -7,6 +7,7 @@ import { fleetRoutes } from './fleet';
 import { historyRoutes } from './history';
 import { leftoversRoutes } from './leftovers';
 import { limitsRoutes } from './limits';
+import { ownRoutes } from './own';
 import { policyRoutes } from './policy';
 import { processesRoutes } from './processes';
 import { reapRoutes } from './reap';
@@ -23,6 +24,7 @@ export const clusterRoutes = {
   ...historyRoutes,
   ...leftoversRoutes,
   ...limitsRoutes,
+  ...ownRoutes,
   ...policyRoutes,
   ...processesRoutes,
   ...reapRoutes,

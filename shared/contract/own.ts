@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { InCluster } from '../in-cluster';
 import type { ProcessView } from '../process';
 import type { RogueLife } from './history';
+import type { Limit } from './limits';
 import type { Outcome } from './reap';
 import { route } from './route';
 
@@ -27,8 +28,12 @@ export interface TimeRequest extends InCluster {
 // An owner's replies are built field by field. Evidence and details are left out, as they can name other people.
 
 export interface OwnProcess
-  extends InCluster,
-    Pick<ProcessView, 'id' | 'host' | 'pid' | 'args' | 'verdict' | 'cpuPercent' | 'rssBytes' | 'ageSeconds'> {}
+  extends
+    InCluster,
+    Pick<
+      ProcessView,
+      'id' | 'host' | 'pid' | 'args' | 'verdict' | 'cpuPercent' | 'rssBytes' | 'ageSeconds'
+    > {}
 
 export interface OwnRogue extends InCluster {
   /** The root's identity. */
@@ -53,10 +58,16 @@ export interface OwnWarning extends InCluster {
   deadline: number;
 }
 
+export type OwnLimit = Pick<
+  Limit,
+  'cluster' | 'host' | 'cpuPercent' | 'memoryBytes' | 'reason' | 'until' | 'state'
+>;
+
 export interface OwnView {
   user: string;
   rogues: OwnRogue[];
   warnings: OwnWarning[];
+  limits: OwnLimit[];
   /** The busiest of `processCount`. */
   processes: OwnProcess[];
   processCount: number;
@@ -64,7 +75,8 @@ export interface OwnView {
 
 export interface OwnPast {
   /** Both the latest first. */
-  rogues: (InCluster & Pick<RogueLife, 'id' | 'host' | 'args' | 'firstSeenAt' | 'lastSeenAt' | 'cpuSeconds'>)[];
+  rogues: (InCluster &
+    Pick<RogueLife, 'id' | 'host' | 'args' | 'firstSeenAt' | 'lastSeenAt' | 'cpuSeconds'>)[];
   actions: (InCluster & {
     at: number;
     host: string;
@@ -93,7 +105,9 @@ export const ownRoutes = {
     z.strictObject({ id, seconds, reason: z.string().trim().min(1).max(500) }),
   ).returns<null>(),
   // Those that wait, the oldest first, each with the deadline of its warning.
-  'timeRequests.list': route('query', z.strictObject({})).returns<(TimeRequest & { deadline: number | null })[]>(),
+  'timeRequests.list': route('query', z.strictObject({})).returns<
+    (TimeRequest & { deadline: number | null })[]
+  >(),
   // It grants a snooze of `seconds`, by default as long as was asked.
   'timeRequests.answer': route(
     'action',

@@ -35,7 +35,8 @@ function withinOwner(scope: ReapScope, user: string | undefined): ReapScope {
   if (user === undefined) return scope;
   const gateOn: ReapScope['gateOn'] = (node) => {
     const ask = scope.gateOn(node);
-    return (process) => (node.view(process).user === user ? ask(process) : { kind: 'caution', why: `it is not ${user}'s` });
+    return (process) =>
+      node.view(process).user === user ? ask(process) : { kind: 'caution', why: `it is not ${user}'s` };
   };
   return { ...scope, gateOn };
 }

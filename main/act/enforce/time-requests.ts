@@ -25,7 +25,7 @@ const MOST_IN_A_DAY = 50;
 type Asked = Pick<TimeRequest, 'user' | 'host' | 'command' | 'ids' | 'seconds' | 'reason'>;
 
 /** Whether it is about this tree, whatever that has come to run. */
-export function isAbout(request: TimeRequest, tree: Pick<Asked, "user" | "host" | "ids">): boolean {
+export function isAbout(request: TimeRequest, tree: Pick<Asked, 'user' | 'host' | 'ids'>): boolean {
   if (request.user !== tree.user || request.host !== tree.host) return false;
   const asked = new Set(request.ids);
   return tree.ids.some((id) => asked.has(id));
@@ -47,10 +47,10 @@ export class TimeRequests {
   all(): TimeRequest[] {
     const { cluster, clock } = this.actions.context;
     return this.file
-      .rows<{ request: string }>('SELECT request FROM requests WHERE cluster = ? AND at > ? ORDER BY at, rowid', [
-        cluster.id,
-        clock.now() - KEPT_MS,
-      ])
+      .rows<{ request: string }>(
+        'SELECT request FROM requests WHERE cluster = ? AND at > ? ORDER BY at, rowid',
+        [cluster.id, clock.now() - KEPT_MS],
+      )
       .map(({ request }) => JSON.parse(request) as TimeRequest);
   }
 
@@ -105,11 +105,18 @@ export class TimeRequests {
     const database = this.file.forWriting();
     database.prepare('DELETE FROM requests WHERE at <= ?').run([clock.now() - KEPT_MS]);
     database
-      .prepare('INSERT INTO requests VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET request = excluded.request')
+      .prepare(
+        'INSERT INTO requests VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET request = excluded.request',
+      )
       .run(request.id, cluster.id, request.at, JSON.stringify(request));
   }
 
-  private record(operator: string, action: string, { user, host, command }: TimeRequest, detail: string | null): void {
+  private record(
+    operator: string,
+    action: string,
+    { user, host, command }: TimeRequest,
+    detail: string | null,
+  ): void {
     this.actions.recordProtective(operator, 'protection', action, [{ user, host, args: command, detail }]);
   }
 }

@@ -9,7 +9,9 @@ const whereOwner = ({ caller }: GuardedMember): object | null => (caller.user ==
 export function mergedOwn(all: FanOut): Partial<HandlersOf<typeof ownRoutes>> {
   const ofRequests: Partial<HandlersOf<typeof ownRoutes>> = {
     'timeRequests.list': async () =>
-      (await all.read('timeRequests.list', () => ({}))).flatMap(({ value }) => value).sort((a, b) => a.at - b.at),
+      (await all.read('timeRequests.list', () => ({})))
+        .flatMap(({ value }) => value)
+        .sort((a, b) => a.at - b.at),
   };
   const user = all.members.find(whereOwner)?.caller.user;
   // The default cluster then says why not.
@@ -22,6 +24,7 @@ export function mergedOwn(all: FanOut): Partial<HandlersOf<typeof ownRoutes>> {
         user,
         rogues: views.flatMap(({ rogues }) => rogues),
         warnings: views.flatMap(({ warnings }) => warnings),
+        limits: views.flatMap(({ limits }) => limits),
         processes: views.flatMap(({ processes }) => processes),
         processCount: views.reduce((sum, { processCount }) => sum + processCount, 0),
       };

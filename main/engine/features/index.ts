@@ -8,6 +8,7 @@ import { fleetFeature } from './fleet';
 import { historyFeature } from './history';
 import { leftoversFeature } from './leftovers';
 import { limitsFeature } from './limits';
+import { ownFeature } from './own';
 import { policyFeature } from './policy';
 import { processesFeature } from './processes';
 import { reapFeature } from './reap';
@@ -46,7 +47,7 @@ export function startFeatures(context: ClusterContext): Features {
     };
     const refused: Features['refused'] = (...refusal) =>
       started.forEach((feature) => feature.refused?.(...refusal));
-    return { handlers, refused, close };
+    return { handlers: { ...handlers, ...start(() => ownFeature(context, handlers)) }, refused, close };
   } catch (error) {
     void close();
     throw error;

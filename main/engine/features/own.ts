@@ -35,7 +35,12 @@ function treesOf(nodes: Iterable<FleetNode>, user: string): OwnTree[] {
   return [...nodes].flatMap((node) =>
     rogueTreesOf(node)
       .filter((tree) => tree.user === user)
-      .map((tree) => ({ ...tree, node, host: node.host.name, ids: tree.members.map((member) => node.idOf(member)) })),
+      .map((tree) => ({
+        ...tree,
+        node,
+        host: node.host.name,
+        ids: tree.members.map((member) => node.idOf(member)),
+      })),
   );
 }
 
@@ -51,7 +56,7 @@ export function ownFeature(
   others: HandlersOf<typeof historyRoutes>,
 ): Feature<typeof ownRoutes> {
   const { fleet, cluster, clock } = context;
-  const { actions, protections, warnings, pauses } = enforcerOf(context);
+  const { actions, protections, warnings, pauses, limits } = enforcerOf(context);
   const timeRequests = new TimeRequests(actions, protections.snoozes);
 
   /** One answer for another's process and for none, so that ids cannot be probed. */
@@ -70,7 +75,8 @@ export function ownFeature(
         .toSorted((a, b) => b.deadline - a.deadline)
         .map(({ processId, deadline }) => [processKeyOf(processId), deadline]),
     );
-    return (ids) => ids.flatMap((id) => byProcess.get(processKeyOf(id)) ?? []).sort((a, b) => a - b)[0] ?? null;
+    return (ids) =>
+      ids.flatMap((id) => byProcess.get(processKeyOf(id)) ?? []).sort((a, b) => a - b)[0] ?? null;
   }
 
   function roguesOf(user: string): OwnRogue[] {
@@ -110,7 +116,9 @@ export function ownFeature(
         // The search only narrows it down: it ignores case, and takes wildcards.
         const query = `user:"${user.replaceAll(/[^\p{L}\p{N}._@$-]/gu, '*')}"`;
         const search = { query, sort: 'cpu', descending: true, offset: 0, limit: MAX_SEARCHED } as const;
-        const processes = pageOf(await fleet.ask(searchQuery, search), search).rows.filter((row) => row.user === user);
+        const processes = pageOf(await fleet.ask(searchQuery, search), search).rows.filter(
+          (row) => row.user === user,
+        );
         return {
           user,
           rogues: roguesOf(user),
@@ -118,6 +126,17 @@ export function ownFeature(
             .pending()
             .filter((warning) => warning.user === user)
             .map(({ host, pid, args, deadline }) => ({ host, pid, args, deadline })),
+          limits: limits
+            .list(user)
+            .filter((limit) => limit.user === user)
+            .map(({ host, cpuPercent, memoryBytes, reason, until, state }) => ({
+              host,
+              cpuPercent,
+              memoryBytes,
+              reason,
+              until,
+              state,
+            })),
           processes: processes.slice(0, MAX_ROWS).map(ownProcessOf),
           processCount: processes.length,
         };
@@ -126,12 +145,26 @@ export function ownFeature(
         const user = userOf(caller);
         const since = clock.now() - PAST_MS;
         const [lives, { entries }] = await Promise.all([
-          others['history.rogues']({ user, rangeMs: PAST_MS, until: null, offset: 0, limit: MAX_ROWS }, caller),
-          actions.auditReader.query({ user, cluster: cluster.name, event: 'outcome', since, limit: MAX_ROWS }),
+          others['history.rogues'](
+            { user, rangeMs: PAST_MS, until: null, offset: 0, limit: MAX_ROWS },
+            caller,
+          ),
+          actions.auditReader.query({
+            user,
+            cluster: cluster.name,
+            event: 'outcome',
+            since,
+            limit: MAX_ROWS,
+          }),
         ]);
         return {
           rogues: lives.rows.map(({ id, host, args, firstSeenAt, lastSeenAt, cpuSeconds }) => ({
-            id, host, args, firstSeenAt, lastSeenAt, cpuSeconds,
+            id,
+            host,
+            args,
+            firstSeenAt,
+            lastSeenAt,
+            cpuSeconds,
           })),
           actions: ownActionsIn(entries, user),
         };

@@ -27,12 +27,14 @@ export function ownActionsIn(entries: readonly AuditEntry[], user: string): OwnP
   return entries.flatMap(({ at, host, pid, args, action, outcome, operator, reason, ...entry }) => {
     if (entry.user !== user || host === null || pid === null || outcome === null) return [];
     if (outcome === 'spared' || outcome === 'denied' || outcome === 'already-gone') return [];
-    const by = entry.requestId.startsWith(OWN_REQUEST) ? 'you' : isRule(operator) ? 'a rule' : 'an operator';
+    const by = entry.requestId.startsWith(OWN_REQUEST)
+      ? 'you'
+      : operator.startsWith('policy:')
+        ? 'a rule'
+        : 'an operator';
     return { at, host, pid, args: args ?? '', action, outcome, by, why: whyForOwner(reason) };
   });
 }
 
 /** How the id of an owner's own reap starts. */
 export const OWN_REQUEST = 'own:';
-
-const isRule = (operator: string): boolean => /^rule\b\W/.test(operator);

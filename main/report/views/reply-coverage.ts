@@ -15,6 +15,7 @@ const SOURCES: Partial<Record<ClusterRouteName, Source[]>> = {
   'processes.list': ['nodes'],
   'processes.users': ['nodes'],
   'processes.search': ['nodes'],
+  'own.get': ['nodes'],
   'rogues.inbox': ['nodes'],
   'rogues.trees': ['nodes'],
   'rogues.outsideJobs': ['nodes', 'schedulers'],
