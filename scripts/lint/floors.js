@@ -22,7 +22,7 @@ const FLOORS = {
     'base',
   ],
   'main/engine': ['clusters', 'features', 'attach threads'],
-  'main/act': ['enforce', 'reap', 'audit'],
+  'main/act': ['notify', 'enforce', 'reap', 'audit outbox'],
   'main/report': ['history doctor leftovers', 'views'],
   'main/fleet': ['coordinator', 'shard', 'watch search', 'trees'],
   'main/node': ['model', 'parse containers', 'collect', 'transport'],
@@ -32,7 +32,7 @@ const FLOORS = {
   renderer: ['shell', 'features', 'ui', 'client', 'state'],
   'renderer/features': [
     'clusters policy-screen',
-    'audit doctor enforcement first-run inbox leftovers nodes overview prompts search users',
+    'audit doctor enforcement first-run inbox leftovers nodes notices overview prompts search users',
     'jobs',
     'processes dashboard',
     'policy history',

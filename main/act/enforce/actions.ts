@@ -4,26 +4,32 @@ import type { EnforcementMode } from '../../../shared/contract/enforcement';
 import type { AuditEntry, AuditEvent, ReapReport } from '../../../shared/contract/reap';
 import type { Caller } from '../../../shared/contract/route';
 import { messageOf } from '../../../shared/errors';
-import { formatProcessId, parseProcessId } from '../../../shared/process';
+import { formatProcessId, parseProcessId, type ProcessView } from '../../../shared/process';
 import type { ClusterContext } from '../../cluster/context';
 import { AuditLog, type NewAuditEntry } from '../audit/audit-log';
 import { AuditReader } from '../audit/audit-reader';
 import { AuditWriteThread } from '../audit/audit-writes';
+import { Outbox } from '../outbox/outbox';
 import type { ReapOrder } from '../reap/execution';
 import { Reaper } from '../reap/reaper';
 import type { Happening, ServiceEvent } from './events';
 import { Hooks } from './hooks';
-import { EnforcementState } from './state';
+import { EnforcementState, type StoredWarning } from './state';
 
 /** What reaping by hand and reaping by rule share, for one open cluster. */
 export class Actions {
   readonly events = new EventEmitter<{
     event: [event: ServiceEvent];
     done: [order: ReapOrder, report: ReapReport];
+    warned: [
+      terms: Pick<StoredWarning, 'requestId' | 'operator' | 'deadline' | 'action'>,
+      processes: ProcessView[],
+    ];
   }>();
   readonly audit: AuditLog;
   readonly auditReader: AuditReader;
   readonly state: EnforcementState;
+  readonly outbox: Outbox;
   readonly reaper: Reaper;
   hasNotedMachines = false;
   private readonly writes: AuditWriteThread;
@@ -35,6 +41,7 @@ export class Actions {
     this.audit = new AuditLog(home, notify);
     this.auditReader = new AuditReader(context, this.audit);
     this.state = new EnforcementState(home, cluster.id);
+    this.outbox = new Outbox(home);
     this.writes = new AuditWriteThread(home, () => context.startThread('auditWrites'), notify);
     this.reaper = new Reaper(context, this.audit, this.writes);
     this.hooks = new Hooks(notify);

@@ -30,6 +30,8 @@ export interface StoredWarning extends PendingWarning {
   toldUptime?: number;
   /** As `GateRequest.overruled`. */
   overruled?: string[];
+  /** Its rule must reach the owner, and no terminal did: a notice has to by this wall-clock time. */
+  reachBy?: number;
   reason: Reason;
   action: ReapAction;
   override: boolean;

@@ -28,6 +28,9 @@ export function tellOwners(
   const { id: requestId, operator, scope } = order;
   const { action, seconds, deadline, request } = terms;
   const { fleet, clock } = actions.context;
+  const mustReach = fleet.policy.enforcement.rules.some(
+    (rule) => 'mustReach' in rule && rule.mustReach && `policy:${rule.name}` === operator,
+  );
   return async (reap) => {
     const { node, channel, auditWriter } = reap.parts;
     const due = await reap.judge();
@@ -51,6 +54,9 @@ export function tellOwners(
       const [told] = await channel.ask(`tell ${uid} ${warningText(processes, action, seconds, deadline)}`);
       const dueUptime = uptimeSeconds + (clock.monotonic() - requestedAt) / 1000 + seconds;
       const common = { requestId, operator, deadline, dueUptime, toldUptime: uptimeSeconds, action };
+      const [reached = 0, found = 0] = told?.key.split(':').map(Number) ?? [];
+      // A message that comes at the last moment leaves its reader no time.
+      const reachBy = mustReach && reached === 0 ? Math.round(deadline - seconds * 500) : undefined;
       actions.state.put(
         'warning',
         processes.map(({ id: processId, host, pid, user, args, reason }): [string, StoredWarning] => [
@@ -66,10 +72,11 @@ export function tellOwners(
             override: scope.overrides(processId),
             automatic: request.by === 'rule',
             overruled: overruledOf.get(processId),
+            reachBy,
           },
         ]),
       );
-      const [reached = 0, found = 0] = told?.key.split(':').map(Number) ?? [];
+      actions.events.emit('warned', common, processes);
       const detail = describeTold(reached, found);
       for (const member of members) auditWriter.settle(member, 'warned', detail);
       // From the next await on it can be cancelled or withdrawn, and the log must tell that in order.

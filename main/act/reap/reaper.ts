@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
+import { EventEmitter, setMaxListeners } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -20,6 +20,8 @@ const LOCK_POLL_MS = 200;
 
 /** Runs each request once, whichever consoles share the data folder and however they end. */
 export class Reaper {
+  /** A request that was cut short now has all its outcomes. */
+  readonly events = new EventEmitter<{ recovered: [requestId: string] }>();
   private readonly closing = new AbortController();
   private readonly running = new Set<Promise<unknown>>();
 
@@ -124,8 +126,11 @@ export class Reaper {
     const looseEnds = (): ReturnType<typeof looseEndsIn> =>
       looseEndsIn(this.audit.entriesOfRequest(request.id));
     const findings = await abortable(investigate(this.context, request, looseEnds()), this.closing.signal);
-    if ((await this.isWritten(this.writes.append(findings))) && looseEnds().length === 0)
+    if ((await this.isWritten(this.writes.append(findings))) && looseEnds().length === 0) {
+      if (this.audit.unfinishedRequests().some(({ id }) => id === request.id))
+        this.events.emit('recovered', request.id);
       await this.isWritten(this.writes.finish(request.id));
+    }
     const detail = 'the request was cut short, and what came of it is not known yet';
     return [
       ...this.audit.entriesOfRequest(request.id),
