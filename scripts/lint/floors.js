@@ -22,7 +22,7 @@ const FLOORS = {
     'base',
   ],
   'main/engine': ['clusters', 'features', 'attach threads'],
-  'main/act': ['notify', 'enforce', 'reap', 'audit outbox'],
+  'main/act': ['epilog notify', 'enforce', 'reap', 'audit outbox'],
   'main/report': ['history doctor leftovers', 'views'],
   'main/fleet': ['coordinator', 'shard', 'watch search', 'trees'],
   'main/node': ['model', 'parse containers', 'collect', 'transport'],
