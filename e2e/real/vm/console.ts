@@ -2,6 +2,7 @@ import { expect, vi } from 'vitest';
 import { showAllProcesses } from '../../../main/engine/testing/all-processes';
 import { withAllProcesses } from '../../../main/fleet/fleet';
 import type { ReapResult } from '../../../shared/contract/reap';
+import type { FindingKind } from '../../../shared/finding';
 import type { ProcessView } from '../../../shared/process';
 import { openOperator } from '../../engine/testing/operator';
 import { waitFor } from '../../lab';
@@ -29,6 +30,11 @@ export async function openConsole(vm: VirtualMachine, policy?: object, login?: s
     containerOf(pid: number) {
       node().attend();
       return node().snapshot?.containers.get(viewOf(pid)?.container ?? '');
+    },
+    /** Keeps the node on screen. */
+    async findingOf(kind: FindingKind) {
+      const detail = await operator.call('fleet.node', { name: VM_HOST });
+      return detail?.summary.findings?.find((finding) => finding.kind === kind)?.text ?? '';
     },
     async treeOf(pid: number) {
       const { rows } = await operator.call('rogues.trees', {});

@@ -84,6 +84,26 @@ export function slurmSuite(vm: () => VirtualMachine): void {
       }
     });
 
+    it('a CPU hog is named as what a job waits for', async () => {
+      const spin = "exec perl -e '1 while 1'";
+      const job = await startJob(vm(), 'u2002', spin, '--cpus-per-task 1 --mem 100');
+      const hog = await vm().daemon(`kill -STOP $$; ${spin}`, { user: 'u2001' });
+      await watched.expectView(hog, { verdict: 'rogue', state: 'T' });
+      // The emulator runs its cores in turns, so with both busy, each call from one to the other takes 0.1 s.
+      const secondCore = '/sys/devices/system/cpu/cpu1/online';
+      await vm().run(`echo 0 >${secondCore}; kill -CONT ${hog}`);
+      try {
+        await expect
+          .poll(() => watched.findingOf('cpu'), PATIENTLY)
+          .toMatch(
+            new RegExp(`^job ${job} waits for CPU \\d+% of the time.*[;d] u2001's rogue \\(perl\\) takes`),
+          );
+        await expect.poll(async () => (await watched.treeOf(hog))?.stalls, PATIENTLY).toEqual([`job ${job}`]);
+      } finally {
+        await vm().run(`kill -KILL ${hog}; echo 1 >${secondCore}`);
+      }
+    });
+
     it("what a job hands to its user's systemd outlives it, and is then rogue and reaped", async () => {
       await vm().run('loginctl enable-linger u2001; systemctl start user@2001');
       const script = 'XDG_RUNTIME_DIR=/run/user/2001 systemd-run --user --scope /usr/bin/sleep 1002';
