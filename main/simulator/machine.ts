@@ -39,6 +39,8 @@ export class Machine {
   readonly processes = new Map<number, SimulatedProcess>();
   readonly busy = new Set<SimulatedProcess>();
   readonly cgroups = new Map<string, Cgroup>();
+  /** In cores, by the path of a user's slice. */
+  readonly quotas = new Map<string, number>();
   /** Rises whenever a process starts, ends, stops or continues. */
   revision = 0;
   coresInUse = 0;
@@ -110,7 +112,9 @@ export class Machine {
       if (process.stopped) continue;
       const phase = now / 17_000 + process.session;
       const cores =
-        (process.task.cores ?? 0) * (0.93 + 0.05 * Math.sin(phase) + 0.02 * Math.sin(phase * 4.3));
+        this.shareOf(process) *
+        (process.task.cores ?? 0) *
+        (0.93 + 0.05 * Math.sin(phase) + 0.02 * Math.sin(phase * 4.3));
       const pages = Math.round(pagesOf(process.task) * (0.98 + 0.02 * Math.sin(phase / 5)));
       this.coresInUse += cores;
       const { writesMiB = 0 } = process.task;
@@ -120,6 +124,16 @@ export class Machine {
     }
     if (this.isSwapping) this.swappingSeconds += seconds;
     this.writtenBytes += this.writesMiB * 2 ** 20 * seconds;
+  }
+
+  /** How much of what a process wants its slice's quota leaves it. */
+  private shareOf({ cgroup }: SimulatedProcess): number {
+    for (const [slice, quota] of this.quotas) {
+      if (!cgroup.path.startsWith(`${slice}/`)) continue;
+      const inSlice = [...this.busy].filter((each) => each.cgroup.path.startsWith(`${slice}/`));
+      return Math.min(1, quota / inSlice.reduce((sum, { task }) => sum + (task.cores ?? 0), 0));
+    }
+    return 1;
   }
 
   private spawn(

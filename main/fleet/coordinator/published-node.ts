@@ -140,7 +140,10 @@ export class PublishedNode implements FleetNode {
     return plain;
   }
 
-  judgeUnder(policy: Policy): ReadonlyMap<Process, Judgement> | null {
+  judgeUnder(
+    policy: Policy,
+    amend = (evidence: SchedulerEvidence) => evidence,
+  ): ReadonlyMap<Process, Judgement> | null {
     const { frame, host, dependencies } = this;
     const carried = frame?.update.excerpt?.carried;
     if (!frame || !carried) return null;
@@ -150,7 +153,7 @@ export class PublishedNode implements FleetNode {
       hostGroups: host.groups,
       isKnownHost: (name) => dependencies.isKnownHost(name),
       snapshot: frame.snapshot,
-      evidence: this.evidence.get(frame.update.evidenceSerial) ?? { mode: 'searching', answers: [] },
+      evidence: amend(this.evidence.get(frame.update.evidenceSerial) ?? { mode: 'searching', answers: [] }),
       policy,
       lifetime: dependencies.lifetime,
       now: dependencies.clock.now(),

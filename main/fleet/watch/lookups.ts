@@ -72,8 +72,10 @@ export class Lookups {
     this.askConsoles();
     this.runtimes.start();
     this.slowness.start();
-    const { groups } = policy.exempt;
-    if (groups.size > 0) this.askNames('groups', this.model.groupNames, () => [...groups]);
+    const groups = [policy.exempt, ...policy.loginNodes.overrides].flatMap((each) => [
+      ...(each.groups ?? []),
+    ]);
+    if (groups.length > 0) this.askNames('groups', this.model.groupNames, () => groups);
     // A driver that hangs says nothing of how busy its GPUs are now.
     if (this.running.has('gpus') && this.model.receivedAt - (this.lastAsked.get('gpus') ?? 0) > GPU_EVERY_MS)
       this.model.containerTable.answers.gpus = null;
