@@ -82,6 +82,32 @@ test('reservations and rules are added, ordered and removed on the Policy screen
   expect(readFileSync(policy, 'utf8')).toMatch(/^# Ours\n[^]*action: notify \} # quiet\n/);
 });
 
+test('a starter policy is previewed and added, and its searches are edited', async ({
+  page,
+  serve,
+}, info) => {
+  const policy = info.outputPath('policy.yaml');
+  writeFileSync(policy, '');
+  const { app } = await openDemo(page, serve, '--policy', policy);
+  await app.goTo('Policy');
+  await app.button('Starter policies…').click();
+  await expect(app.dialog.locator('.policy-diff')).toContainText('origin:editor age>8h');
+  await expect(app.table('What the rules would do').rows.first()).toContainText(/(Reap|Warn) \d/);
+  await app.expectAccessible();
+  await app.button('Write to the policy').click();
+  const rules = app.table('Rules');
+  await expect(rules.row('agents')).toContainText('Reap silently');
+
+  await rules.row('outside-job').getByRole('button', { name: 'Edit…' }).click();
+  await app.dialog.getByLabel('Where').fill('flag:outside-job-limit');
+  await expect(app.dialog.getByRole('alert')).toContainText('did you mean "outside-job-limits"');
+  await app.dialog.getByLabel('Where').fill('flag:outside-job-limits !user:u2001');
+  await app.dialog.getByLabel('Limit CPU to').fill('50');
+  await expect(app.dialog.locator('.policy-diff')).toContainText(/!user:u2001.*cpuPercent: "?50/);
+  await app.button('Write to the policy').click();
+  await expect(rules.row('outside-job')).toContainText('Limit to 50%');
+});
+
 test('a read-only service with no enforcer does not say that it is enforcing', async ({
   page,
   serve,

@@ -1,6 +1,7 @@
 import type { OutsideJob } from '../../shared/contract/rogues';
 import { groupBy } from '../../shared/group-by';
 import type { Holdings } from '../../shared/node';
+import type { Process } from '../node/model/snapshot';
 import type { Fleet } from './fleet';
 import { compareKeys } from './search/process-order';
 import { type LocalNode, shardQuery } from './shard-query';
@@ -12,22 +13,26 @@ import { ownersIn } from '../rules/owners';
 /** A login from which someone watches their job stays below these. */
 const NOTABLE = { cpuPercent: 25, rssBytes: 100 * 2 ** 20 };
 
-function isNotable({ cpuPercent, rssBytes, gpus }: Holdings): boolean {
+export function isNotable({ cpuPercent, rssBytes, gpus }: Holdings): boolean {
   return gpus > 0 || cpuPercent >= NOTABLE.cpuPercent || rssBytes >= NOTABLE.rssBytes;
+}
+
+/** Some processes of one owner, as a whole. */
+export function workOf(node: LocalNode, members: readonly Process[]): OutsideJob {
+  const lead = leadOf(members);
+  const view = node.view(lead);
+  const { host, user, job } = view;
+  const holdings = holdingsOf(members);
+  return { host, user, job, command: commandOf(lead), lead: view, processCount: members.length, holdings };
 }
 
 function outsideJobsOn(node: LocalNode): OutsideJob[] {
   const { state, snapshot, outsideJobs } = node;
   if (state !== 'live' || !snapshot || outsideJobs.length === 0) return [];
   const ownerOf = ownersIn(snapshot);
-  return [...groupBy(outsideJobs, ownerOf).values()].flatMap((members) => {
-    const holdings = holdingsOf(members);
-    if (!isNotable(holdings)) return [];
-    const lead = leadOf(members);
-    const view = node.view(lead);
-    const { host, user, job } = view;
-    return { host, user, job, command: commandOf(lead), lead: view, processCount: members.length, holdings };
-  });
+  return [...groupBy(outsideJobs, ownerOf).values()].flatMap((members) =>
+    isNotable(holdingsOf(members)) ? workOf(node, members) : [],
+  );
 }
 
 export const outsideJobsQuery = shardQuery('outsideJobs', ({ nodes }) =>

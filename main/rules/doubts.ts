@@ -16,7 +16,7 @@ const NO_USER_NAME = awaiting("the node to look up its owner's name");
 const NO_GROUP_NAME = awaiting('the node to look up its groups, one of which the policy may exempt');
 const NO_ARGUMENTS = awaiting('its command line, which could change the verdict');
 const NO_CONSOLE_STANDING = awaiting("sudo to say whether its account is another console's");
-const WIPED_ARGUMENTS = judgement(
+export const WIPED_ARGUMENTS = judgement(
   'unknown',
   'unreadable',
   'Its command line is empty, so it may be one that the policy exempts',

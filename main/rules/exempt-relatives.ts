@@ -3,6 +3,7 @@ import type { Policy } from '../config/policy/policy';
 import { ancestorsOf, inherited, parentOf } from '../node/model/ancestry';
 import type { NodeSnapshot, Process } from '../node/model/snapshot';
 import { exemptCommandOf } from './exempt-commands';
+import type { JudgingResult } from './judging';
 import { isShell, programOf } from './programs';
 
 /** What runs under one of these is its user's own doing, and no part of its work. */
@@ -23,19 +24,21 @@ export function hostsSessions(process: Process): boolean {
   return isShell(process) && /^\S+(?: -[\w-]+)*$/.test(process.args ?? '');
 }
 
-/** Adds a caution to each process whose end could break an exempt command: its children, parents and pipeline. */
+/** Adds a caution to each process whose end could break an exempt one: its children, parents and pipeline. */
 export function cautionRelatives(
   policy: Policy,
   { processes }: NodeSnapshot,
-  judgements: Map<Process, Judgement>,
+  { judgements, sheltered }: JudgingResult,
 ): void {
-  if (policy.exempt.commands.every(({ children }) => children === false)) return;
+  const exemptsCommands = policy.exempt.commands.some(({ children }) => children !== false);
+  if (!exemptsCommands && sheltered.size === 0) return;
   const exempt = new Set<Process>();
   const starts = new Map<Process, Process>();
   const byParent = new Map<number, Process[]>();
   for (const [process, { reason }] of judgements) {
     const match = reason === 'policy' ? exemptCommandOf(policy, process) : null;
-    if (match === null || match.children === false || hostsSessions(process)) continue;
+    const shields = sheltered.has(process) || (match !== null && match.children !== false);
+    if (!shields || hostsSessions(process)) continue;
     exempt.add(process);
     const siblings = byParent.get(process.ppid);
     siblings?.push(process);
@@ -62,7 +65,7 @@ export function cautionRelatives(
       );
     if (beside && PASSES_DATA.test(programOf(process)))
       return `It may share a pipeline with ${named(beside)}`;
-    const isUnread = parent?.args === null && parent.uid === process.uid;
+    const isUnread = exemptsCommands && parent?.args === null && parent.uid === process.uid;
     return isUnread ? "Its parent's command line, which may be exempt, has not been read" : null;
   };
   for (const [process, given] of judgements) {

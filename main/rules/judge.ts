@@ -8,6 +8,7 @@ import { Cgroups } from './cgroups';
 import { cautionContainerHelpers } from './container-helpers';
 import { Containers } from './containers';
 import { Doubts, NO_OWNER } from './doubts';
+import { ExemptQueries } from './exempt-queries';
 import { exemptionsIn } from './exemptions';
 import { withGpuFlag } from './gpu-grants';
 import { GridEngineJobs } from './grid-engine';
@@ -46,8 +47,10 @@ interface LoginUser {
   service?: Judgement;
 }
 
+type Result = Judgement | Suspect | LoginUser;
+
 interface Rules {
-  apply: (process: Process) => Judgement | Suspect | LoginUser;
+  apply: (process: Process) => Result;
   jobs: Jobs;
   ownerDoubts: OwnerDoubts;
 }
@@ -199,9 +202,23 @@ function looksLikeLoginNode(context: RuleContext, daemons: readonly Process[]): 
   return new Set(daemons.map(({ name }) => name)).size === 2;
 }
 
+const OVER_LIMIT = judgement('rogue', 'over-limit', '');
+
+/** Only what a rule could act on is tried, so that jobs and services keep their verdicts. */
+function withExemptQueries(queries: ExemptQueries, process: Process, result: Result): Result {
+  if ('verdict' in result) {
+    const given = result.flags.length > 0 ? queries.about(process, result) : null;
+    return given?.verdict === 'exempt' ? given : given ? { ...result, flags: [] } : result;
+  }
+  const given = queries.about(process, 'rogueVerdict' in result ? result.rogueVerdict : OVER_LIMIT);
+  if (given?.verdict === 'exempt') return given;
+  return given ? { ...result, mayBeCleared: result.mayBeCleared ?? given } : result;
+}
+
 function judgeAsWritten(input: JudgingInput): JudgingResult {
   const context = new RuleContext(input);
   const { apply, jobs, ownerDoubts } = rulesOf(context);
+  const queries = new ExemptQueries(context);
 
   const judgements = new Map<Process, Judgement>();
   const suspects = new Map<Process, Suspect>();
@@ -209,7 +226,7 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
   const slurmDaemons: Process[] = [];
   const gpuUsers: Process[] = [];
   for (const process of input.snapshot.processes.values()) {
-    const result = apply(process);
+    const result = withExemptQueries(queries, process, apply(process));
     if (process.gpus.length > 0) gpuUsers.push(process);
     if ('verdict' in result) {
       judgements.set(process, result);
@@ -254,6 +271,8 @@ function judgeAsWritten(input: JudgingInput): JudgingResult {
     judgements,
     overLimitSince,
     jobEnds: jobs.ends,
+    missedSince: queries.missedSince,
+    sheltered: queries.sheltered,
     suggestedLoginNode: looksLikeLoginNode(context, slurmDaemons),
     validUntil: context.validUntil,
   };

@@ -1,3 +1,4 @@
+import type { Origin } from '../../shared/contract/rogues';
 import type { Judgement } from '../../shared/verdict';
 import type { Policy } from '../config/policy/policy';
 import type { NodeSnapshot, Process } from '../node/model/snapshot';
@@ -28,12 +29,19 @@ export interface JudgingInput {
   overLimitSince: ReadonlyMap<number, number>;
   /** What is known of the end of each job that still has processes here; from the last result. */
   jobEnds: ReadonlyMap<string, JobEnd>;
+  /** By process and query, since when a figure has been outside an exemption's bounds; from the last result. */
+  missedSince?: ReadonlyMap<string, number>;
+  /** With what the node has said about its logins. */
+  originOf?: (process: Process) => Origin | null;
 }
 
 export interface JudgingResult {
   judgements: Map<Process, Judgement>;
   overLimitSince: Map<number, number>;
   jobEnds: Map<string, JobEnd>;
+  missedSince: Map<string, number>;
+  /** What `exempt.where` spares, or may. */
+  sheltered: ReadonlySet<Process>;
   suggestedLoginNode: boolean;
   /** Monotonic. Until then no verdict changes unless a process, the evidence or the policy does. */
   validUntil: number;

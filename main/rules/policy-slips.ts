@@ -73,7 +73,7 @@ export function judgeAllowingForSlips(input: NodeJudgingInput, judge: Judge): Ju
   const under = (slips: readonly Slip[]): JudgingResult => {
     const policy = asMeant(written, slips);
     const result = judge({ ...input, policy });
-    cautionRelatives(policy, input.snapshot, result.judgements);
+    cautionRelatives(policy, input.snapshot, result);
     return result;
   };
   const result = under([]);
@@ -100,5 +100,6 @@ export function judgeAllowingForSlips(input: NodeJudgingInput, judge: Judge): Ju
     if (isSpared(given)) result.judgements.set(process, doubtOf(causeFor(process)));
     else if (given?.caution !== undefined) result.judgements.set(process, given);
   }
-  return { ...result, validUntil: Math.min(result.validUntil, meant.validUntil) };
+  const missedSince = new Map([...meant.missedSince, ...result.missedSince]);
+  return { ...result, missedSince, validUntil: Math.min(result.validUntil, meant.validUntil) };
 }

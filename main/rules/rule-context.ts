@@ -32,7 +32,7 @@ export class RuleContext {
   readonly policy: Policy;
   readonly ownerOf: (process: Process) => Owner | null;
   validUntil = Infinity;
-  private readonly hostNames: string[];
+  readonly hostNames: string[];
 
   constructor(readonly input: JudgingInput) {
     ({ host: this.host, snapshot: this.snapshot, policy: this.policy } = input);

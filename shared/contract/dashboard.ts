@@ -42,15 +42,17 @@ export interface ClusterView {
 }
 
 /** Why a job stands out. */
-export type JobFlag =
-  | 'idle'
-  | 'idle-gpus'
-  | 'over-time'
-  | 'over-cores'
-  | 'over-memory'
-  | 'oom-kills'
-  | 'throttled'
-  | 'swapping';
+export const JOB_FLAGS = [
+  'idle',
+  'idle-gpus',
+  'over-time',
+  'over-cores',
+  'over-memory',
+  'oom-kills',
+  'throttled',
+  'swapping',
+] as const;
+export type JobFlag = (typeof JOB_FLAGS)[number];
 
 /** Summed over the job's containers on live nodes. */
 export interface JobUsage {

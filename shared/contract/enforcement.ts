@@ -7,7 +7,7 @@ import { route } from './route';
 export const ENFORCEMENT_MODES = ['off', 'shadow', 'enforce'] as const;
 export type EnforcementMode = (typeof ENFORCEMENT_MODES)[number];
 
-export const RULE_ACTIONS = ['notify', 'warn', 'reap'] as const;
+export const RULE_ACTIONS = ['notify', 'warn', 'reap', 'limit'] as const;
 
 export const EVENT_NAMES = [
   'started',
@@ -103,12 +103,14 @@ export interface EnforcementStatus {
   maintenance: MaintenanceEntry[];
 }
 
-/** What a list of rules makes of one rogue tree, as things are now. */
+/** What a list of rules makes of a rogue tree or a branch of one, of flagged work or of a job, as things are now. */
 export interface RuleOutlook {
   id: string;
   host: string;
   user: string;
   command: string;
+  /** Set where it is a whole job, which counts as one. */
+  job?: string;
   /** The first rule that matches, counted from 0; null if none does. */
   rule: number | null;
   ruleName: string | null;

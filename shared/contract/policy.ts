@@ -11,6 +11,7 @@ export const POLICY_LISTS = [
   'exempt.users',
   'exempt.groups',
   'exempt.commands',
+  'exempt.where',
   'reservations',
   'loginNodes.hosts',
   'enforcement.rules',
@@ -28,15 +29,25 @@ export type PolicyItem = z.infer<typeof itemSchema>;
 /** With the keys and values of a rule in the file, which checks them. */
 const ruleSchema = z.record(
   z.string().max(40),
-  z.union([name, z.number(), z.boolean(), z.array(z.union([name, z.number()])).max(10_000)]),
+  z.union([
+    name,
+    z.number(),
+    z.boolean(),
+    z.array(z.union([name, z.number()])).max(10_000),
+    z.record(z.string().max(40), z.union([name, z.number()])),
+  ]),
 );
 export type WrittenRule = z.infer<typeof ruleSchema>;
+
+export const STARTERS = ['compute', 'login', 'gpu-lab'] as const;
+export type Starter = (typeof STARTERS)[number];
 
 const policyEditSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('exempt-user'), user: name }),
   z.strictObject({ kind: z.literal('exempt-group'), group: name }),
   // An executable (`ProcessDetail.executable`), or /regex/ for the whole command line.
   z.strictObject({ kind: z.literal('exempt-command'), command: name, children: z.boolean().optional() }),
+  z.strictObject({ kind: z.literal('exempt-where'), where: name }),
   // Each of `hosts` may be a host list, and null is every node. `until` is in wall-clock milliseconds; null is for good.
   z.strictObject({
     kind: z.literal('reserve'),
@@ -57,6 +68,8 @@ const policyEditSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('rule'), item: itemSchema.optional(), rule: ruleSchema }),
   z.strictObject({ kind: z.literal('move'), item: itemSchema, by: z.literal([-1, 1]) }),
   z.strictObject({ kind: z.literal('mode'), mode: z.enum(ENFORCEMENT_MODES) }),
+  // It adds what the policy lacks of a starter. `login` needs `hosts`, a host list.
+  z.strictObject({ kind: z.literal('starter'), starter: z.enum(STARTERS), hosts: name.optional() }),
 ]);
 export type PolicyEdit = z.infer<typeof policyEditSchema>;
 

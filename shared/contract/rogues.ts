@@ -5,13 +5,24 @@ import type { ProcessView } from '../process';
 import { pageInput, type Page } from './page';
 import { route } from './route';
 
-type OriginKind = 'job' | 'container' | 'editor' | 'multiplexer' | 'cron' | 'ssh' | 'user-unit' | 'detached';
+export const ORIGIN_KINDS = [
+  'job',
+  'container',
+  'editor',
+  'multiplexer',
+  'cron',
+  'ssh',
+  'user-unit',
+  'detached',
+] as const;
 
-/** Where a tree came from. Much of this is named by the process itself, so it informs and never decides. */
+/** Where a tree came from. Much of this is named by the process itself, so it decides only where a policy asks for it. */
 export interface Origin {
-  kind: OriginKind;
+  kind: (typeof ORIGIN_KINDS)[number];
   /** "ssh login from 10.0.0.7", "tmux", "job 42". */
   label: string;
+  /** The node has yet to say whether ssh or cron opened its session. */
+  provisional?: true;
 }
 
 export interface Snooze extends InCluster {

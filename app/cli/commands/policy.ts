@@ -1,5 +1,6 @@
 import { Argument, type Command } from 'commander';
 import type { PolicyCheck } from '../../../shared/contract/policy';
+import { InputError } from '../../../shared/errors';
 import { formatCount, plural } from '../../../shared/format';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
@@ -39,7 +40,7 @@ async function reportLines({
   return [...findings, ...(findings.length > 0 ? [''] : []), summary];
 }
 
-function check(_action: 'check', options: TargetOptions & { json?: true }): Promise<void> {
+function check(options: TargetOptions & { json?: true }): Promise<void> {
   return withCluster(options, async (cluster) => {
     const readInFull = await cluster.read();
     const checks = await askEach(cluster, (name) => cluster.call('policy.check', { cluster: name }));
@@ -53,18 +54,35 @@ const EXIT_CODES = `
 Exit codes: 0 no problem, 1 some entries match nothing or look mistyped, 2 bad
 usage or file, 3 no problem found, but a node or a scheduler could not be read.`;
 
+async function printStarter(name: string | undefined): Promise<void> {
+  const { STARTERS } = await import('../../../shared/contract/policy');
+  const starter = STARTERS.find((each) => each === name);
+  if (!starter) throw new InputError(`say which starter: ${STARTERS.join(', ')}`);
+  const { starterText } = await import('../../../main/config/policy/starters/starters');
+  process.stdout.write(starterText(starter));
+}
+
 export function registerPolicy(program: Command): void {
   const command = program
     .command('policy')
-    .description("check the policy's users, groups, commands and hosts against the nodes")
-    .addArgument(new Argument('<action>').choices(['check']));
+    .description("check the policy's users, groups, commands and hosts against the nodes, or print a starter")
+    .addArgument(new Argument('<action>').choices(['check', 'starter']))
+    .argument('[starter]', 'compute, login or gpu-lab');
   addTargetOptions(command)
-    .usage('check TARGETS [options]')
+    .usage('check TARGETS [options] | starter NAME')
     .option('--json', 'print JSON')
     .addHelpText('after', EXIT_CODES)
     .addHelpText(
       'after',
-      examples(['policy check -i hosts --policy policy.yaml', 'Find the entries that protect nobody']),
+      examples(
+        ['policy check -i hosts --policy policy.yaml', 'Find the entries that protect nobody'],
+        ['policy starter compute > policy.yaml', 'Begin with a commented policy'],
+      ),
     )
-    .action(check);
+    .action((action: string, name: string | undefined, options: Parameters<typeof check>[0]) => {
+      if (action === 'starter') return printStarter(name);
+      if (name !== undefined)
+        throw new InputError(`check takes no argument; name the file with --policy ${name}`);
+      return check(options);
+    });
 }

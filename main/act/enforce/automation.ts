@@ -3,10 +3,9 @@ import type { ReapAction } from '../../../shared/contract/reap';
 import { plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
 import type { ProcessView } from '../../../shared/process';
-import { memoised } from '../../base/memoise';
-import type { Rule } from '../../config/policy/enforcement-settings';
+import { memoised, oncePerObject } from '../../base/memoise';
+import { endsWork, type Rule } from '../../config/policy/enforcement-settings';
 import type { FleetNode } from '../../fleet/fleet';
-import { ruleTreesOf } from '../../fleet/trees/rogue-trees';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { A_NOTICE, A_RULE, type GateRequest } from '../../rules/gate';
 import { subjectOf } from '../reap/audit-entries';
@@ -18,11 +17,13 @@ import { targetsOfIds } from '../reap/selection';
 import type { Actions } from './actions';
 import type { Breaker } from './breaker';
 import { mention } from './events';
+import { MatchTimes } from './match-times';
 import { ProcessNotes } from './process-notes';
 import { warningKeyOf } from './protections';
 import type { Candidate, Respawns } from './respawns';
 import type { RogueTracker } from './rogue-tracker';
-import { ruleFor } from './rule-match';
+import type { RuleLimits } from './rule-limits';
+import { ruledTreesOf } from './rule-match';
 import type { Warnings } from './warnings';
 
 const FIRST_RETRY_MS = 5000;
@@ -51,6 +52,7 @@ export interface AutomationParts {
   breaker: Breaker;
   respawns: Respawns;
   warnings: Warnings;
+  ruleLimits: RuleLimits;
   scopeFor(request: GateRequest, as: 'live' | 'shadow'): ReapScope;
 }
 
@@ -59,6 +61,7 @@ export class Automation {
   private readonly handled = new ProcessNotes<Handling>();
   private readonly busy = new Set<FleetNode>();
   private readonly lastFrames = new WeakMap<FleetNode, number>();
+  private readonly timesOn = oncePerObject((_: FleetNode) => new MatchTimes());
 
   constructor(private readonly parts: AutomationParts) {}
 
@@ -69,6 +72,7 @@ export class Automation {
     if (mode === 'off') return;
     const work = [...groupBy(this.matches(), ({ rule }) => rule)].map(async ([rule, matches]) => {
       if (rule.action === 'notify') for (const match of matches) this.notify(match);
+      else if (rule.action === 'limit') await Promise.all(matches.map((match) => this.limit(match)));
       else if (mode === 'shadow') for (const match of matches) this.shadow(match);
       else if (!breaker.halted) await this.act(rule, matches);
     });
@@ -92,17 +96,21 @@ export class Automation {
   }
 
   private matchesOn(node: FleetNode, snapshot: NodeSnapshot, heardFromAll: number): Match[] {
-    const { actions, tracker } = this.parts;
+    const { actions, tracker, respawns } = this.parts;
     const { fleet, clock } = actions.context;
     const gateFor = memoised((request: GateRequest) => this.parts.scopeFor(request, 'shadow').gateOn(node));
-    return ruleTreesOf(node).flatMap((tree) => {
+    const times = this.timesOn(node);
+    times.startLook(clock.monotonic());
+    return ruledTreesOf(node, fleet.policy.enforcement.rules).flatMap(({ tree, rule, isWhole }) => {
+      if (!rule || times.heldForMs(`${rule.name} ${node.idOf(tree.root)}`) < rule.for) return [];
       if ((tracker.rogueSince(node, tree.root) ?? Infinity) + 2 * fleet.intervalMs > heardFromAll) return [];
       const root = node.view(tree.root);
-      const rule = ruleFor(fleet.policy.enforcement.rules, root, tree.holdings, node.names);
-      if (!rule) return [];
       const protections = tree.members.map(gateFor(rule.action === 'notify' ? A_NOTICE : A_RULE));
-      const open = tree.members.filter((_, index) => protections[index] === null);
-      if (open.length === 0 && protections.every((protection) => protection?.kind !== 'respawn')) return [];
+      const passed = tree.members.filter((_, index) => protections[index] === null);
+      if (passed.length === 0 && protections.every((protection) => protection?.kind !== 'respawn')) return [];
+      // The gate counts the returns of whole trees, and a branch may be restarted by the rest of its own.
+      const isBack = !isWhole && endsWork(rule) && respawns.tooOften()({ node, snapshot, tree });
+      const open = isBack ? [] : passed;
       const handling = this.handlingOf(node, tree.root, rule, tree.members.length - open.length);
       return handling.retryAt <= clock.monotonic()
         ? [{ node, snapshot, tree, root, rule, open, handling }]
@@ -131,9 +139,15 @@ export class Automation {
         processes.map((view) => subjectOf(view.id, view)),
       );
       const message = `${rule.name} matches ${describe(processes, tree.user, root)}`;
-      actions.announce({ event: 'notice', message, rule: rule.name, processes });
+      actions.announce({ event: 'notice', message, rule: rule.name, silent: rule.silent, processes });
     }
     handling.retryAt = Infinity;
+  }
+
+  private async limit({ node, tree, root, rule, open }: Match): Promise<void> {
+    if (open.length === 0) return;
+    const lead = node.view(tree.lead);
+    await this.parts.ruleLimits.apply(rule, { node, lead, reason: `${mention(lead)}: ${root.explanation}` });
   }
 
   /** Names what the plan of a live request would take. */

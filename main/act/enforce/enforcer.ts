@@ -12,12 +12,14 @@ import { EnforcerLock } from './enforcer-lock';
 import type { Happening } from './events';
 import { Escalation } from './limits/escalation';
 import { Limits } from './limits/limits';
+import { FlagRules } from './flag-rules';
+import { JobRules } from './job-rules';
 import { observeFleet } from './observer';
-import { OutsideJobNotices } from './outside-job-notices';
 import { Pauses } from './pauses';
 import { Protections } from './protections';
 import { Respawns } from './respawns';
 import { RogueTracker } from './rogue-tracker';
+import { type RuleLimitParts, RuleLimits } from './rule-limits';
 import { StartUp } from './start-up';
 import { Warnings } from './warnings';
 
@@ -42,10 +44,11 @@ export class Enforcer {
   readonly pauses: Pauses;
   readonly limits: Limits;
   readonly escalation: Escalation;
+  readonly jobRules: JobRules;
   private readonly respawns: Respawns;
   private readonly enforcerLock: EnforcerLock;
   private readonly automation: Automation;
-  private readonly outsideJobs: OutsideJobNotices;
+  private readonly flagRules: FlagRules;
   private startUp: StartUp | null = null;
   private timer: NodeJS.Timeout | undefined;
   private readonly failedAt = new Map<string, number>();
@@ -68,8 +71,14 @@ export class Enforcer {
     this.pauses = new Pauses(actions);
     const limits = (this.limits = new Limits(actions));
     this.escalation = new Escalation({ actions, tracker, breaker, warnings, limits, scopeFor });
-    this.automation = new Automation({ actions, tracker, breaker, respawns, warnings, scopeFor });
-    this.outsideJobs = new OutsideJobNotices(actions);
+    const protectionsOf: RuleLimitParts['protectionsOf'] = (node, user, as) => [
+      ...protections.ofUser(node, user),
+      ...this.haltsOn(node, as),
+    ];
+    const ruleLimits = new RuleLimits({ actions, breaker, limits, protectionsOf });
+    this.automation = new Automation({ actions, tracker, breaker, respawns, warnings, ruleLimits, scopeFor });
+    this.flagRules = new FlagRules({ actions, breaker, ruleLimits, protectionsOf });
+    this.jobRules = new JobRules(actions);
     if (context.lifetime === 'once') return;
 
     observeFleet(
@@ -158,8 +167,9 @@ export class Enforcer {
       await Promise.all([
         this.warnings.sweep(isOurs),
         this.automation.pass(),
-        this.outsideJobs.pass(),
         this.escalation.pass(),
+        this.flagRules.pass(),
+        this.jobRules.pass(),
       ]);
     });
   }

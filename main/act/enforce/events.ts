@@ -1,3 +1,4 @@
+import type { JobRow } from '../../../shared/contract/dashboard';
 import type { EventName, Respawn } from '../../../shared/contract/enforcement';
 import type { Caps } from '../../../shared/contract/limits';
 import type { ReapResult } from '../../../shared/contract/reap';
@@ -24,7 +25,13 @@ interface Details extends Record<EventName, object> {
   problem: { key: string };
   rogue: { process: ProcessView };
   cleared: { id: string };
-  notice: { rule: string; processes: ProcessView[] };
+  /** With `silent`, the rule asks that the owner is not told. */
+  notice: {
+    rule: string;
+    silent: boolean;
+    processes: ProcessView[];
+    job?: Pick<JobRow, 'id' | 'user' | 'hosts' | 'flags'>;
+  };
   shadow: { rule: string; action: string; processes: ProcessView[] };
   warning: { requestId: string; host: string; user: string; deadline: string; processes: ProcessView[] };
   reaped: { requestId: string; operator: string; action: string; results: ReapResult[]; drainable: string[] };

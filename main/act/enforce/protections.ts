@@ -74,6 +74,11 @@ export class Protections {
     return [...this.maintenance.on(node), ...(node.suggestedLoginNode ? [mayBeLoginNode] : [])];
   }
 
+  /** Those that cover all of a user's processes on a node, rogue or not. */
+  ofUser(node: FleetNode, user: string): Protection[] {
+    return [...this.ofNode(node), ...this.mistakeAbout(node, user)];
+  }
+
   /** For the node's current frame, and what is stored at this moment. Throws if any of that cannot be read. */
   on(node: FleetNode): NodeProtections {
     this.actions.context.machines.refresh();
@@ -95,10 +100,7 @@ export class Protections {
       ].map(([warning]): Protection => ({ ...warning, kind: 'warned-tree' })),
       ...this.respawnOf(node, tree),
     ]);
-    const ofUser = memoised((user: string): Protection[] => {
-      const why = policyHoldOn(this.actions.context.fleet, node, user);
-      return why === null ? [] : [{ kind: 'policy-mistake', key: 'policy-mistake', why }];
-    });
+    const ofUser = memoised((user: string) => this.mistakeAbout(node, user));
     const trees = new Map(ruleTreesOf(node).flatMap((tree) => tree.members.map((member) => [member, tree])));
     const covering = <Item>(all: [Item, Set<Process>][], process: Process): Item[] =>
       all.flatMap(([item, members]) => (members.has(process) ? [item] : []));
@@ -162,6 +164,11 @@ export class Protections {
         })),
       ),
     );
+  }
+
+  private mistakeAbout(node: FleetNode, user: string): Protection[] {
+    const why = policyHoldOn(this.actions.context.fleet, node, user);
+    return why === null ? [] : [{ kind: 'policy-mistake', key: 'policy-mistake', why }];
   }
 
   private respawnOf(node: FleetNode, tree: ProcessTree): Protection[] {

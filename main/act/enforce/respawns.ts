@@ -2,7 +2,7 @@ import type { Respawn } from '../../../shared/contract/enforcement';
 import { plural } from '../../../shared/format';
 import { memoised } from '../../base/memoise';
 import type { FleetNode } from '../../fleet/fleet';
-import { originOf } from '../../fleet/trees/process-origin';
+import { originOf } from '../../rules/process-origin';
 import type { ProcessTree } from '../../fleet/trees/rogue-trees';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { subjectOf } from '../reap/audit-entries';

@@ -25,7 +25,11 @@ function some(names: Iterable<string>): string {
 function meanwhile(policy: Policy, entry: PolicyEntry): string {
   if (holdsAutomation(policy, entry))
     return ' Until it is mended, what it was meant for gets no automatic action.';
-  const spares = !entry.excludes && entry.key !== 'computeNodes' && !entry.key.startsWith('enforcement.');
+  const spares =
+    !entry.excludes &&
+    !entry.negated &&
+    entry.key !== 'computeNodes' &&
+    !entry.key.startsWith('enforcement.');
   return spares ? ' Until it is mended, what it would spare is unknown.' : '';
 }
 

@@ -18,11 +18,11 @@ export function hostSlipsOn(fleet: PolicyFleet, { names, host }: JudgedNode): Ho
 /** A rule that misses what it was meant for leaves it to the later ones, which may be harsher. */
 export function holdsAutomation(
   { enforcement: { rules } }: Policy,
-  { key, item, excludes }: PolicyEntry,
+  { key, item, excludes, negated }: PolicyEntry,
 ): boolean {
   if (key === 'enforcement.maintenance') return !excludes;
   if (!key.startsWith('enforcement.rules.')) return false;
-  return rules.slice(excludes ? item : item + 1).some(({ action }) => action !== 'notify');
+  return rules.slice(excludes || negated ? item : item + 1).some(({ action }) => action !== 'notify');
 }
 
 /** Why a mistake in the policy rules out automatic action on a node or, given one, on a user there. Else null. */

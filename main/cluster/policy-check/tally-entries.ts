@@ -44,8 +44,8 @@ function slipsOn(fleet: PolicyFleet, node: JudgedNode): Slip[] {
       ? []
       : [...judgements].filter(([, { reason }]) => reason === 'policy-mistake');
   // Rules compare their users letter for letter, whatever the directory says.
-  const unapplied = accountFindings(policy, snapshot.listedNames).certain.filter(
-    ({ entry }) => entry.key === 'enforcement.rules.users',
+  const unapplied = accountFindings(policy, snapshot.listedNames).certain.filter(({ entry }) =>
+    entry.key.startsWith('enforcement.rules.'),
   );
   return [
     ...slips,

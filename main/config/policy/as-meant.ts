@@ -1,6 +1,22 @@
 import type { Reading } from './account-slips';
 import type { ListKey } from './entries';
 import type { Policy } from './policy';
+import type { Where } from './query/where';
+
+function whereAsMeant({ text, clauses }: Where, item: number, readings: readonly Reading[]): Where {
+  const own = readings.filter(
+    ({ entry, isGroup }) => entry.key === 'exempt.where' && entry.item === item && !entry.negated && !isGroup,
+  );
+  return {
+    text,
+    clauses: clauses.map((clause) => {
+      const meant = own.flatMap((reading) => (reading.entry.kind === clause.field ? reading.meant : []));
+      return clause.negated || meant.length === 0
+        ? clause
+        : { ...clause, names: [...clause.names, ...meant] };
+    }),
+  };
+}
 
 /** The policy with some of its entries read as they were meant. It spares all that it did before, and more. */
 export function asMeant(policy: Policy, readings: readonly Reading[]): Policy {
@@ -34,6 +50,7 @@ export function asMeant(policy: Policy, readings: readonly Reading[]): Policy {
       commands:
         exact.length === 0 ? exempt.commands : [...exempt.commands, { exact, pattern: null, children: null }],
       executables: widened(exempt.executables, exact),
+      where: exempt.where.map((where, item) => whereAsMeant(where, item, readings)),
     },
     reservations: policy.reservations.flatMap((reservation) => {
       const { item, user } = reservation;

@@ -6,6 +6,7 @@ import { expandHostList, foldHostList } from '../../../shared/hosts/hostlist';
 import { isDuccProperties } from './ducc-properties';
 import { type ItemChange, itemSpliceFor, keepingComments } from './list-splice';
 import { PolicyDocument } from './policy-document';
+import { starterChanges, starterText } from './starters/starters';
 import { namesIn } from './values';
 import { spliceFor, type Change } from './yaml-splice';
 
@@ -28,7 +29,7 @@ function placeOf({ list, index, was }: PolicyItem, root: unknown): Pick<ItemChan
   throw new InputError(`${list} has changed since it was listed; look again, and repeat the edit`);
 }
 
-function changeOf(edit: PolicyEdit, root: unknown): Change | ItemChange {
+function changeOf(edit: Exclude<PolicyEdit, { kind: 'starter' }>, root: unknown): Change | ItemChange {
   switch (edit.kind) {
     case 'exempt-user':
       return { path: ['exempt', 'users'], mode: 'append', value: edit.user };
@@ -39,6 +40,8 @@ function changeOf(edit: PolicyEdit, root: unknown): Change | ItemChange {
       const value = children === undefined ? command : { command, children };
       return { path: ['exempt', 'commands'], mode: 'append', value };
     }
+    case 'exempt-where':
+      return { path: ['exempt', 'where'], mode: 'append', value: edit.where };
     case 'reserve': {
       const until =
         edit.until === null ? {} : { until: new Date(edit.until).toISOString().replace(/\.\d+/, '') };
@@ -130,24 +133,18 @@ function difference(before: string, after: string): Omit<EditedPolicy, 'text'> {
   return { added, removed };
 }
 
-/** The file's text with an edit made and all else as it was. `note` becomes a comment above the edit. */
-export function editPolicy(original: string, file: string, edit: PolicyEdit, note = ''): EditedPolicy {
-  if (isDuccProperties(original, file)) {
-    const advice = 'to add to it, use a YAML policy that names it with "ducc: FILE"';
-    throw InputError.inFile(file, null, `is DUCC's own file, which Rackwarden does not edit; ${advice}`);
-  }
-  const document = new PolicyDocument(original, file);
-  const source = document.text;
+function withChange(document: PolicyDocument, change: Change | ItemChange, note: string): string {
+  const { text: source, file } = document;
   const before = document.toValue();
-  const change = changeOf(edit, before);
   const expected = changed(before, change);
-  if (isDeepStrictEqual(before, expected)) return { text: original, added: [], removed: [] };
+  if (isDeepStrictEqual(before, expected)) return source;
 
   const splice = 'index' in change ? itemSpliceFor(document, change) : spliceFor(document, change);
   let text = splice ? keepingComments(source, splice) : source;
   if (splice && !('index' in change) && note.trim() !== '') {
-    const lineStart =
-      text.slice(0, splice.start + Number(splice.text.startsWith('\n'))).lastIndexOf('\n') + 1;
+    // The last of the new lines holds the value, and those before it the keys that lead there.
+    const lastLine = splice.text.trimEnd().lastIndexOf('\n') + 1;
+    const lineStart = text.slice(0, splice.start + lastLine).lastIndexOf('\n') + 1;
     const indent = /^ */.exec(text.slice(lineStart))?.[0];
     text = `${text.slice(0, lineStart)}${indent}# ${printable(note.trim())}\n${text.slice(lineStart)}`;
   }
@@ -156,8 +153,33 @@ export function editPolicy(original: string, file: string, edit: PolicyEdit, not
     const cause = `${change.path.join('.')} is written in a way that cannot be edited safely; edit it by hand`;
     throw InputError.inFile(file, document.locate(change.path).line, cause);
   }
+  return text;
+}
+
+function withStarter(document: PolicyDocument, { starter, hosts }: PolicyEdit & { kind: 'starter' }): string {
+  if (starter === 'login' && hosts === undefined) throw new InputError('Say which nodes are the login nodes');
+  const text = starterText(starter, hosts && foldLists([hosts]));
+  if (document.text.trim() === '') return text;
+  return starterChanges(text, document.toValue()).reduce(
+    (edited, { change, note }) => withChange(new PolicyDocument(edited, document.file), change, note),
+    document.text,
+  );
+}
+
+/** The file's text with an edit made and all else as it was. `note` becomes a comment above the edit. */
+export function editPolicy(original: string, file: string, edit: PolicyEdit, note = ''): EditedPolicy {
+  if (isDuccProperties(original, file)) {
+    const advice = 'to add to it, use a YAML policy that names it with "ducc: FILE"';
+    throw InputError.inFile(file, null, `is DUCC's own file, which Rackwarden does not edit; ${advice}`);
+  }
+  const document = new PolicyDocument(original, file);
+  const text =
+    edit.kind === 'starter'
+      ? withStarter(document, edit)
+      : withChange(document, changeOf(edit, document.toValue()), note);
+  if (text === document.text) return { text: original, added: [], removed: [] };
   return {
     text: original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text,
-    ...difference(source, text),
+    ...difference(document.text, text),
   };
 }

@@ -1,8 +1,10 @@
 import { z } from 'zod';
-import { ENFORCEMENT_MODES, EVENT_NAMES } from '../../../shared/contract/enforcement';
+import { ENFORCEMENT_MODES, EVENT_NAMES, RULE_ACTIONS } from '../../../shared/contract/enforcement';
 import { DEFAULT_GRACE_SECONDS } from '../../../shared/contract/reap';
 import { ROGUE_REASONS } from '../../../shared/verdict';
-import { escalationSchema } from './escalation-settings';
+import { capFields, escalationSchema, limitTimeSchema } from './escalation-settings';
+import type { Clause } from './query/parse-query';
+import { fluctuates, leavesOut, ruleWhereSchema, subjectOfRule, type Where } from './query/where';
 import {
   booleanSchema,
   durationSchema,
@@ -14,6 +16,7 @@ import {
   sizeSchema,
 } from './values';
 
+const MINUTE_MS = 60_000;
 const HOUR_MS = 3_600_000;
 
 function anyOf<const Names extends readonly string[]>(names: Names): z.ZodType<Names[number][]> {
@@ -25,18 +28,37 @@ function oneOf<const Names extends readonly string[]>(names: Names): z.ZodType<N
   return z.string().trim().toLowerCase().pipe(z.enum(names));
 }
 
+export function endsWork({ action }: { action: string }): boolean {
+  return action === 'warn' || action === 'reap';
+}
+
+/** One frame shows neither that something is idle, nor that a load is more than a burst. */
+function needsTime({ action, where }: { action: string; where?: Where }): boolean {
+  if (!endsWork({ action })) return action === 'limit';
+  return where?.clauses.some((clause) => fluctuates(clause) && leavesOut(clause)) ?? false;
+}
+
+const LIMIT_FORM = 'expected caps and a time, as in limit: { cpuPercent: 100, memory: 4GiB, for: 1h }';
+
 const ruleSchema = z
   .strictObject({
     name: nameSchema.optional().describe('What events and the audit log call the rule'),
+    where: ruleWhereSchema.optional().describe('A search, such as origin:editor age>8h'),
     reasons: anyOf(ROGUE_REASONS).optional().describe('Rogues with one of these reasons'),
-    flags: anyOf(['outside-job-limits']).optional().describe("Not rogues, but work outside its owner's job"),
     hosts: hostSetSchema.optional().describe('Rogues on these nodes'),
     users: nameListSchema.optional().describe("These users' rogues"),
     olderThan: durationSchema.optional().describe('Rogues that started at least this long ago'),
     cpuPercent: percentSchema.optional().describe('Trees that use at least this much; 100 is one core'),
     memory: sizeSchema.optional().describe('Trees that hold at least this much memory'),
     gpu: booleanSchema.optional().describe('Trees that hold a GPU, or that hold none'),
-    action: oneOf(['notify', 'warn', 'reap']).describe('Report it; warn the owner, then reap; or reap now'),
+    for: durationSchema.optional().describe('How long it must have matched without a break'),
+    silent: booleanSchema.prefault(false).describe('The owner gets no message; it is still audited'),
+    action: oneOf(RULE_ACTIONS).describe('Report it; warn the owner, then reap; reap now; or cap the owner'),
+    limit: z
+      .strictObject({ ...capFields, for: limitTimeSchema.describe('How long the limit lasts') })
+      .refine(({ cpuPercent, memory }) => (cpuPercent ?? memory) !== undefined, { error: LIMIT_FORM })
+      .optional()
+      .describe('For action: limit, the caps on the owner'),
     deadline: durationSchema
       .pipe(
         z
@@ -51,10 +73,27 @@ const ruleSchema = z
     path: ['reasons'],
     error: 'predates-allocation is never reaped automatically; use it with action: notify',
   })
-  .refine((rule) => rule.flags === undefined || (rule.action === 'notify' && rule.reasons === undefined), {
-    path: ['flags'],
-    error: 'work outside a job is not rogue; use flags with action: notify, and with no reasons',
-  });
+  .superRefine((rule, context) => {
+    const fault = (key: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [key], message });
+    const { action, where, reasons, silent } = rule;
+    const subject = subjectOfRule(rule);
+    const predates = ({ negated, names }: Clause): boolean =>
+      !negated && names.includes('predates-allocation');
+    if (action !== 'notify' && where?.clauses.some(predates))
+      fault('where', 'predates-allocation is never reaped automatically; use it with action: notify');
+    if (subject === 'jobs' && action !== 'notify')
+      fault('action', "a job is the scheduler's to end or limit; use action: notify");
+    if (subject === 'outside-jobs' && endsWork(rule))
+      fault('action', "work outside its job's limits is not rogue, so no rule ends it; use notify or limit");
+    if (reasons && (subject === 'jobs' || subject === 'outside-jobs'))
+      fault('reasons', 'these are the reasons of rogues, and where: asks for something else');
+    if (action === 'limit' && !rule.limit) fault('limit', LIMIT_FORM);
+    if (action !== 'limit' && rule.limit) fault('limit', 'it goes only with action: limit');
+    if (silent && action === 'warn')
+      fault('silent', 'a warning is a message; to say nothing, use action: reap');
+  })
+  .transform((rule) => ({ ...rule, for: rule.for ?? (needsTime(rule) ? MINUTE_MS : 0) }));
 
 const hookSchema = z
   .strictObject({

@@ -2,6 +2,7 @@ import { expandPattern } from '../../../shared/hosts/host-pattern';
 import { expandHostList } from '../../../shared/hosts/hostlist';
 import { quoted } from '../../../shared/hosts/limits';
 import type { PolicyDocument } from './policy-document';
+import { parseQuery } from './query/parse-query';
 import { commandsIn, namesIn } from './values';
 
 /** Every list of names in a policy, and what its entries name. */
@@ -14,17 +15,22 @@ const LISTS = {
   schedulerUsers: 'user',
   serviceUsers: 'user',
   'loginNodes.hosts': 'host',
+  'loginNodes.overrides.hosts': 'host',
+  'loginNodes.overrides.users': 'user',
+  'loginNodes.overrides.groups': 'group',
   computeNodes: 'host',
   'enforcement.maintenance': 'host',
   'enforcement.rules.hosts': 'host',
   'enforcement.rules.users': 'user',
 } as const;
-export type ListKey = keyof typeof LISTS;
+/** Their terms may name users and hosts. */
+const QUERIES = ['exempt.where', 'enforcement.rules.where'] as const;
+export type ListKey = keyof typeof LISTS | (typeof QUERIES)[number];
 
 /** One name of a list, or one term of a host list, and where it was written. */
 export interface PolicyEntry {
   key: ListKey;
-  kind: (typeof LISTS)[ListKey];
+  kind: (typeof LISTS)[keyof typeof LISTS];
   text: string;
   file: string;
   line: number;
@@ -33,6 +39,8 @@ export interface PolicyEntry {
   /** The hosts of a term that are in the finished list. For a term after `!`, those that it failed to take out. */
   hosts?: readonly string[];
   excludes?: true;
+  /** In a query, after `!`. */
+  negated?: true;
   /** The words or lines of an entry that may be several entries run together. */
   parts?: readonly string[];
 }
@@ -45,7 +53,25 @@ interface Written {
 }
 
 function isListKey(key: string): key is ListKey {
-  return Object.hasOwn(LISTS, key);
+  return Object.hasOwn(LISTS, key) || isQueryKey(key);
+}
+
+function isQueryKey(key: string): key is (typeof QUERIES)[number] {
+  return QUERIES.some((query) => query === key);
+}
+
+type Named = Pick<PolicyEntry, 'kind' | 'text' | 'hosts' | 'negated'>;
+
+/** The users and hosts that a query spells out. */
+function namedIn(query: string): Named[] {
+  return parseQuery(query).flatMap(({ field: kind, value, names, negated }): Named[] => {
+    if (kind !== 'user' && kind !== 'host') return [];
+    const common = { kind, ...(negated && { negated }) } as const;
+    if (kind === 'host' && value.includes('[')) return [{ ...common, text: value, hosts: names }];
+    return names
+      .filter((name) => !name.includes('*'))
+      .map((text) => ({ ...common, text, ...(kind === 'host' && { hosts: [text] }) }));
+  });
 }
 
 function* writtenIn(value: unknown, path: PropertyKey[]): Generator<Written> {
@@ -57,7 +83,7 @@ function* writtenIn(value: unknown, path: PropertyKey[]): Generator<Written> {
   const steps = path.filter((step) => typeof step === 'string');
   const key = steps.join('.').replace(/(?<=commands)\.command$/, '');
   if (!isListKey(key) || (typeof value !== 'string' && typeof value !== 'number')) return;
-  const item = path.slice(0, -1).find((step) => typeof step === 'number') ?? 0;
+  const item = path.slice(0, isQueryKey(key) ? undefined : -1).find((step) => typeof step === 'number') ?? 0;
   yield { key, item, path, text: String(value).trim() };
 }
 
@@ -107,13 +133,22 @@ export function entriesOf(document: PolicyDocument, value: unknown): PolicyEntry
     const { key, item, path } = written;
     const lineOf = lines.get(written) ?? document.linesIn(path);
     lines.set(written, lineOf);
-    return { key, kind: LISTS[key], text, file: document.file, line: lineOf(text), item };
+    return {
+      key,
+      kind: isQueryKey(key) ? 'user' : LISTS[key],
+      text,
+      file: document.file,
+      line: lineOf(text),
+      item,
+    };
   };
   const entries: PolicyEntry[] = [];
   const hostLists = new Map<string, Written[]>();
   for (const written of writtenIn(value, [])) {
     const { key, item, path, text } = written;
-    if (LISTS[key] === 'host') {
+    if (isQueryKey(key)) {
+      for (const named of namedIn(text)) entries.push({ ...at(written, named.text), ...named });
+    } else if (LISTS[key] === 'host') {
       const list = hostLists.get(`${key} ${item}`) ?? [];
       hostLists.set(`${key} ${item}`, list);
       list.push(written);

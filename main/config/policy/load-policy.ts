@@ -48,6 +48,7 @@ function policyOf(
       commands,
       executables: new Set(commands.flatMap(({ exact }) => exact)),
       patterns: commands.flatMap(({ pattern }) => pattern ?? []),
+      where: exempt.where,
     },
     reservations: (settings.reservations ?? []).flatMap(
       ({ user: users, hosts = null, from = null, until = null }, item) =>

@@ -20,6 +20,7 @@ const MAX_KEYS_IN_MAP = 20_000;
 
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   MULTIPLE_DOCS: 'the file is one YAML document; remove this "---"',
+  TAG_RESOLVE_FAILED: 'YAML takes a leading "!" for a tag; put the value in quotes',
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',
 };
 

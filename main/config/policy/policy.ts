@@ -2,6 +2,7 @@ import type { RE2JS } from 're2js';
 import type { z } from 'zod';
 import type { enforcementPolicySchema } from './enforcement-settings';
 import type { PolicyEntry } from './entries';
+import type { Where } from './query/where';
 import type { schedulerSettingsSchema } from './scheduler-settings';
 
 /** A booking made by hand. Times are wall-clock milliseconds; null is no bound. */
@@ -47,6 +48,7 @@ export interface Exemptions {
   /** Of all `commands` together. */
   executables: ReadonlySet<string>;
   patterns: readonly RE2JS[];
+  where: readonly Where[];
 }
 
 /** Never changed once made, so it can key a cache. */

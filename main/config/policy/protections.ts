@@ -42,6 +42,7 @@ export function protectionsOf(policy: Policy): Protection[] {
         exemption(`exempt.commands: ${command}${children === null ? '' : `, children: ${children}`}`),
       ),
     ),
+    ...exempt.where.map(({ text }) => exemption(`exempt.where: ${text}`)),
     ...users('serviceUsers', policy.serviceUsers),
     ...users('schedulerUsers', policy.schedulerUsers),
     ...(policy.containers === 'exempt' ? [exemption('containers: exempt')] : []),

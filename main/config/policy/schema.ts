@@ -4,6 +4,7 @@ import { InputError } from '../../../shared/errors';
 import { quoted } from '../../../shared/hosts/limits';
 import { enforcementPolicySchema } from './enforcement-settings';
 import type { ExemptCommand } from './policy';
+import { exemptWhereSchema } from './query/where';
 import { schedulerSettingsSchema } from './scheduler-settings';
 import {
   booleanSchema,
@@ -164,6 +165,7 @@ export const policySchema = z
           .transform(readWith(readCommands))
           .prefault([])
           .describe('Executables, exact; /regex/ is looked for in the whole command line'),
+        where: listOf(exemptWhereSchema).prefault([]).describe('Searches, such as origin:editor age<8h'),
       })
       .prefault({})
       .describe('Processes that are never rogue'),

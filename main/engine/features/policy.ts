@@ -12,6 +12,7 @@ import { checkOpenPolicy, reportPolicyProblems } from '../../cluster/policy-chec
 import { editPolicy } from '../../config/policy/edit-policy';
 import { readPolicyText, resolvePolicy } from '../../config/policy/load-policy';
 import { cautionFor, verdictChanges } from '../../report/views/verdict-changes';
+import { flaggedJobsOf } from './flagged-jobs';
 import { policyEntries } from './policy-entries';
 
 const MAX_CHANGES = 200;
@@ -22,7 +23,8 @@ function revisionOf(text: string): string {
 
 function isOfEnforcement(edit: PolicyEdit): boolean {
   return (
-    edit.kind === 'mode' || edit.kind === 'rule' || ('item' in edit && edit.item.list === 'enforcement.rules')
+    ['mode', 'rule', 'starter'].includes(edit.kind) ||
+    ('item' in edit && edit.item?.list === 'enforcement.rules')
   );
 }
 
@@ -57,8 +59,11 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
         const { text, added, removed } = editPolicy(before, file, edit);
         const proposed = await resolvePolicy(text, file);
         const { enforcement } = proposed;
-        const outlook = isOfEnforcement(edit) ? await outlookOf(fleet, protections, enforcement.rules) : null;
-        const changes = outlook ? [] : await verdictChanges(fleet, current, proposed);
+        const outlook = isOfEnforcement(edit)
+          ? await outlookOf(fleet, protections, enforcement.rules, flaggedJobsOf(context))
+          : null;
+        const changes =
+          outlook && edit.kind !== 'starter' ? [] : await verdictChanges(fleet, current, proposed);
         return {
           file,
           revision: revisionOf(before),

@@ -1,5 +1,6 @@
 import { loginUseQuery } from '../../act/enforce/limits/login-use';
 import { presenceQuery } from '../../act/enforce/limits/presence';
+import { flaggedWorkQuery } from '../../act/enforce/flagged-work';
 import { stoppedQuery } from '../../act/enforce/pauses';
 import { talliesQuery } from '../../cluster/policy-check/tally-entries';
 import { outsideJobsQuery } from '../../fleet/outside-jobs';
@@ -23,6 +24,7 @@ export const SHARD_QUERIES: readonly ShardQuery<never, unknown>[] = [
   allowanceMatchesQuery,
   containersQuery,
   examineQuery,
+  flaggedWorkQuery,
   jobContainersQuery,
   leftoversWorkQuery,
   loginUseQuery,

@@ -19,7 +19,7 @@ import { processIdOf, processView } from '../node-views';
 import type { NodeQuery } from '../shard-query';
 import type { Assignment, NodeUpdate, ShardApi } from '../shard/protocol';
 import { rogueHoldingsOf } from '../trees/rogue-holdings';
-import { mayHaveLogin, originOf } from '../trees/process-origin';
+import { mayHaveLogin, originOf } from '../../rules/process-origin';
 import { NOTHING_WANTED, PublishedFrame } from './published-frame';
 import type { ShardSlot } from './shard-pool';
 
@@ -152,6 +152,7 @@ export class PublishedNode implements FleetNode {
       otherNames: dependencies.otherNamesOf(this),
       hostGroups: host.groups,
       isKnownHost: (name) => dependencies.isKnownHost(name),
+      originOf: (process) => this.originOf(process),
       snapshot: frame.snapshot,
       evidence: amend(this.evidence.get(frame.update.evidenceSerial) ?? { mode: 'searching', answers: [] }),
       policy,

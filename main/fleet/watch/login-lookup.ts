@@ -4,7 +4,7 @@ import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { runScript } from '../../node/transport/run-script';
 import { buildScript } from '../../node/transport/script';
 import type { Connection } from '../../node/transport/transport';
-import { type Logins, mayHaveLogin, originOf, sessionOf } from '../trees/process-origin';
+import { type Logins, mayHaveLogin, originOf, sessionOf } from '../../rules/process-origin';
 import body from './login-lookup.sh?raw';
 
 const MAX_SESSIONS = 200;

@@ -1,3 +1,4 @@
+import type { Origin } from '../../../shared/contract/rogues';
 import type { Host } from '../../../shared/host';
 import { emptyCounts, type Judgement } from '../../../shared/verdict';
 import type { Clock } from '../../base/clock';
@@ -31,6 +32,7 @@ export interface NodeCircumstances {
   readonly host: Host;
   readonly otherNames: readonly string[];
   readonly evidence: NumberedEvidence;
+  originOf?(process: Process): Origin | null;
 }
 
 const HELD: Judgement = {
@@ -57,9 +59,10 @@ export class NodeVerdicts {
   /** Of the policy that the verdicts rest on. */
   policySerial = 0;
 
-  carried: Pick<JudgingResult, 'overLimitSince' | 'jobEnds'> = {
+  carried: Pick<JudgingResult, 'overLimitSince' | 'jobEnds' | 'missedSince'> = {
     overLimitSince: new Map(),
     jobEnds: new Map(),
+    missedSince: new Map(),
   };
 
   private basis: {
@@ -86,6 +89,7 @@ export class NodeVerdicts {
       otherNames: node.otherNames,
       hostGroups: node.host.groups,
       isKnownHost: (name) => dependencies.isKnownHost(name),
+      originOf: (process) => node.originOf?.(process) ?? null,
       snapshot: model,
       evidence,
       policy,
@@ -114,9 +118,10 @@ export class NodeVerdicts {
       model.receivedAt < basis.validUntil;
     if (isCurrent && this.held.length === 0) return;
 
-    const { judgements, overLimitSince, jobEnds, suggestedLoginNode, validUntil } = this.under(policy);
+    const { judgements, overLimitSince, jobEnds, missedSince, suggestedLoginNode, validUntil } =
+      this.under(policy);
     this.basis = { revision, evidence, policy, node: { host, otherNames }, validUntil };
-    this.carried = { overLimitSince, jobEnds };
+    this.carried = { overLimitSince, jobEnds, missedSince };
     this.policySerial = policySerial;
     this.suggestedLoginNode = suggestedLoginNode;
     this.tally(judgements);

@@ -1,6 +1,6 @@
 import type { RogueLife } from '../../../shared/contract/history';
 import { type JudgedNode, processOn } from '../../fleet/judged-node';
-import { originOf } from '../../fleet/trees/process-origin';
+import { originOf } from '../../rules/process-origin';
 import type { ProcessTree } from '../../fleet/trees/rogue-trees';
 import type { NodeSnapshot } from '../../node/model/snapshot';
 

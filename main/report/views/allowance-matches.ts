@@ -9,6 +9,7 @@ import type { JudgedNode } from '../../fleet/judged-node';
 import { shardQuery } from '../../fleet/shard-query';
 import type { Process } from '../../node/model/snapshot';
 import { exemptCommandOf } from '../../rules/exempt-commands';
+import { exemptionBy } from '../../rules/exempt-queries';
 import { isListed, ownersIn } from '../../rules/owners';
 
 /** For each policy, how many of the node's processes its one entry covers. */
@@ -25,6 +26,13 @@ function countsOn(
   return policies.map((policy) => {
     const { exempt, reservations, loginNodes } = policy;
     if (listsNode(loginNodes.hosts, names)) return ofUsers.length;
+    const [where] = exempt.where;
+    if (where) {
+      const explanation = exemptionBy(where);
+      return ofUsers.filter(
+        (process) => judgements.get(process)?.explanation.split('; it uses GPU')[0] === explanation,
+      ).length;
+    }
     const booked = reservations.filter(
       ({ hosts, from, until }) =>
         (!hosts || listsNode(hosts, names)) && (from ?? now) <= now && now <= (until ?? now),

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { processesRoutes } from '../../../shared/contract/processes';
 import { compileQuery } from '../../fleet/search/query';
 import { commandOf } from '../../fleet/trees/process-command';
-import { originOf } from '../../fleet/trees/process-origin';
+import { originOf } from '../../rules/process-origin';
 import { parseLogins } from '../../fleet/watch/login-lookup';
 import { job, nodeOf, processOf, slurm, slurmCgroup, type Sketch } from '../../rules/testing/scene';
 import { processDetailOf } from './process-detail';

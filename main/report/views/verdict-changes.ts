@@ -69,6 +69,8 @@ export function cautionFor(edit: PolicyEdit, changes: readonly VerdictChange[]):
     0,
   );
   if (newRogues > 0) return `This makes ${plural(newRogues, 'process')} rogue.`;
+  if (edit.kind === 'exempt-where' && !/\b(?:user|uid|owner)\b/i.test(edit.where))
+    return 'Any user can make a process match this. Naming a user in it is safer.';
   if (edit.kind === 'exempt-command') {
     return 'Any user can give a process this name. Exempting a user is safer than exempting a command.';
   }

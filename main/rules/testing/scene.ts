@@ -4,7 +4,7 @@ import { formatProcessId } from '../../../shared/process';
 import { parsePolicy } from '../../config/policy/load-policy';
 import type { Policy } from '../../config/policy/policy';
 import type { FleetNode } from '../../fleet/fleet';
-import { originOf } from '../../fleet/trees/process-origin';
+import { originOf } from '../process-origin';
 import { containerOfCgroup, containerOfCommand } from '../../node/containers/identify';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
 import { indexActiveJobs } from '../../schedulers/active-jobs';
@@ -215,6 +215,7 @@ export function nodeOf(scene: Scene, given: Partial<FleetNode> = {}): FleetNode 
       ...process,
       ...judgements.get(process),
       id: idOf(process),
+      ageSeconds: UPTIME - process.startSeconds,
       host,
       user: ownerOf(snapshot, process.uid ?? -1).name,
     }),

@@ -27,7 +27,12 @@ const NOT_ENFORCED = {
   hint: 'The policy asks for it, but no engine acts',
   tone: 'warning',
 } as const;
-const ACTIONS = { notify: 'notifies', warn: 'warns the owner, then reaps', reap: 'reaps' };
+const ACTIONS = {
+  notify: 'notifies',
+  warn: 'warns the owner, then reaps',
+  reap: 'reaps',
+  limit: 'limits the owner',
+};
 const MODE_CHOICES = [
   { value: 'off', label: 'Off' },
   { value: 'shadow', label: 'Shadow' },

@@ -8,6 +8,7 @@ const KINDS = [
   { value: 'exempt-user', label: 'Exempt user', field: 'User' },
   { value: 'exempt-group', label: 'Exempt group', field: 'Group' },
   { value: 'exempt-command', label: 'Exempt command', field: 'Program, or /pattern/' },
+  { value: 'exempt-where', label: 'Exempt search', field: 'Search, such as user:backup origin:cron' },
   { value: 'login-nodes', label: 'Login nodes', field: 'Nodes' },
 ] as const;
 
@@ -25,6 +26,7 @@ function editOf({ kind, children, ...typed }: Typed): PolicyEdit | null {
   if (kind === 'exempt-user') return { kind, user: subject };
   if (kind === 'exempt-group') return { kind, group: subject };
   if (kind === 'exempt-command') return { kind, command: subject, ...(children && { children }) };
+  if (kind === 'exempt-where') return { kind, where: subject };
   if (kind === 'login-nodes') return { kind, hosts: [subject], login: true };
   return {
     kind,

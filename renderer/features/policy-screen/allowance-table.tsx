@@ -12,6 +12,7 @@ const KINDS: Partial<Record<PolicyList, string>> = {
   'exempt.users': 'Exempt user',
   'exempt.groups': 'Exempt group',
   'exempt.commands': 'Exempt command',
+  'exempt.where': 'Exempt search',
   reservations: 'Reservation',
   'loginNodes.hosts': 'Login nodes',
 };

@@ -10,7 +10,8 @@ import { DataTable } from '../../ui/table/data-table';
 import { describeTakes } from '../policy/outlook-table';
 import { PolicyEditDialog } from '../policy/policy-edit-dialog';
 import { EditButton } from './edit-button';
-import { actionOf, describeConditions, RULE_ACTION_NAMES, RuleDialog } from './rule-dialog';
+import { describeAction, describeConditions, RuleDialog } from './rule-dialog';
+import { StarterDialog } from './starter-dialog';
 
 type Row = PolicyEntries['rules'][number] & { isLast: boolean; outlook: RuleOutlook[] | undefined };
 
@@ -47,7 +48,8 @@ const COLUMNS: Column<Row>[] = (
       id: 'action',
       header: 'Action',
       width: 120,
-      value: ({ rule }) => RULE_ACTION_NAMES[actionOf(rule) as 'reap'],
+      grow: 1,
+      value: ({ rule }) => describeAction(rule),
     },
     {
       id: 'takes',
@@ -82,18 +84,19 @@ export function RuleTable({ rules }: Pick<PolicyEntries, 'rules'>): ReactElement
       toolbar={
         <>
           <h2 className="grow">Rules</h2>
+          <EditButton dialog={<StarterDialog />}>Starter policies…</EditButton>
           <EditButton dialog={<RuleDialog />}>Add a rule…</EditButton>
         </>
       }
       footer={
         <>
-          The first that matches a tree decides.{' '}
+          The first that matches decides.{' '}
           <Link onClick={() => navigate('enforcement')}>Switch them on or off</Link>
         </>
       }
       empty={
         <EmptyState tone="accent" title="There are no rules">
-          Add one. Unless you say otherwise, it only records what it would do.
+          Add one, or a starter policy. Unless you say otherwise, rules only record what they would do.
         </EmptyState>
       }
     />

@@ -5,10 +5,11 @@ import { EmptyState } from '../../ui/states';
 import type { Column } from '../../ui/table/column';
 import { DataTable } from '../../ui/table/data-table';
 
-const VERBS = { notify: 'Report', warn: 'Warn', reap: 'Reap' };
+const VERBS = { notify: 'Report', warn: 'Warn', reap: 'Reap', limit: 'Limit' };
 
-function describeTake({ action, taken, processCount }: RuleOutlook): string {
+function describeTake({ action, taken, processCount, job }: RuleOutlook): string {
   if (action === null || taken === 0) return 'Leave';
+  if (job !== undefined) return `${VERBS[action]} the job`;
   return `${VERBS[action]} ${formatCount(taken)}${taken < processCount ? ` of ${formatCount(processCount)}` : ''}`;
 }
 
@@ -22,11 +23,12 @@ const COLUMNS: Column<RuleOutlook>[] = [
 ];
 
 export function describeTakes(outlook: readonly RuleOutlook[]): string {
-  const taken = outlook.filter((tree) => tree.taken > 0);
-  return `${plural(
-    taken.reduce((sum, tree) => sum + tree.taken, 0),
-    'process',
-  )} in ${plural(taken.length, 'tree')}`;
+  const trees = outlook.filter(({ taken, job }) => taken > 0 && job === undefined);
+  const jobs = outlook.filter(({ job }) => job !== undefined);
+  const processCount = trees.reduce((sum, { taken }) => sum + taken, 0);
+  const ofTrees = `${plural(processCount, 'process')} in ${plural(trees.length, 'tree')}`;
+  if (jobs.length === 0) return ofTrees;
+  return `${trees.length > 0 ? `${ofTrees} and ` : ''}${plural(jobs.length, 'job')}`;
 }
 
 export function OutlookTable({

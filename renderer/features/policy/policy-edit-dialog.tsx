@@ -66,7 +66,7 @@ function Preview({
           </pre>
         ))}
       </div>
-      {outlook ? (
+      {outlook && changes.length === 0 ? (
         <OutlookTable outlook={outlook} maxRows={5} />
       ) : (
         <DataTable

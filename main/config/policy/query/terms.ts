@@ -1,4 +1,4 @@
-import { InputError } from '../../../shared/errors';
+import { InputError } from '../../../../shared/errors';
 
 export type Operator = ':' | '>' | '>=' | '<' | '<=';
 

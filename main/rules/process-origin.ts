@@ -1,6 +1,6 @@
-import type { Origin } from '../../../shared/contract/rogues';
-import { ancestorsOf } from '../../node/model/ancestry';
-import type { NodeSnapshot, Process } from '../../node/model/snapshot';
+import type { Origin } from '../../shared/contract/rogues';
+import { ancestorsOf } from '../node/model/ancestry';
+import type { NodeSnapshot, Process } from '../node/model/snapshot';
 
 /** What a node says about its logins, by `session-N.scope` and by `pts/N`. */
 export type Logins = ReadonlyMap<string, { service: string | null; from: string | null }>;
@@ -65,9 +65,9 @@ export function originOf(process: Process, snapshot: NodeSnapshot, logins?: Logi
     return { kind: 'user-unit', label: unit ? `user unit ${unit}` : "the user's systemd" };
   }
   const isOrphan = line.some(({ ppid, uid }) => ppid === 1 && uid === process.uid && uid !== 0);
-  return isOrphan && container?.kind !== 'service'
-    ? { kind: 'detached', label: 'detached from its parent' }
-    : null;
+  if (!isOrphan || container?.kind === 'service') return null;
+  const isProvisional = !logins && sessionOf(process) !== undefined;
+  return { kind: 'detached', label: 'detached from its parent', ...(isProvisional && { provisional: true }) };
 }
 
 /** Whether the node's list of logins may add to it. */
