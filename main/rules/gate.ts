@@ -33,6 +33,7 @@ const TERMS: Record<ProtectionKind, Terms> = {
   reprieve: { from: 'rules', winsIfLater: true },
   warning: { from: 'rules', winsIfLater: true, silences: true },
   'warned-tree': { from: 'rules', silences: true },
+  unreached: { from: 'rules' },
   'predates-allocation': { from: 'rules' },
   survived: { from: 'rules' },
   respawn: { from: 'rules' },

@@ -48,6 +48,7 @@ export type ProtectionKind =
   | 'reprieve'
   | 'warning'
   | 'warned-tree'
+  | 'unreached'
   | 'predates-allocation'
   | 'survived'
   | 'respawn'

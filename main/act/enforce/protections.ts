@@ -16,6 +16,7 @@ import { ProcessNotes } from './process-notes';
 import { howLong, Reprieves } from './reprieves';
 import type { Respawns } from './respawns';
 import { Snoozes } from './snoozes';
+import { unreachedOf } from './unreached';
 import { WantedProcesses } from './wanted-processes';
 
 export const MAY_BE_LOGIN_NODE = 'it may be on a login node; list the node under loginNodes or computeNodes';
@@ -94,10 +95,12 @@ export class Protections {
         key: warningKeyOf(requestId),
         why: `its owner has been given until ${formatDateTime(deadline)}`,
       }));
+    const unreached = unreachedOf(this.actions, (process: Process) => warnings.get(keyOf(process)) ?? []);
     const ofTree = memoised((tree: ProcessTree): Protection[] => [
       ...[
         ...groupBy(warnings.size > 0 ? tree.members.flatMap(warningsOf) : [], ({ key }) => key).values(),
       ].map(([warning]): Protection => ({ ...warning, kind: 'warned-tree' })),
+      ...unreached(warnings.size > 0 ? tree.members : []),
       ...this.respawnOf(node, tree),
     ]);
     const ofUser = memoised((user: string) => this.mistakeAbout(node, user));
@@ -120,7 +123,7 @@ export class Protections {
           why: `${reprieve.operator} cancelled its warning; it is spared ${howLong(reprieve)}`,
         })),
         ...warningsOf(process),
-        ...(tree ? [...ofTree(tree), ...ofUser(tree.user)] : []),
+        ...(tree ? [...ofTree(tree), ...ofUser(tree.user)] : unreached([process])),
         ...this.ownOf(node, process),
       ];
     };

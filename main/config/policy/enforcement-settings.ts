@@ -59,6 +59,9 @@ const ruleSchema = z
       .refine(({ cpuPercent, memory }) => (cpuPercent ?? memory) !== undefined, { error: LIMIT_FORM })
       .optional()
       .describe('For action: limit, the caps on the owner'),
+    mustReach: booleanSchema
+      .prefault(false)
+      .describe('For action: warn, end nothing unless the warning reached the owner'),
     deadline: durationSchema
       .pipe(
         z
@@ -90,6 +93,7 @@ const ruleSchema = z
       fault('reasons', 'these are the reasons of rogues, and where: asks for something else');
     if (action === 'limit' && !rule.limit) fault('limit', LIMIT_FORM);
     if (action !== 'limit' && rule.limit) fault('limit', 'it goes only with action: limit');
+    if (rule.mustReach && action !== 'warn') fault('mustReach', 'it goes only with action: warn');
     if (silent && action === 'warn')
       fault('silent', 'a warning is a message; to say nothing, use action: reap');
   })

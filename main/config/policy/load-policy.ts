@@ -73,6 +73,8 @@ function policyOf(
     computeNodes: settings.computeNodes,
     ducc,
     enforcement: settings.enforcement,
+    notify: settings.notify,
+    epilog: settings.epilog,
     entries: entries.concat(properties?.entries ?? []),
     files,
   };

@@ -3,6 +3,8 @@ import type { z } from 'zod';
 import type { enforcementPolicySchema } from './enforcement-settings';
 import type { PolicyEntry } from './entries';
 import type { Where } from './query/where';
+import type { NotifySettings } from './notify-settings';
+import type { EpilogSettings } from './epilog-settings';
 import type { schedulerSettingsSchema } from './scheduler-settings';
 
 /** A booking made by hand. Times are wall-clock milliseconds; null is no bound. */
@@ -72,6 +74,8 @@ export interface Policy {
   /** DUCC's settings are in force, so its daemons are known by their arguments. */
   ducc: boolean;
   enforcement: z.output<typeof enforcementPolicySchema>;
+  notify: NotifySettings;
+  epilog: EpilogSettings;
   /** The names in its lists, with their lines. Defaults are not among them. */
   entries: readonly PolicyEntry[];
   /** The files that it was read from, or would be if they existed. */

@@ -3,6 +3,8 @@ import { z } from 'zod';
 import { InputError } from '../../../shared/errors';
 import { quoted } from '../../../shared/hosts/limits';
 import { enforcementPolicySchema } from './enforcement-settings';
+import { notifySchema } from './notify-settings';
+import { epilogSettingsSchema } from './epilog-settings';
 import type { ExemptCommand } from './policy';
 import { exemptWhereSchema } from './query/where';
 import { schedulerSettingsSchema } from './scheduler-settings';
@@ -193,6 +195,8 @@ export const policySchema = z
       .describe('Cgroups that root made and that Rackwarden does not know; each covers those below it'),
     ducc: nameSchema.optional().describe('A ducc.properties file whose settings are added to these'),
     enforcement: enforcementPolicySchema,
+    notify: notifySchema,
+    epilog: epilogSettingsSchema,
   })
   .meta({ title: 'Rackwarden policy' });
 

@@ -11,6 +11,7 @@ import type { Feature, ClusterContext } from '../../cluster/context';
 import { checkOpenPolicy, reportPolicyProblems } from '../../cluster/policy-check/report-problems';
 import { editPolicy } from '../../config/policy/edit-policy';
 import { readPolicyText, resolvePolicy } from '../../config/policy/load-policy';
+import { withoutSecretUrls } from '../../config/policy/notify-settings';
 import { cautionFor, verdictChanges } from '../../report/views/verdict-changes';
 import { flaggedJobsOf } from './flagged-jobs';
 import { policyEntries } from './policy-entries';
@@ -46,10 +47,10 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
     handlers: {
       'policy.check': () => checkOpenPolicy(context),
 
-      'policy.get': async () => ({
-        file: cluster.policyFile,
-        text: await readPolicyText(cluster.policyFile),
-      }),
+      'policy.get': async () => {
+        const text = await readPolicyText(cluster.policyFile);
+        return { file: cluster.policyFile, text: text && withoutSecretUrls(text) };
+      },
 
       'policy.entries': () => policyEntries(context),
       'policy.preview': async ({ edit }) => {
@@ -67,8 +68,8 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
         return {
           file,
           revision: revisionOf(before),
-          added,
-          removed,
+          added: added.map(withoutSecretUrls),
+          removed: removed.map(withoutSecretUrls),
           processCount: changes.reduce((sum, { processCount }) => sum + processCount, 0),
           changes: changes.slice(0, MAX_CHANGES),
           caution: outlook ? cautionForRules(enforcement, outlook) : cautionFor(edit, changes),
@@ -100,7 +101,7 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
           ];
           if (isOfEnforcement(edit) && lines.length > 0)
             actions.recordProtective(operator, 'enforcement', 'edit-policy', [
-              { detail: [file, ...lines].join('; ') },
+              { detail: withoutSecretUrls([file, ...lines].join('; ')) },
             ]);
           return policy;
         });
