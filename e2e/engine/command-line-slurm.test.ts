@@ -85,4 +85,17 @@ describeLab('the command line, on Slurm', () => {
       [busy]: { usedCores: works, peakBytes: expect.toSatisfy((bytes) => bytes > 100_000) },
     });
   });
+
+  it("says so when a job's processes are still within their grace", async () => {
+    const job = await lab.startJob('u2005', 'sleep 1000', '-w n01');
+    const pid = await lab.node('n01').daemon('exec sleep 7002', { user: 'u2005' });
+    await lab.cancelAll();
+    const policy = lab.write('grace.yaml', 'jobEndGrace: 1h');
+    const reap = ['reap', '-w', 'n01', '-F', lab.sshConfig, '--policy', policy, '--job', job, '--yes'];
+    const { stderr } = await runToEnd([...builtCli, ...reap, '--user', 'u2005', '--on', 'n[01]'], {
+      RACKWARDEN_HOME: join(lab.dir, 'grace'),
+    });
+    expect(stderr).toContain(`left alone: 1 process of job ${job}, still within the grace\n  n01: `);
+    expect(lab.node('n01').isAlive(pid)).toBe(true);
+  });
 });

@@ -13,6 +13,7 @@ import { secondsBetween } from '../option-parsers';
 import { print, printJson, warn, warnOnce } from '../output';
 import { addRequestOptions, requestOf, type Request, type RequestOptions } from '../reap-request';
 import { describePlan, planLines, resultLines, tally } from '../reap-text';
+import { sparedOfJob } from '../spared-job';
 import { addTargetOptions, type TargetOptions } from '../targets';
 import { canAsk, confirm } from '../terminal';
 import { withCluster, type Cluster } from '../with-cluster';
@@ -148,6 +149,9 @@ async function reap(options: ReapOptions): Promise<void> {
     const readInFull = await cluster.read();
     await warnAboutPolicy(cluster);
     const request = options.policy === undefined ? asked : await despiteStandingPolicy(cluster, asked);
+    // Before the reap, since a grace may run out during it.
+    const spared = await sparedOfJob(cluster, request.selection);
+    if (spared !== null) warn(spared);
     if (options.dryRun) {
       const plan = await cluster.call('reap.plan', request);
       for (const failure of plan.failures ?? []) warnOnce(failure);
@@ -205,7 +209,7 @@ export function registerReap(program: Command): void {
       examples(
         ['reap -i hosts --all-rogues --dry-run', 'See what would go'],
         ['reap -i hosts --user u2001 --warn 10m', "End a user's rogues after ten minutes' notice"],
-        ['reap --local --job 4242 --yes --json', 'Clear up after a job, from a script'],
+        ['reap --local --job 4242 --yes --json', 'End what a job left, once its grace is over'],
         ["reap -i hosts --where 'cpu>50' --renice 19", 'Make the busy ones give way'],
       ),
     )
