@@ -6,6 +6,7 @@ import type { Policy } from '../config/policy/policy';
 import { keyOf } from '../node/model/process-keys';
 import type { Process } from '../node/model/snapshot';
 import type { Connection } from '../node/transport/transport';
+import type { SchedulerEvidence } from '../schedulers/evidence';
 import type { Schedulers } from '../schedulers/schedulers';
 import type { JudgedNode } from './judged-node';
 import type { NodeQuery, ShardQuery } from './shard-query';
@@ -37,6 +38,11 @@ export interface FleetNode extends JudgedNode {
   want(wanted: Wanted): Promise<void>;
   /** The snapshot shows every process while the work lasts. */
   withAllProcesses<Value>(work: () => Value | Promise<Value>): Promise<Value>;
+  /** `amend` changes the evidence that the frame was judged on. */
+  judgeUnder(
+    policy: Policy,
+    amend?: (evidence: SchedulerEvidence) => SchedulerEvidence,
+  ): ReturnType<JudgedNode['judgeUnder']>;
   /** Null while its shard does not answer. */
   ask<Input, Output>(query: NodeQuery<Input, Output>, input: Input): Promise<Output | null>;
   /** Someone is looking: sample at the full rate for the next few seconds. */
