@@ -121,8 +121,8 @@ const count = z.int({ error: 'expected a whole number' }).min(1, 'expected 1 or 
 export const enforcementPolicySchema = z
   .strictObject({
     mode: oneOf(ENFORCEMENT_MODES)
-      .prefault('shadow')
-      .describe('In shadow, rules only record what they would have done'),
+      .optional()
+      .meta({ description: 'In shadow, rules only record what they would have done', default: 'shadow' }),
     rules: listOf(ruleSchema).prefault([]).describe('The first rule that matches a rogue tree decides'),
     escalation: escalationSchema,
     grace: durationSchema
@@ -146,7 +146,11 @@ export const enforcementPolicySchema = z
   })
   .transform((settings) => ({
     ...settings,
-    mode: settings.rules.length + settings.escalation.steps.length === 0 ? ('off' as const) : settings.mode,
+    mode:
+      settings.rules.length + settings.escalation.steps.length === 0
+        ? ('off' as const)
+        : (settings.mode ?? 'shadow'),
+    writtenMode: settings.mode,
     rules: settings.rules.map((rule, index) => ({ ...rule, name: rule.name ?? `rule ${index + 1}` })),
   }))
   .prefault({});
