@@ -51,6 +51,22 @@ describeLab('enforcement', () => {
     ).toEqual(['u2001 policy:all', 'u2004 policy:all']);
   });
 
+  test("a search takes an editor's server with its child, and neither its parent nor what is exempt", async () => {
+    const server = 'exec -a /home/.vscode-server/node bash -c "sleep 7001 & wait"';
+    const parent = await n01.daemon(`bash -c '${server}' & exec sleep 7002`, { user: 'u2001' });
+    const exempt = await n01.daemon(`exec bash -c '${server.replace('7001', '7003')}'`, { user: 'u2003' });
+    const rules = [{ where: 'origin:editor', action: 'reap' }];
+    const operator = await startOperator(lab, {
+      policy: { ...enforcing({ rules }), exempt: { where: 'user:u2003 cmd:.vscode-server' } },
+    });
+    await eventOf(operator, 'reaped');
+    expect((await operator.audit({ event: 'intent' })).map(({ args }) => args)).toEqual([
+      expect.stringContaining('.vscode-server/node -c sleep 7001'),
+      'sleep 7001',
+    ]);
+    expect([n01.isAlive(parent), n01.isAlive(exempt)]).toEqual([true, true]);
+  });
+
   test('the breaker trips before the first signal, holds over a restart, and is reset from another console', async () => {
     const policy = enforcing({ breaker: { nodes: 1 } });
     const witnesses = await Promise.all(lab.nodes.map((node) => startWitness(node, 'u2001')));

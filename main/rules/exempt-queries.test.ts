@@ -83,3 +83,13 @@ test.each([
     new RegExp(`^p.yaml:3: exempt.where: .*${cause}`),
   );
 });
+
+test("a mistyped host in a login node's override makes no rogue", () => {
+  const policy = (hosts: string) =>
+    `loginNodes: { hosts: n07, cpuPercent: 50, for: 0s, overrides: [{ hosts: ${hosts}, cpuPercent: 200 }] }`;
+  const processes = [{ pid: 10, cpuPercent: 90 }];
+  expect(['n7', 'n08'].flatMap((hosts) => verdictsOf({ policy: policy(hosts), processes }))).toEqual([
+    'unknown policy-mistake',
+    'rogue over-limit',
+  ]);
+});

@@ -61,6 +61,15 @@ export function asMeant(policy: Policy, readings: readonly Reading[]): Policy {
         hosts,
       }));
     }),
-    loginNodes: { ...loginNodes, hosts: widened(loginNodes.hosts, meantIn('loginNodes.hosts')) },
+    loginNodes: {
+      ...loginNodes,
+      hosts: widened(loginNodes.hosts, meantIn('loginNodes.hosts')),
+      overrides: loginNodes.overrides.map(({ hosts, users, groups, ...caps }, item) => ({
+        ...caps,
+        hosts: hosts && widened(hosts, meantIn('loginNodes.overrides.hosts', item)),
+        users: users && widened(users, meantIn('loginNodes.overrides.users', item)),
+        groups: groups && widened(groups, meantIn('loginNodes.overrides.groups', item)),
+      })),
+    },
   };
 }

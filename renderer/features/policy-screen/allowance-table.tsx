@@ -27,7 +27,7 @@ function describeTerms({ item, hosts, from, until }: Allowance): string {
 
 const COLUMNS: Column<Allowance>[] = [
   { id: 'kind', header: 'Kind', width: 128, value: ({ item }) => KINDS[item.list] ?? null },
-  { id: 'subject', header: 'For', width: 110, grow: 2, value: ({ subject }) => subject },
+  { id: 'subject', header: 'For', width: 110, grow: 5, value: ({ subject }) => subject },
   { id: 'terms', header: 'Where and when', width: 130, grow: 4, value: describeTerms },
   {
     id: 'added',

@@ -47,8 +47,7 @@ const COLUMNS: Column<Row>[] = (
     {
       id: 'action',
       header: 'Action',
-      width: 120,
-      grow: 1,
+      width: 150,
       value: ({ rule }) => describeAction(rule),
     },
     {
