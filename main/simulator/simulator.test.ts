@@ -46,6 +46,14 @@ describe('the demo, through the engine and with no policy file', () => {
     });
   });
 
+  test('has a script whose children do its work, and work beside a job, which is a notice', async () => {
+    const { rows } = await ask('rogues.inbox', { query: 'sweep.sh' });
+    expect(rows[0].holdings.cpuPercent).toBeGreaterThan(100);
+    expect(await ask('rogues.outsideJobs')).toMatchObject([
+      { command: 'python plot.py', job: expect.any(String), lead: { verdict: 'reserved' } },
+    ]);
+  });
+
   test('the queues, the jobs and the users each add up to the cluster', async () => {
     const sum = (rows, read) => rows.reduce((total, row) => total + read(row), 0);
     const [cluster, jobs, users, map] = await Promise.all(
