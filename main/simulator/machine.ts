@@ -41,6 +41,8 @@ export class Machine {
   readonly cgroups = new Map<string, Cgroup>();
   /** In cores, by the path of a user's slice. */
   readonly quotas = new Map<string, number>();
+  /** How many terminals of its owner a warning finds. */
+  terminals = 1;
   /** Rises whenever a process starts, ends, stops or continues. */
   revision = 0;
   coresInUse = 0;

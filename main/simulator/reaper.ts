@@ -26,7 +26,11 @@ export const reaper: StandIn = async ({ cluster, plan, variables: { marker, boot
       if (command === 'signal') signal(machine, process, name);
       return [`sent ${pid} ${start}`];
     });
-    say([...answers, ...(command === 'tell' ? ['told 1 1'] : []), 'done']);
+    say([
+      ...answers,
+      ...(command === 'tell' ? [`told ${machine.terminals} ${machine.terminals}`] : []),
+      'done',
+    ]);
   }
   return 0;
 };

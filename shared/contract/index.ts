@@ -8,6 +8,7 @@ import { historyRoutes } from './history';
 import { leftoversRoutes } from './leftovers';
 import { limitsRoutes } from './limits';
 import { ownRoutes } from './own';
+import { noticesRoutes } from './notices';
 import { policyRoutes } from './policy';
 import { processesRoutes } from './processes';
 import { reapRoutes } from './reap';
@@ -25,6 +26,7 @@ export const clusterRoutes = {
   ...leftoversRoutes,
   ...limitsRoutes,
   ...ownRoutes,
+  ...noticesRoutes,
   ...policyRoutes,
   ...processesRoutes,
   ...reapRoutes,

@@ -29,7 +29,7 @@ export function tellOwners(
   const { action, seconds, deadline, request } = terms;
   const { fleet, clock } = actions.context;
   const mustReach = fleet.policy.enforcement.rules.some(
-    (rule) => 'mustReach' in rule && rule.mustReach && `policy:${rule.name}` === operator,
+    (rule) => rule.mustReach && `policy:${rule.name}` === operator,
   );
   return async (reap) => {
     const { node, channel, auditWriter } = reap.parts;

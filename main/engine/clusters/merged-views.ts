@@ -14,6 +14,7 @@ import { compareKeys, type SortKey } from '../../fleet/search/process-order';
 import { compareHoldings, sumHoldings } from '../../fleet/trees/holdings';
 import { inboxOrder } from '../../report/views/rogue-inbox';
 import { type Answers, describeFailures, type FanOut } from './fan-out';
+import { mergedNotices } from './merged-notices';
 import { nameOf } from './member';
 
 type Paged = 'rogues.inbox' | 'rogues.trees' | 'processes.search';
@@ -250,6 +251,7 @@ export function mergedViews(all: FanOut): Partial<HandlersOf<typeof clusterRoute
         attended: answers.every(({ value }) => value.attended || value.limits.length === 0),
       };
     },
+    ...mergedNotices(all),
     'policy.check': async () => {
       const checks = (await all.read('policy.check', () => ({}))).map(({ value }) => value);
       return {

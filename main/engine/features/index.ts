@@ -9,6 +9,7 @@ import { historyFeature } from './history';
 import { leftoversFeature } from './leftovers';
 import { limitsFeature } from './limits';
 import { ownFeature } from './own';
+import { noticesFeature } from './notices';
 import { policyFeature } from './policy';
 import { processesFeature } from './processes';
 import { reapFeature } from './reap';
@@ -34,6 +35,8 @@ export function startFeatures(context: ClusterContext): Features {
   try {
     const handlers = {
       ...start(fleetFeature),
+      // It closes after the features that act, so as to tell of their last acts.
+      ...start(noticesFeature),
       ...start(policyFeature),
       ...start(processesFeature),
       ...start(roguesFeature),

@@ -19,6 +19,7 @@ import { resourceCharts } from '../history/resource-charts';
 import { JobTable } from '../jobs/job-table';
 import { openReapDialog } from '../reap/reap-dialog';
 import { GPU_COLUMN, seenOf, VERDICT_COLUMNS } from './footprint-columns';
+import { WhyPanel } from './why-panel';
 
 type OnNode = UserDetail['nodes'][number];
 
@@ -132,6 +133,7 @@ export function UserPage({ user }: { user: string }): ReactElement {
           </>
         )}
       </Loaded>
+      <WhyPanel user={user} />
     </Page>
   );
 }
