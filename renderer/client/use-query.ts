@@ -44,6 +44,8 @@ async function ask<Name extends RouteName>(name: Name, input: Input<Name>): Prom
   clearTimeout(timer);
   useOverdue.setState((keys) => keys.filter((overdue) => overdue !== key), true);
   if (reply.ok) return { data: reply.value, coverage: reply.coverage, error: null };
+  // What a role no longer allows must not stay on show.
+  if (reply.code === 'forbidden') return { error: reply.message };
   return { ...queryClient.getQueryData<Answer<Output<Name>>>([name, input]), error: reply.message };
 }
 

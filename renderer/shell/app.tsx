@@ -3,6 +3,7 @@ import { call } from '../client/bridge';
 import { useSignIn } from '../client/token';
 import { useSession, useShowsAllClusters } from '../client/use-session';
 import { FirstRunScreen } from '../features/first-run/first-run-screen';
+import { OwnScreen } from '../features/own/own-screen';
 import { PromptDialog } from '../features/prompts/prompt-dialog';
 import { useAddressBar } from '../state/address-bar';
 import { useCommands } from '../state/commands';
@@ -54,7 +55,11 @@ export function App(): ReactElement {
     <ErrorBoundary>
       <Loaded query={{ ...session, stale: false, coverage: undefined }}>
         {(data) =>
-          data.cluster ? (
+          data.access?.role === 'owner' ? (
+            <main className="own-console">
+              <OwnScreen />
+            </main>
+          ) : data.cluster ? (
             <Workspace key={data.clusters ? 'all' : data.cluster.id} session={data} />
           ) : (
             <FirstRunScreen session={data} />

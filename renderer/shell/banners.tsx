@@ -5,12 +5,14 @@ import { POLICY_PROBLEM_KEY } from '../../shared/contract/policy';
 import type { Notice, Session } from '../../shared/contract/session';
 import { formatDateTime, formatTime } from '../../shared/format';
 import { type Query, useQuery } from '../client/use-query';
+import { TimeRequestBanner } from '../features/inbox/time-requests';
 import { PolicyProblemsBanner } from '../features/policy/policy-problems-banner';
 import { SchedulerChoiceDialog } from '../features/policy/scheduler-choice-dialog';
 import { useNavigation } from '../state/address-bar';
 import { openDialog } from '../state/dialog';
 import { navigate } from '../state/navigation';
 import { setCursor, useTime } from '../state/time';
+import { RouteButton } from '../ui/action-button';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/states';
 import { SCREENS } from './screens';
@@ -121,9 +123,9 @@ export function Banners({
         <Callout
           icon={CircleQuestionMark}
           action={
-            <Button small onClick={() => openDialog(<SchedulerChoiceDialog />)}>
+            <RouteButton route="policy.apply" small onClick={() => openDialog(<SchedulerChoiceDialog />)}>
               Choose a scheduler…
-            </Button>
+            </RouteButton>
           }
         >
           <strong>No scheduler was found.</strong> Users’ processes stay unknown until you say who may be on
@@ -131,6 +133,7 @@ export function Banners({
         </Callout>
       )}
       <BreakerBanner />
+      <TimeRequestBanner />
       <PastBanner />
     </div>
   );

@@ -12,9 +12,11 @@ import {
   Server,
   ShieldCheck,
   Stethoscope,
+  UserRound,
   Users,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
+import type { Session } from '../../shared/contract/session';
 import { AuditScreen } from '../features/audit/audit-screen';
 import { ClustersScreen } from '../features/clusters/clusters-screen';
 import { DashboardScreen } from '../features/dashboard/dashboard-screen';
@@ -26,6 +28,7 @@ import { JobsScreen } from '../features/jobs/jobs-screen';
 import { LeftoversScreen } from '../features/leftovers/leftovers-screen';
 import { NodesScreen } from '../features/nodes/nodes-screen';
 import { OverviewScreen } from '../features/overview/overview-screen';
+import { OwnScreen } from '../features/own/own-screen';
 import { PolicyScreen } from '../features/policy-screen/policy-screen';
 import { SearchScreen } from '../features/search/search-screen';
 import { UsersScreen } from '../features/users/users-screen';
@@ -42,6 +45,8 @@ interface Screen {
   component: ComponentType<ScreenProps>;
   /** Without this, it asks which cluster. */
   forAllClusters?: ComponentType<ScreenProps>;
+  /** Without this, everyone is offered it. */
+  isFor?: (session: Session) => boolean;
   /** Whether it follows the time cursor. Without this, it is always live. */
   showsPast?: (subject: string | null) => boolean;
 }
@@ -84,6 +89,16 @@ export const SCREENS: readonly Screen[] = [
     key: 's',
     component: SearchScreen,
     forAllClusters: SearchScreen,
+  },
+  {
+    id: 'own',
+    title: 'Your processes',
+    section: 'Watch',
+    icon: UserRound,
+    key: 'y',
+    component: OwnScreen,
+    forAllClusters: OwnScreen,
+    isFor: ({ access }) => Boolean(access?.ownOn.length),
   },
   {
     id: 'dashboard',

@@ -30,8 +30,9 @@ export function Sidebar({
 }): ReactElement {
   const current = useNavigation(({ place }) => place.screen);
   const rogues = useQuery('rogues.inbox', { limit: 0 }, { intervalMs: 2000 }).data?.treeCount ?? 0;
+  const screens = SCREENS.filter(({ isFor }) => isFor?.(session) ?? true);
   useCommands('Go to', [
-    ...SCREENS.map(({ id, title, key }) => ({
+    ...screens.map(({ id, title, key }) => ({
       id: `go.${id}`,
       title,
       keys: [`g ${key}`],
@@ -49,9 +50,9 @@ export function Sidebar({
         <span className="grow">Go to…</span>
         <Keys keys="Mod+k" />
       </button>
-      {SCREENS.map(({ id, title, section, icon: Icon }, index) => (
+      {screens.map(({ id, title, section, icon: Icon }, index) => (
         <Fragment key={id}>
-          {section !== SCREENS[index - 1]?.section && <span className="sidebar-section">{section}</span>}
+          {section !== screens[index - 1]?.section && <span className="sidebar-section">{section}</span>}
           <button
             type="button"
             className="sidebar-item row"

@@ -6,6 +6,7 @@ import { describeCoverage } from '../../shared/coverage';
 import type { SchedulerMode, SchedulerStatus } from '../../shared/scheduler';
 import type { Query } from '../client/use-query';
 import { Badge } from '../ui/badge';
+import { SignedIn } from '../ui/signed-in';
 
 const MODES: Record<SchedulerMode, string | null> = {
   none: 'Reservations only',
@@ -56,6 +57,7 @@ export function StatusBar({
           Simulated
         </Badge>
       )}
+      {session.access && <SignedIn access={session.access} />}
       {session.readOnly && <Badge icon={Lock}>Read-only</Badge>}
       <span className="truncate grow">
         {data && `${stale ? 'Last known: ' : ''}${describeCoverage(data)}`}

@@ -14,6 +14,7 @@ export const SCREEN_IDS = [
   'enforcement',
   'audit',
   'doctor',
+  'own',
 ] as const;
 
 export type ScreenId = (typeof SCREEN_IDS)[number];

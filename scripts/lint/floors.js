@@ -32,7 +32,7 @@ const FLOORS = {
   renderer: ['shell', 'features', 'ui', 'client', 'state'],
   'renderer/features': [
     'clusters policy-screen',
-    'audit doctor enforcement first-run inbox leftovers nodes notices overview prompts search users',
+    'audit doctor enforcement first-run inbox leftovers nodes notices overview own prompts search users',
     'jobs',
     'processes dashboard',
     'policy history',

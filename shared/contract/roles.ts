@@ -9,6 +9,9 @@ const LEAST_ROLES: Partial<Record<RouteName, Role>> = {
   'own.end': 'owner',
   'own.askForTime': 'owner',
 
+  // It shows lines of the file as they are.
+  'policy.preview': 'admin',
+
   'fleet.reconnect': 'operator',
   'reap.run': 'operator',
   'reap.await': 'operator',

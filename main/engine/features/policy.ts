@@ -12,6 +12,7 @@ import { checkOpenPolicy, reportPolicyProblems } from '../../cluster/policy-chec
 import { editPolicy } from '../../config/policy/edit-policy';
 import { readPolicyText, resolvePolicy } from '../../config/policy/load-policy';
 import { withoutSecretUrls } from '../../config/policy/notify-settings';
+import { withoutAddresses } from '../../config/policy/without-addresses';
 import { cautionFor, verdictChanges } from '../../report/views/verdict-changes';
 import { flaggedJobsOf } from './flagged-jobs';
 import { policyEntries } from './policy-entries';
@@ -47,9 +48,10 @@ export function policyFeature(context: ClusterContext): Feature<typeof policyRou
     handlers: {
       'policy.check': () => checkOpenPolicy(context),
 
-      'policy.get': async () => {
+      'policy.get': async (_input, { role }) => {
         const text = await readPolicyText(cluster.policyFile);
-        return { file: cluster.policyFile, text: text && withoutSecretUrls(text) };
+        const shown = role === 'admin' ? withoutSecretUrls : withoutAddresses;
+        return { file: cluster.policyFile, text: text && shown(text) };
       },
 
       'policy.entries': () => policyEntries(context),

@@ -1,3 +1,4 @@
+import { isClaimed } from '../../../shared/access';
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { formatDateTime } from '../../../shared/format';
 import type { Column } from '../../ui/table/column';
@@ -26,7 +27,17 @@ export const AUDIT_COLUMNS: Column<AuditEntry>[] = [
     value: ({ at }) => new Date(at).toISOString(),
     cell: ({ at }) => <time className="figures">{formatDateTime(at)}</time>,
   },
-  field('operator', 'Operator', 88, { grow: 1 }),
+  field('operator', 'Operator', 88, {
+    grow: 1,
+    cell: ({ operator }) =>
+      isClaimed(operator) ? (
+        <em className="truncate" title={`${operator}: claimed, not verified`}>
+          {operator}
+        </em>
+      ) : (
+        operator
+      ),
+  }),
   field('event', 'Event', 92),
   field('action', 'Action', 88),
   field('host', 'Node', 72, { grow: 0.6 }),

@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { isClaimed } from '../../../shared/access';
 import type { AuditEntry } from '../../../shared/contract/reap';
 import { formatDateTime, printable } from '../../../shared/format';
 import { select } from '../../state/navigation';
@@ -41,6 +42,7 @@ export function AuditPane({
           Time: formatDateTime(entry.at),
           Cluster: entry.cluster,
           Operator: entry.operator,
+          Name: isClaimed(entry.operator) && 'Claimed, not verified',
           Node: entry.host,
           User: entry.user,
           Verdict: verdict && <VerdictBadge verdict={verdict} />,

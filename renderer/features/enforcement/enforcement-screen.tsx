@@ -3,7 +3,8 @@ import type { ReactElement } from 'react';
 import type { EnforcementMode, EnforcementStatus } from '../../../shared/contract/enforcement';
 import { formatDateTime, printable } from '../../../shared/format';
 import { useQuery } from '../../client/use-query';
-import { useReadOnly, useSession } from '../../client/use-session';
+import { useRefusal } from '../../client/use-role';
+import { useSession } from '../../client/use-session';
 import { openDialog } from '../../state/dialog';
 import { navigate } from '../../state/navigation';
 import { ActionButton } from '../../ui/action-button';
@@ -114,7 +115,7 @@ function Summary({
 
 export function EnforcementScreen(): ReactElement {
   const query = useQuery('enforcement.status', {});
-  const readOnly = useReadOnly();
+  const readOnly = useRefusal('policy.apply') !== null;
   const ownFile = useSession().data?.cluster?.policyFile;
   // The status may be that of a service with another policy, which no edit from here reaches.
   const isOwn = (query.data?.service?.policyFile ?? ownFile) === ownFile;

@@ -12,7 +12,7 @@ import {
 import { allRows } from '../../client/all-rows';
 import { call } from '../../client/bridge';
 import { useQuery } from '../../client/use-query';
-import { useReadOnly } from '../../client/use-session';
+import { useRefusal } from '../../client/use-role';
 import { useChoice, useText } from '../../state/choices';
 import { openDialog } from '../../state/dialog';
 import { showNodeAt } from '../../state/navigation';
@@ -134,7 +134,7 @@ export function HistoryScreen(): ReactElement {
   const [view, setView] = useChoice('view', VIEWS);
   const [seconds, setSeconds] = useChoice('period', PERIODS, ONE_DAY);
   const [days, setDays] = useChoice('days', LONG_PERIODS, 30);
-  const readOnly = useReadOnly();
+  const refusal = useRefusal('history.configure');
   const status = useQuery('history.status', {}, POLL).data;
   return (
     <Page
@@ -156,7 +156,8 @@ export function HistoryScreen(): ReactElement {
           )}
           <Button
             icon={Settings2}
-            disabled={readOnly}
+            disabled={refusal !== null}
+            title={refusal ?? undefined}
             onClick={() => status && openDialog(<LimitsDialog limits={status} />)}
           >
             Limits…

@@ -25,6 +25,7 @@ export function obstacleOfRow(row: InboxRow, { readOnly, stale }: InboxView): Ob
   if (isShortLived(row.tree.root)) return 'No process';
   return obstacleOf({
     readOnly,
+    cluster: row.cluster,
     stale: stale || (single && row.tree.stale),
     viewOnly: single && row.tree.viewOnly,
   });

@@ -1,9 +1,8 @@
 import type { ReactElement } from 'react';
-import { useReadOnly } from '../../client/use-session';
 import { setChoices, useChoice, useText } from '../../state/choices';
 import { useCommands } from '../../state/commands';
 import { openDialog } from '../../state/dialog';
-import { Button } from '../../ui/button';
+import { RouteButton } from '../../ui/action-button';
 import { Segmented } from '../../ui/fields';
 import { Page } from '../../ui/panel';
 import { ScopeDialog } from '../reap/scope-dialog';
@@ -11,6 +10,7 @@ import { InboxTable } from './inbox-table';
 import { OutsideJobsNotice, OutsideJobsTable } from './outside-jobs';
 import { SnoozeTable } from './snooze-table';
 import { StillPaused } from './still-paused';
+import { TimeRequests } from './time-requests';
 
 const TABS = [
   { value: 'inbox', label: 'Inbox' },
@@ -24,7 +24,6 @@ export function InboxScreen(): ReactElement {
   const setTab = (next: typeof tab): void =>
     setChoices({ tab: next === 'inbox' ? undefined : next, q: undefined, sort: undefined });
   const [query, setQuery] = useText('q');
-  const readOnly = useReadOnly();
   const reapBy = (): void => openDialog(<ScopeDialog where={tab === 'inbox' ? query : ''} />);
   useCommands('Rogue', [
     { id: 'reap.scope', title: 'Reap by user, job, nodes or search…', keys: ['R'], run: reapBy },
@@ -40,12 +39,13 @@ export function InboxScreen(): ReactElement {
       title="Rogues"
       subtitle={<Segmented label="List" value={tab} options={TABS} onChange={setTab} />}
       actions={
-        <Button disabled={readOnly} onClick={reapBy}>
+        <RouteButton route="reap.run" onClick={reapBy}>
           Reap by…
-        </Button>
+        </RouteButton>
       }
     >
       <StillPaused />
+      <TimeRequests />
       {tab === 'inbox' && <OutsideJobsNotice onShow={() => setTab('outside')} />}
       {tab === 'inbox' && <InboxTable query={query} onQuery={setQuery} />}
       {tab === 'snoozed' && <SnoozeTable />}

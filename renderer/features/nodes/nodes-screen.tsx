@@ -4,10 +4,11 @@ import { formatCount, printable } from '../../../shared/format';
 import type { NodeState, NodeSummary } from '../../../shared/node';
 import { sendOrWarn } from '../../client/send';
 import { useQuery } from '../../client/use-query';
+import { useRefusal } from '../../client/use-role';
 import { useText } from '../../state/choices';
 import { useCommands } from '../../state/commands';
 import { navigate, type ScreenProps, select, useSelection } from '../../state/navigation';
-import { Button } from '../../ui/button';
+import { RouteButton } from '../../ui/action-button';
 import { Page } from '../../ui/panel';
 import { EmptyState, Loaded } from '../../ui/states';
 import { filterRows } from '../../ui/table/arrange-rows';
@@ -38,7 +39,11 @@ function NodeList(): ReactElement {
   const chosen = inSight.filter(({ name }) => (marks.ids.size > 0 ? marks.ids.has(name) : name === selected));
   const withNotes = inSight.find(({ name }) => name === selected);
   const someOffline = nodes.data?.some(({ state }) => state === 'offline');
-  useCommands('Node', [{ id: 'fleet.reconnect', title: 'Try offline nodes again', run: reconnect }]);
+  useCommands(
+    'Node',
+    [{ id: 'fleet.reconnect', title: 'Try offline nodes again', run: reconnect }],
+    useRefusal('fleet.reconnect') === null,
+  );
   return (
     <Page
       title="Nodes"
@@ -46,9 +51,9 @@ function NodeList(): ReactElement {
       actions={
         <>
           {someOffline && (
-            <Button icon={RotateCw} onClick={reconnect}>
+            <RouteButton route="fleet.reconnect" icon={RotateCw} onClick={reconnect}>
               Try offline nodes again
-            </Button>
+            </RouteButton>
           )}
           {chosen.length > 0 && <NodeActions nodes={chosen} />}
         </>

@@ -1,9 +1,8 @@
 import type { ReactElement, ReactNode } from 'react';
-import { useReadOnly } from '../../client/use-session';
 import { openDialog } from '../../state/dialog';
-import { Button } from '../../ui/button';
+import { RouteButton } from '../../ui/action-button';
 
-/** Opens a dialog that edits the policy. A read-only console has it disabled. */
+/** Opens a dialog that edits the policy. */
 export function EditButton({
   dialog,
   disabled,
@@ -14,8 +13,8 @@ export function EditButton({
   children: ReactNode;
 }): ReactElement {
   return (
-    <Button small disabled={useReadOnly() || disabled} onClick={() => openDialog(dialog)}>
+    <RouteButton route="policy.apply" small disabled={disabled} onClick={() => openDialog(dialog)}>
       {children}
-    </Button>
+    </RouteButton>
   );
 }

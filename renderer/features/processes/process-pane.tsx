@@ -6,6 +6,7 @@ import { listFigures, PROCESS_FIGURES, UNIT_FORMATS } from '../../../shared/figu
 import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../../shared/format';
 import type { ProcessView } from '../../../shared/process';
 import { useQuery } from '../../client/use-query';
+import { useRefusal } from '../../client/use-role';
 import { useCommands } from '../../state/commands';
 import { navigateFrom, select } from '../../state/navigation';
 import { Badge, VerdictBadge } from '../../ui/badge';
@@ -61,7 +62,8 @@ export function ProcessPane({ listed, obstacle, manners }: ProcessPaneProps): Re
   const detail = (!query.superseded && query.data) || null;
   const process = detail?.process ?? listed;
   const { user, job, verdict } = process;
-  const mayExempt = obstacle !== 'Read-only' && (verdict === 'rogue' || verdict === 'unknown');
+  const mayEdit = useRefusal('policy.apply', process.cluster) === null;
+  const mayExempt = mayEdit && (verdict === 'rogue' || verdict === 'unknown');
   const exempt = (): void => void openExemptDialog(process.id);
   useCommands('Reap', [{ id: 'process.exempt', title: 'Exempt…', keys: ['x'], run: exempt }], mayExempt);
   const ancestry = detail?.ancestors

@@ -1,8 +1,9 @@
 import type { NodeSummary } from '../../../shared/node';
 import { NOTHING_TO_SIGNAL } from '../../../shared/short-lived';
+import { READ_ONLY, refusalNow } from '../../client/use-role';
 
 const OBSTACLES = {
-  'Read-only': 'This console is read-only.',
+  'Read-only': READ_ONLY,
   Stale: 'This is the last known state. Nothing is reaped until the node is live again.',
   'View-only':
     'The login may not signal other users’ processes here. It needs sudo for kill; the doctor shows the rule.',
@@ -12,20 +13,23 @@ const OBSTACLES = {
 /** What stands in the way of a reap. It is shown in place of the button, so it is known before any click. */
 export type Obstacle = keyof typeof OBSTACLES;
 
-export function explainObstacle(obstacle: Obstacle): string {
-  return OBSTACLES[obstacle];
+export function explainObstacle(obstacle: Obstacle, cluster?: string): string {
+  return (obstacle === 'Read-only' && refusalNow('reap.run', cluster)) || OBSTACLES[obstacle];
 }
 
 export function obstacleOf({
   readOnly,
   stale,
   viewOnly,
+  cluster,
 }: {
   readOnly: boolean;
   stale: boolean;
   viewOnly: boolean;
+  /** A row's, where several are on show. The role may differ between them. */
+  cluster?: string;
 }): Obstacle | null {
-  if (readOnly) return 'Read-only';
+  if (readOnly || refusalNow('reap.run', cluster)) return 'Read-only';
   if (stale) return 'Stale';
   return viewOnly ? 'View-only' : null;
 }
@@ -38,5 +42,6 @@ export function obstacleOnNode(
     readOnly: view.readOnly,
     stale: view.stale || node?.state !== 'live',
     viewOnly: node?.privilege === 'none',
+    cluster: node?.cluster,
   });
 }

@@ -2,11 +2,10 @@ import { Eye, EyeOff, HeartPulse, Unplug, Wrench, CircleQuestionMark } from 'luc
 import type { ReactElement } from 'react';
 import type { NodeDetail } from '../../../../shared/contract/fleet';
 import { formatDateTime, printable } from '../../../../shared/format';
-import { sendOrWarn } from '../../../client/send';
 import { useQuery } from '../../../client/use-query';
 import { openDialog } from '../../../state/dialog';
 import { navigate } from '../../../state/navigation';
-import { ActionButton } from '../../../ui/action-button';
+import { ActionButton, RouteButton } from '../../../ui/action-button';
 import { Button } from '../../../ui/button';
 import { Callout } from '../../../ui/states';
 import { LoginNodeDialog } from '../../policy/login-node-dialog';
@@ -29,9 +28,9 @@ export function NodeNotices({ detail: { summary, report } }: { detail: NodeDetai
           icon={Unplug}
           action={
             <>
-              <Button small onClick={() => void sendOrWarn('fleet.reconnect', {})}>
+              <ActionButton route="fleet.reconnect" input={{}}>
                 Try again
-              </Button>
+              </ActionButton>
               {doctor}
             </>
           }
@@ -55,9 +54,13 @@ export function NodeNotices({ detail: { summary, report } }: { detail: NodeDetai
         <Callout
           icon={CircleQuestionMark}
           action={
-            <Button small onClick={() => openDialog(<LoginNodeDialog host={name} />)}>
+            <RouteButton
+              route="policy.apply"
+              small
+              onClick={() => openDialog(<LoginNodeDialog host={name} />)}
+            >
               Say which it is…
-            </Button>
+            </RouteButton>
           }
         >
           <strong>Is this a login node?</strong> It runs the scheduler’s controller too. Until you say, it is
