@@ -3,6 +3,7 @@ import type { WithCluster } from '../in-cluster';
 import { dashboardRoutes } from './dashboard';
 import { doctorRoutes } from './doctor';
 import { enforcementRoutes } from './enforcement';
+import { epilogRoutes } from './epilog';
 import { fleetRoutes } from './fleet';
 import { historyRoutes } from './history';
 import { leftoversRoutes } from './leftovers';
@@ -21,6 +22,7 @@ export const clusterRoutes = {
   ...dashboardRoutes,
   ...doctorRoutes,
   ...enforcementRoutes,
+  ...epilogRoutes,
   ...fleetRoutes,
   ...historyRoutes,
   ...leftoversRoutes,

@@ -4,6 +4,7 @@ import type { Feature, ClusterContext } from '../../cluster/context';
 import { dashboardFeature } from './dashboard';
 import { doctorFeature } from './doctor';
 import { enforcementFeature } from './enforcement';
+import { epilogFeature } from './epilog';
 import { fleetFeature } from './fleet';
 import { historyFeature } from './history';
 import { leftoversFeature } from './leftovers';
@@ -47,6 +48,7 @@ export function startFeatures(context: ClusterContext): Features {
       ...start(reapFeature),
       ...start(limitsFeature),
       ...start(enforcementFeature),
+      ...start(epilogFeature),
     };
     const refused: Features['refused'] = (...refusal) =>
       started.forEach((feature) => feature.refused?.(...refusal));
