@@ -19,6 +19,7 @@ const OF_OPERATORS = new RegExp(
     'timeRequests.answer',
     'fleet.reconnect',
     'epilog.run',
+    'notices.(test|retry)',
   ].join('|')})$`,
 );
 const QUERIES_OF_ADMINS = /^(policy\.preview)$/;

@@ -6,6 +6,7 @@ import {
   LayoutGrid,
   ListChecks,
   type LucideIcon,
+  Mail,
   OctagonAlert,
   ScrollText,
   Search,
@@ -27,6 +28,7 @@ import { InboxScreen } from '../features/inbox/inbox-screen';
 import { JobsScreen } from '../features/jobs/jobs-screen';
 import { LeftoversScreen } from '../features/leftovers/leftovers-screen';
 import { NodesScreen } from '../features/nodes/nodes-screen';
+import { NoticesScreen } from '../features/notices/notices-screen';
 import { OverviewScreen } from '../features/overview/overview-screen';
 import { OwnScreen } from '../features/own/own-screen';
 import { PolicyScreen } from '../features/policy-screen/policy-screen';
@@ -130,6 +132,7 @@ export const SCREENS: readonly Screen[] = [
     key: 'e',
     component: EnforcementScreen,
   },
+  { id: 'notices', title: 'Notices', section: 'Operate', icon: Mail, key: 'm', component: NoticesScreen },
   { id: 'audit', title: 'Audit log', section: 'Operate', icon: ScrollText, key: 'a', component: AuditScreen },
   { id: 'doctor', title: 'Doctor', section: 'Operate', icon: Stethoscope, key: 'c', component: DoctorScreen },
 ];

@@ -12,6 +12,7 @@ export const SCREEN_IDS = [
   'history',
   'policy',
   'enforcement',
+  'notices',
   'audit',
   'doctor',
   'own',
