@@ -3,6 +3,7 @@ import type { NodeState } from '../../shared/node';
 import { parseProcessId, type ProcessView } from '../../shared/process';
 import type { Judgement } from '../../shared/verdict';
 import type { Policy } from '../config/policy/policy';
+import type { Masker } from '../config/policy/secret-patterns';
 import type { NodeSnapshot, Process } from '../node/model/snapshot';
 
 /** A node with its verdicts: in a shard the node itself, and in the coordinator what its shard has published. */
@@ -21,7 +22,9 @@ export interface JudgedNode {
   readonly undecided: number;
   readonly suggestedLoginNode: boolean;
   idOf(process: Process): string;
+  /** The secrets in its command line are masked, so that it may be stored and sent. */
   view(process: Process): ProcessView;
+  readonly mask: Masker;
   /** What the current frame's verdicts would be under another policy. Null if that cannot be told from here. */
   judgeUnder(policy: Policy): ReadonlyMap<Process, Judgement> | null;
 }

@@ -29,7 +29,7 @@ export function processView(node: JudgedNode, snapshot: NodeSnapshot, process: P
     user: uid === null ? '?' : ownerOf(snapshot, uid).name,
     name,
     // As ps shows a process that has no arguments to read.
-    args: process.args || `[${name}]`,
+    args: process.args ? node.mask(process.args) : `[${name}]`,
     state: process.state,
     nice: process.nice,
     ageSeconds: Math.max(0, Math.round(snapshot.uptimeSeconds - process.startSeconds)),
@@ -38,4 +38,10 @@ export function processView(node: JudgedNode, snapshot: NodeSnapshot, process: P
     gpus: process.gpus,
     ...(node.judgements.get(process) ?? GONE),
   };
+}
+
+/** With its secrets, for a live screen. The gate masks these for those who may only look. */
+export function unmaskedView(node: JudgedNode, process: Process): ProcessView {
+  const view = node.view(process);
+  return process.args ? { ...view, args: process.args } : view;
 }

@@ -23,7 +23,15 @@ export function workOf(node: LocalNode, members: readonly Process[]): OutsideJob
   const view = node.view(lead);
   const { host, user, job } = view;
   const holdings = holdingsOf(members);
-  return { host, user, job, command: commandOf(lead), lead: view, processCount: members.length, holdings };
+  return {
+    host,
+    user,
+    job,
+    command: commandOf(lead, node.mask),
+    lead: view,
+    processCount: members.length,
+    holdings,
+  };
 }
 
 function outsideJobsOn(node: LocalNode): OutsideJob[] {

@@ -12,6 +12,8 @@ const LEAST_ROLES: Partial<Record<RouteName, Role>> = {
   // It shows lines of the file as they are.
   'policy.preview': 'admin',
 
+  // A preview of an exemption matches whole command lines, secrets and all.
+  'policy.preview': 'operator',
   'fleet.reconnect': 'operator',
   'reap.run': 'operator',
   'reap.await': 'operator',

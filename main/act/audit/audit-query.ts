@@ -6,22 +6,26 @@ import {
 } from '../../../shared/contract/reap';
 import { Database, isDamage } from '../../base/sqlite/connection';
 import { versionOf } from '../../base/sqlite/database';
+import { ARGS_WITHOUT_SECRETS, holdingSecrets } from '../../config/policy/secret-patterns';
 import { readableEntries } from './salvage';
 import { AUDIT_MIGRATIONS } from './schema';
 
 const EXACT_FILTERS = ['cluster', 'event', 'outcome', 'host', 'user', 'operator', 'requestId'] as const;
-const SEARCHED =
-  'host, user, operator, args, evidence, detail, pid, requestId, reason, action, event, outcome';
+const SEARCHED = `host, user, operator, ${ARGS_WITHOUT_SECRETS}, evidence, detail, pid, requestId, reason, action, event, outcome`;
 
 /** `clusterOrDemo` is a name as an admin would type it, which fits the demo's without its suffix. */
-export type EntryQuery = AuditQuery & { clusterOrDemo?: string };
+export type EntryQuery = AuditQuery & {
+  clusterOrDemo?: string;
+  /** Given for a viewer, whose text must not match a secret. */
+  secretPatterns?: readonly string[];
+};
 
-function conditionOf(query: EntryQuery): { where: string; values: unknown[] } {
-  const conditions: [sql: string, value: string | number | undefined][] = [
+function conditionOf(query: EntryQuery, unsearched = '[]'): { where: string; values: unknown[] } {
+  const conditions: [sql: string, value: string | string[] | number | undefined][] = [
     ...EXACT_FILTERS.map((column): [string, string | undefined] => [`${column} = ?`, query[column]]),
-    ...(query.text?.split(/\s+/) ?? []).map((word): [string, string] => [
+    ...(query.text?.split(/\s+/) ?? []).map((word): [string, string[]] => [
       `instr(lower(concat_ws(char(10), ${SEARCHED})), lower(?)) > 0`,
-      word,
+      [unsearched, word],
     ]),
     // What a warning's deadline does on a node is the request `ID/HOST`.
     [`instr(requestId || '/', ?) = 1`, query.wholeRequest && `${query.wholeRequest.split('/')[0]}/`],
@@ -37,7 +41,7 @@ function conditionOf(query: EntryQuery): { where: string; values: unknown[] } {
   const given = conditions.filter(([, value]) => value !== undefined);
   return {
     where: ['1', ...given.map(([sql]) => sql)].join(' AND '),
-    values: given.map(([, value]) => value),
+    values: given.flatMap(([, value]) => value),
   };
 }
 
@@ -46,8 +50,15 @@ function pageOf(rows: AuditEntry[], limit: number): AuditPage {
   return { entries, next: rows.length > limit ? (entries.at(-1)?.sequence ?? null) : null };
 }
 
-export function queryEntries(database: Database, query: EntryQuery): AuditPage {
+function unsearchedIn(database: Database, query: EntryQuery): string | undefined {
+  if (!query.secretPatterns || !query.text) return undefined;
   const { where, values } = conditionOf(query);
+  const select = database.prepare(`SELECT DISTINCT args FROM entries WHERE ${where}`).pluck();
+  return holdingSecrets(select.all(values) as (string | null)[], query.secretPatterns);
+}
+
+export function queryEntries(database: Database, query: EntryQuery): AuditPage {
+  const { where, values } = conditionOf(query, unsearchedIn(database, query));
   const select = database.prepare(`SELECT * FROM entries WHERE ${where} ORDER BY sequence DESC LIMIT ?`);
   return pageOf(select.all([...values, query.limit + 1]) as AuditEntry[], query.limit);
 }
@@ -59,7 +70,7 @@ export function queryFile(file: string, query: EntryQuery, onDamage: (message: s
     versionOf(database, AUDIT_MIGRATIONS.length);
     return queryEntries(database, query);
   } catch (error) {
-    if (!isDamage(error)) throw error;
+    if (!isDamage(error) || (query.secretPatterns && query.text)) throw error;
     const { where, values } = conditionOf(query);
     const rows = readableEntries(database, where, values, { before: query.before, limit: query.limit + 1 });
     onDamage(`${error.message}; the entries that cannot be read are left out`);

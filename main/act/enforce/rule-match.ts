@@ -75,7 +75,14 @@ export function ruledTreesOf(node: JudgedNode, allRules: readonly Rule[]): Ruled
       if (root === whole.root && free.size === whole.members.length) return { tree: whole, isWhole: true };
       const members = branchOf(root, (process) => free.has(process));
       const lead = leadOf(members);
-      const tree = { ...whole, root, lead, members, command: commandOf(lead), holdings: holdingsOf(members) };
+      const tree = {
+        ...whole,
+        root,
+        lead,
+        members,
+        command: commandOf(lead, node.mask),
+        holdings: holdingsOf(members),
+      };
       return { tree, isWhole: false };
     };
     const give = (part: RuledTree): void => {

@@ -71,6 +71,7 @@ function policyOf(
       uncounted: new Set(loginNodes.uncounted.flatMap((names) => names.split(/\s+/))),
     },
     computeNodes: settings.computeNodes,
+    secretPatterns: settings.secrets.patterns,
     ducc,
     enforcement: settings.enforcement,
     notify: settings.notify,

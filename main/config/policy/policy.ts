@@ -71,6 +71,8 @@ export interface Policy {
   loginNodes: LoginNodes;
   /** Nodes that run a scheduler's controller and yet are not login nodes. */
   computeNodes: ReadonlySet<string>;
+  /** In RE2's syntax; see `maskerOf`. */
+  secretPatterns: readonly string[];
   /** DUCC's settings are in force, so its daemons are known by their arguments. */
   ducc: boolean;
   enforcement: z.output<typeof enforcementPolicySchema>;

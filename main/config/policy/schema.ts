@@ -75,6 +75,14 @@ function readCommands(entries: { command: string; children?: boolean }[]): Exemp
   });
 }
 
+/** Slashes around one are left out, since `exempt.commands` needs them. */
+function readSecretPatterns(texts: string[]): string[] {
+  const sources = texts.map((text) => /^\/(.+)\/$/s.exec(text)?.[1] ?? text);
+  if (sources.reduce((steps, source) => steps + compile(source).programSize(), 0) > MAX_PATTERN_STEPS)
+    throw new InputError(`the patterns pass the limit of ${MAX_PATTERN_STEPS} steps`);
+  return sources;
+}
+
 const commandMap = z.strictObject({
   command: nameSchema,
   children: booleanSchema
@@ -193,6 +201,15 @@ export const policySchema = z
       })
       .prefault({})
       .describe('Cgroups that root made and that Rackwarden does not know; each covers those below it'),
+    secrets: z
+      .strictObject({
+        patterns: listOf(nameSchema)
+          .transform(readWith(readSecretPatterns))
+          .prefault([])
+          .describe('Regular expressions; the first group is masked, or else the whole match'),
+      })
+      .prefault({})
+      .describe('Further secrets in command lines'),
     ducc: nameSchema.optional().describe('A ducc.properties file whose settings are added to these'),
     enforcement: enforcementPolicySchema,
     notify: notifySchema,

@@ -2,9 +2,11 @@ import { routes } from '../../../shared/contract';
 import { enforcerOf } from '../../act/enforce/enforcer';
 import type { ServiceEvent } from '../../act/enforce/events';
 import type { ClusterContext } from '../../cluster/context';
+import { maskerOf } from '../../config/policy/secret-patterns';
 import { coverageOf } from '../../report/views/reply-coverage';
 import { handle } from '../dispatch';
 import type { RunningCluster } from '../open-cluster';
+import { maskedReply, searchingMasked } from './mask-for-viewers';
 import type { Member } from './member';
 import type { Notices } from './notices';
 
@@ -30,9 +32,11 @@ export function localMember(
       notices: notices.list(),
     }),
     async dispatch(name, input, caller) {
-      const reply = await handle(handlers, name, input, caller);
+      const isViewer = caller.role === 'viewer';
+      const reply = await handle(handlers, name, isViewer ? searchingMasked(input) : input, caller);
       if (!reply.ok || routes[name].effect !== 'query') return reply;
-      return { ...reply, coverage: coverageOf(fleet, name, input, context.clock.now()) };
+      const value = isViewer ? maskedReply(reply.value, maskerOf(fleet.policy.secretPatterns)) : reply.value;
+      return { ...reply, value, coverage: coverageOf(fleet, name, input, context.clock.now()) };
     },
     refused: running.refused,
     get watching() {

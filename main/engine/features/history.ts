@@ -78,7 +78,12 @@ export function historyFeature(context: ClusterContext): Feature<typeof historyR
       },
       'history.map': ({ at }) => history.remote.mapAt(written(at), mapNodes(fleet)),
       'history.node': ({ host, at }) => history.remote.nodeAt(host, written(at)),
-      'history.rogues': (query) => history.remote.livesSeen({ ...query, ...periodOf(query) }),
+      'history.rogues': (query, { role }) =>
+        history.remote.livesSeen({
+          ...query,
+          ...periodOf(query),
+          ...(role === 'viewer' && { secretPatterns: context.fleet.policy.secretPatterns }),
+        }),
       'history.waste': async (period) => {
         if (recording) await addDemoPast();
         const { from, to } = periodOf(period);

@@ -13,7 +13,11 @@ export function reapFeature(context: ClusterContext): Feature<typeof reapRoutes>
       'reap.run': (request, { operator }) => requests.run(request, operator),
       'reap.await': ({ requestId }) => warnings.awaitDeadline(requestId),
       'reap.lookUp': ({ requestId }) => requests.lookUp(requestId),
-      'audit.query': (query) => actions.auditReader.query(query),
+      'audit.query': (query, { role }) =>
+        actions.auditReader.query({
+          ...query,
+          ...(role === 'viewer' && { secretPatterns: context.fleet.policy.secretPatterns }),
+        }),
       'nodes.drain': ({ hosts, reason }, { operator }) => requests.setDrained(hosts, reason, operator),
       'nodes.resume': ({ hosts }, { operator }) => requests.setDrained(hosts, null, operator),
     },

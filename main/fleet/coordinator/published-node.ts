@@ -7,6 +7,7 @@ import { emptyCounts, type Judgement } from '../../../shared/verdict';
 import type { Clock } from '../../base/clock';
 import { type Remote, unawaited } from '../../base/rpc';
 import type { Policy } from '../../config/policy/policy';
+import { type Masker, maskerOf } from '../../config/policy/secret-patterns';
 import { keyOf } from '../../node/model/process-keys';
 import type { BootTimes, NodeSnapshot, Process } from '../../node/model/snapshot';
 import { failureFromPlain } from '../../node/transport/plain-failure';
@@ -27,6 +28,7 @@ export interface PublishedNodeDependencies {
   readonly clock: Clock;
   readonly lifetime: 'once' | 'standing';
   readonly schedulers: Schedulers;
+  readonly policy: Policy;
   readonly policySerial: number;
   isKnownHost(name: string): boolean;
   otherNamesOf(node: PublishedNode): string[];
@@ -126,6 +128,10 @@ export class PublishedNode implements FleetNode {
 
   idOf(process: Process): string {
     return processIdOf(this.host, this.lastSnapshot(), process);
+  }
+
+  get mask(): Masker {
+    return maskerOf(this.dependencies.policy.secretPatterns);
   }
 
   view(process: Process): ProcessView {

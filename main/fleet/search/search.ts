@@ -5,6 +5,7 @@ import { ProcessColumns } from '../../node/model/process-columns';
 import { type ColumnTest, RowSelection } from '../../node/model/row-selection';
 import type { Process } from '../../node/model/snapshot';
 import type { JudgedNode } from '../judged-node';
+import { unmaskedView } from '../node-views';
 import { shardQuery } from '../shard-query';
 import { compareKeys, sortKeyOf, type SortKey } from './process-order';
 import { compileQuery, MATCHES_NOTHING } from './query';
@@ -89,7 +90,7 @@ export function searchNodes(nodes: Iterable<JudgedNode & { order: number }>, req
   keepBest();
   return {
     ...counts,
-    best: best.map(({ node, process, ...rank }) => ({ ...rank, view: node.view(process) })),
+    best: best.map(({ node, process, ...rank }) => ({ ...rank, view: unmaskedView(node, process) })),
   };
 }
 

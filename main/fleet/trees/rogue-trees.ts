@@ -60,7 +60,7 @@ function treesOf(node: JudgedNode, isApart: (process: Process) => boolean): Proc
         lead,
         members,
         user: userOf(lead),
-        command: commandOf(lead),
+        command: commandOf(lead, node.mask),
         holdings: holdingsOf(members),
       };
     });

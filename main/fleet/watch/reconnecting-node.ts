@@ -6,6 +6,7 @@ import type { ProcessView } from '../../../shared/process';
 import type { Judgement } from '../../../shared/verdict';
 import { Pause } from '../../base/waiting';
 import type { Policy } from '../../config/policy/policy';
+import { type Masker, maskerOf } from '../../config/policy/secret-patterns';
 import type { MeasuredContainer } from '../../node/model/container-figures';
 import type { NodeModel } from '../../node/model/node-model';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
@@ -100,6 +101,10 @@ export class ReconnectingNode implements LocalNode {
 
   idOf(process: Process): string {
     return processIdOf(this.host, this.lastSnapshot(), process);
+  }
+
+  get mask(): Masker {
+    return maskerOf(this.dependencies.policy.secretPatterns);
   }
 
   view(process: Process): ProcessView {

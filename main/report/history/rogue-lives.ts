@@ -19,7 +19,7 @@ function lifeOf(
     host: node.host.name,
     user,
     command,
-    args: (lead.args ?? lead.name).slice(0, ARGS_KEPT),
+    args: node.mask(lead.args ?? lead.name).slice(0, ARGS_KEPT),
     explanation: node.judgements.get(root)?.explanation ?? '',
     origin: before?.origin ?? originOf(lead, snapshot)?.label ?? null,
     startedAt: before?.startedAt ?? Math.round(now - (snapshot.uptimeSeconds - root.startSeconds) * 1000),

@@ -1,5 +1,6 @@
 import type { ProcessDetail } from '../../../shared/contract/processes';
 import { processOn } from '../../fleet/judged-node';
+import { unmaskedView } from '../../fleet/node-views';
 import { type LocalNode, nodeQuery } from '../../fleet/shard-query';
 import { ancestorsOf } from '../../node/model/ancestry';
 import type { Process } from '../../node/model/snapshot';
@@ -12,7 +13,7 @@ export function processDetailOf(node: LocalNode, process: Process): ProcessDetai
   const subtree = snapshot && subtreeOf(node, snapshot, process);
   if (!snapshot || !subtree) return null;
   return {
-    process: node.view(process),
+    process: unmaskedView(node, process),
     executable: process.executable,
     cgroup: process.cgroup,
     container: (process.container && snapshot.containers.get(process.container.id)) ?? null,
@@ -21,7 +22,7 @@ export function processDetailOf(node: LocalNode, process: Process): ProcessDetai
     majorFaults: process.majorFaults,
     ancestors: ancestorsOf(snapshot.processes, process)
       .slice(0, MAX_ANCESTORS)
-      .map((ancestor) => node.view(ancestor)),
+      .map((ancestor) => unmaskedView(node, ancestor)),
     subtree,
     stale: node.state !== 'live',
   };

@@ -1,4 +1,5 @@
 import type { NodeProcesses } from '../../../shared/contract/processes';
+import { unmaskedView } from '../../fleet/node-views';
 import { compileQuery } from '../../fleet/search/query';
 import { shardQuery } from '../../fleet/shard-query';
 
@@ -21,7 +22,7 @@ export const processListQuery = shardQuery(
           ([process, { verdict }]) =>
             matches?.(process) ?? (all || verdict === 'rogue' || verdict === 'unknown'),
         )
-        .map(([process]) => node.view(process))
+        .map(([process]) => unmaskedView(node, process))
         .sort((a, b) => a.pid - b.pid);
       return [{ host, processes, containers: [...(node.snapshot?.containers.values() ?? [])] }];
     });

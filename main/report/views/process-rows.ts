@@ -2,6 +2,7 @@ import type { Parsed } from '../../../shared/contract';
 import type { ProcessRows, SubtreeTotals } from '../../../shared/contract/processes';
 import { parseProcessId } from '../../../shared/process';
 import type { JudgedNode } from '../../fleet/judged-node';
+import { unmaskedView } from '../../fleet/node-views';
 import { compareKeys, sortKeyOf, type SortKey } from '../../fleet/search/process-order';
 import { compileQuery, type Query } from '../../fleet/search/query';
 import { nodeQuery } from '../../fleet/shard-query';
@@ -110,7 +111,7 @@ export function processRowsOf(node: JudgedNode, query: Query, request: Request):
     offset,
     located: located === -1 ? null : located,
     rows: listed.slice(offset, offset + limit).map((row) => ({
-      ...node.view(row.process),
+      ...unmaskedView(node, row.process),
       depth: isTree ? row.depth : 0,
       expandable: row.children.length > 0,
       collapsed: isCollapsed(row),

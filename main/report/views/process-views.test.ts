@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { maskUsualSecrets } from '../../../shared/secrets';
 import { processesRoutes } from '../../../shared/contract/processes';
 import { compileQuery } from '../../fleet/search/query';
 import { commandOf } from '../../fleet/trees/process-command';
@@ -122,7 +123,7 @@ test.each([
   ['./a.out 17', 'a.out'],
   ['sshd: u2001@pts/0', 'sshd'],
 ])('%s folds as %s', (args, command) => {
-  expect(commandOf(processOf({ pid: 2, args }))).toBe(command);
+  expect(commandOf(processOf({ pid: 2, args }), maskUsualSecrets)).toBe(command);
 });
 
 describe('origins', () => {

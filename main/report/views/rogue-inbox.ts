@@ -6,6 +6,7 @@ import { foldHostList } from '../../../shared/hosts/hostlist';
 import type { Holdings } from '../../../shared/node';
 import { memoised } from '../../base/memoise';
 import type { FleetNode } from '../../fleet/fleet';
+import { unmaskedView } from '../../fleet/node-views';
 import { compareKeys } from '../../fleet/search/process-order';
 import { compileQuery } from '../../fleet/search/query';
 import { compareHoldings, sumHoldings } from '../../fleet/trees/holdings';
@@ -111,8 +112,8 @@ function treeViewOf({
   return {
     id: node.idOf(root),
     host: node.host.name,
-    root: node.view(root),
-    lead: node.view(lead),
+    root: unmaskedView(node, root),
+    lead: unmaskedView(node, lead),
     processCount: members.length,
     ids: members.map((member) => node.idOf(member)),
     holdings,

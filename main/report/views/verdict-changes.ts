@@ -35,7 +35,14 @@ function changesOn(node: JudgedNode, current: Policy, proposed: Policy): Change[
       const from = before?.get(process)?.verdict ?? to;
       if (from === to) return [];
       return [
-        { user: ownerOf(process)?.name ?? '', command: commandOf(process), from, to, processCount: 1, hosts },
+        {
+          user: ownerOf(process)?.name ?? '',
+          command: commandOf(process, node.mask),
+          from,
+          to,
+          processCount: 1,
+          hosts,
+        },
       ];
     }),
   );

@@ -6,6 +6,7 @@ import type { Judgement } from '../../../shared/verdict';
 import { memoised } from '../../base/memoise';
 import type { Clause } from '../../config/policy/query/parse-query';
 import type { Operator } from '../../config/policy/query/terms';
+import type { Masker } from '../../config/policy/secret-patterns';
 import { namesOfContainer } from '../../node/model/container-names';
 import { figureReader } from '../../node/model/process-columns';
 import type { ColumnTest } from '../../node/model/row-selection';
@@ -18,6 +19,8 @@ export interface QueriedNode {
   readonly host: Pick<Host, 'name' | 'groups'>;
   readonly judgements: Pick<ReadonlyMap<Process, Judgement>, 'get'>;
   readonly rogues?: readonly Process[];
+  /** Command lines are searched as this leaves them. */
+  readonly searchedAs?: Masker;
   /** It may ask the node about its logins. */
   originOf?(process: Process): Origin | null;
 }
@@ -106,19 +109,23 @@ function judged(has: (judgement: Judgement, wanted: readonly string[]) => boolea
 }
 
 /** A literal, so it takes time in proportion to the text. */
-function commandTest(text: string): (process: Process) => boolean {
+function commandTest(text: string): (node: QueriedNode) => (process: Process) => boolean {
   const literal = new RegExp(text.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i');
-  // A job's ranks run the same command, and all nodes the same kernel threads.
-  const isIn = memoised((command: string) => literal.test(command));
-  return (process) => isIn(process.args || process.name);
+  const testAs = memoised((mask: Masker | undefined) => {
+    // A job's ranks run the same command, and all nodes the same kernel threads.
+    const isIn = memoised((command: string) => literal.test(mask ? mask(command) : command));
+    return (process: Process) => isIn(process.args || process.name);
+  });
+  return ({ searchedAs }) => testAs(searchedAs);
 }
 
 /** Plain text is looked for in the command line, and may also be a whole user name or a PID. */
 const text: Field = ({ value }) => {
-  const inCommand = commandTest(value);
+  const commandTestOn = commandTest(value);
   const user = value.toLowerCase();
   const pid = /^\d+$/.test(value) ? Number(value) : -1;
-  return (_, { userNames }) => {
+  return (node, { userNames }) => {
+    const inCommand = commandTestOn(node);
     let uid = -1;
     for (const [id, name] of userNames) if (name?.toLowerCase() === user) uid = id;
     return pid === -1 && uid === -1
@@ -200,10 +207,7 @@ const FIELDS: Partial<Record<string, Field>> = {
   },
   job: named((process, node) => [process.container?.job, node.judgements.get(process)?.job]),
   container: named(({ container }) => (container ? namesOfContainer(container) : [])),
-  cmd: ({ value }) => {
-    const test = commandTest(value);
-    return () => test;
-  },
+  cmd: ({ value }) => commandTest(value),
   origin,
 };
 

@@ -1,6 +1,7 @@
 import { unknownNodeFigures } from '../../../shared/figures';
 import { hostNamed } from '../../../shared/host';
 import { formatProcessId } from '../../../shared/process';
+import { maskUsualSecrets } from '../../../shared/secrets';
 import { parsePolicy } from '../../config/policy/load-policy';
 import type { Policy } from '../../config/policy/policy';
 import type { FleetNode } from '../../fleet/fleet';
@@ -208,6 +209,7 @@ export function nodeOf(scene: Scene, given: Partial<FleetNode> = {}): FleetNode 
     judgements,
     rogues: [...judgements].filter(([, { verdict }]) => verdict === 'rogue').map(([process]) => process),
     idOf,
+    mask: maskUsualSecrets,
     suggestedLoginNode,
     summary: () => ({ name: host, privilege: snapshot.privilege, suggestedLoginNode }),
     originOf: (process: Process) => originOf(process, snapshot),

@@ -1,6 +1,7 @@
 import type { RogueLife } from '../../../../shared/contract/history';
 import type { Page } from '../../../../shared/contract/page';
 import { wordsOf } from '../../../../shared/words';
+import { ARGS_WITHOUT_SECRETS, holdingSecrets } from '../../../config/policy/secret-patterns';
 import { asJson, type Sql } from './history-file';
 
 const FIRST = ['startedAt', 'firstSeenAt'] as const;
@@ -31,22 +32,40 @@ export function livesById(sql: Sql, ids: string[]): RogueLife[] {
   return select(sql, 'WHERE id IN (SELECT value FROM json_each(?))', asJson(ids));
 }
 
+export interface LivesQuery {
+  from: number;
+  to: number;
+  user?: string;
+  text?: string;
+  offset: number;
+  limit: number;
+  /** Given for a viewer, whose text must not match a secret. */
+  secretPatterns?: readonly string[];
+}
+
 export function livesSeen(
   sql: Sql,
-  {
-    from,
-    to,
-    user,
-    text = '',
-    offset,
-    limit,
-  }: { from: number; to: number; user?: string; text?: string; offset: number; limit: number },
+  { from, to, user, text = '', offset, limit, secretPatterns }: LivesQuery,
 ): Page<RogueLife> {
   const words = wordsOf(text);
-  const hasWord =
-    ' AND instr(lower(concat_ws(char(10), host, user, command, args, origin, explanation)), ?) > 0';
+  const hasWord = ` AND instr(lower(concat_ws(char(10), host, user, command, ${ARGS_WITHOUT_SECRETS}, origin, explanation)), ?) > 0`;
   const where = `WHERE lastSeenAt >= ? AND firstSeenAt <= ? AND user = coalesce(?, user)${hasWord.repeat(words.length)}`;
-  const parameters = [from, to, user ?? null, ...words];
+  const without = (unsearched: string): (string | number | null)[] => [
+    from,
+    to,
+    user ?? null,
+    ...words.flatMap((word) => [unsearched, word]),
+  ];
+  let parameters = without('[]');
+  if (secretPatterns && words.length > 0) {
+    const matches = sql.all<{ args: string }>(`SELECT DISTINCT args FROM lives ${where}`, ...parameters);
+    parameters = without(
+      holdingSecrets(
+        matches.map(({ args }) => args),
+        secretPatterns,
+      ),
+    );
+  }
   const [counted] = sql.all<{ total: number }>(`SELECT count(*) AS total FROM lives ${where}`, ...parameters);
   const rows = select(
     sql,
