@@ -9,15 +9,16 @@ const LEAST_ROLES: Partial<Record<RouteName, Role>> = {
   'own.end': 'owner',
   'own.askForTime': 'owner',
 
-  // It shows lines of the file as they are.
+  // It shows lines of the file as they are, and matches whole command lines, secrets and all.
   'policy.preview': 'admin',
 
-  // A preview of an exemption matches whole command lines, secrets and all.
-  'policy.preview': 'operator',
   'fleet.reconnect': 'operator',
   'reap.run': 'operator',
   'reap.await': 'operator',
   'reap.lookUp': 'operator',
+  'epilog.run': 'operator',
+  'notices.test': 'operator',
+  'notices.retry': 'operator',
   'limits.plan': 'operator',
   'limits.set': 'operator',
   'limits.lift': 'operator',
