@@ -131,3 +131,26 @@ test('leftovers are listed by owner, with the command that would remove them', a
   await expect(details.locator('code')).toContainText(/^sudo sh -c .* \/dev\/shm\/torch_/);
   await app.expectAccessible();
 });
+
+test("a notice is previewed and tested, and leads to its owner's story, which can be copied", async () => {
+  await app.goTo('Notices');
+  await app.button('Reaped').click();
+  await expect(app.main).toContainText('1 process of alice on n07 was ended');
+  await app.button('Send a test…').click();
+  await app.dialog.getByLabel('User').fill('u2003');
+  await app.press('Enter');
+  await expect(app.table('Notices').row('test', 'u2003@example.org')).toContainText('simulated');
+  await app.expectAccessible();
+
+  await app.table('Notices').row('test', 'u2003@example.org').dblclick();
+  const story = app.main.getByRole('region', { name: 'Why was my process killed?' });
+  await story.getByLabel('PID or job').fill('job 1');
+  await expect(story).toContainText('no warning, signal or limit for job 1 of u2003');
+  await story.getByLabel('PID or job').fill('job 9003');
+  await expect(story).toContainText(/did to job 9003.*the rule "leftovers".*550 no such mailbox/s);
+  await app.button('Copy for a ticket').click();
+  await expect
+    .poll(() => app.electron.evaluate(({ clipboard }) => clipboard.readText()))
+    .toBe(await story.locator('pre').textContent());
+  await app.expectAccessible();
+});

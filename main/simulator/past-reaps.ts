@@ -14,7 +14,8 @@ export interface PastReap {
 /** The same for a whole day: each user was warned and reaped once, and the mail of one came back. */
 export function simulatePastReaps(cluster: string, now: number): PastReap[] {
   return USERS.map(({ name: user, uid }, index) => {
-    const at = (Math.floor(now / DAY_MS) - 1) * DAY_MS + (1380 - index * 47) * MINUTE_MS;
+    const bounces = index === 2;
+    const at = (Math.floor(now / DAY_MS) - (bounces ? 5 : 1)) * DAY_MS + (1380 - index * 47) * MINUTE_MS;
     const [host, pid, requestId, due] = [
       `n0${(index % 4) + 1}`,
       uid * 11,
@@ -35,7 +36,6 @@ export function simulatePastReaps(cluster: string, now: number): PastReap[] {
     } as const;
     const atDeadline = { ...subject, requestId: `${requestId}/${host}`, at: due };
     const detail = 'the owner has no terminal here';
-    const bounces = index === 2;
     const mail = (kind: 'warning' | 'reaped', createdAt: number, fate: string): Delivery => ({
       id: `${requestId}-${kind}`,
       kind,

@@ -9,6 +9,9 @@ export type OwnerNoticeKind = (typeof OWNER_NOTICE_KINDS)[number];
 export const NOTICE_KINDS = [...OWNER_NOTICE_KINDS, 'digest'] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number] | 'test';
 
+/** For so long a message is tried, and one that has failed can be tried again. */
+export const GIVE_UP_MS = 3 * 86_400_000;
+
 /** One message on one channel, and what has become of it. */
 export interface Delivery extends InCluster {
   id: string;
@@ -98,6 +101,6 @@ export const noticesRoutes = {
   'notices.test': route('action', z.strictObject({ user: name.optional() })).returns<Delivery[]>(),
   // Tries now all that waits, and what has failed in the last three days. Answers with those.
   'notices.retry': route('action', z.strictObject({})).returns<Delivery[]>(),
-  // It holds nothing of any other user.
+  // Only what was done to this user's work.
   'why.user': route('query', whySchema).returns<Why>(),
 };

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import type { Delivery } from '../../../shared/contract/notices';
+import { type Delivery, GIVE_UP_MS } from '../../../shared/contract/notices';
 import { messageOf } from '../../../shared/errors';
 import { abortable } from '../../base/abortable';
 import { tryLock } from '../../base/sqlite/lock';
@@ -12,7 +12,6 @@ import { sendChat } from './send-chat';
 import { sendMail } from './send-mail';
 import { letterOf } from './wording';
 
-export const GIVE_UP_MS = 3 * 86_400_000;
 export const ATTEMPT_MS = 30_000;
 const FIRST_RETRY_MS = 5000;
 const LAST_RETRY_MS = 300_000;

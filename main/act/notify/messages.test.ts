@@ -135,6 +135,7 @@ test("a shared chat does not count as the owner's, and an owner's gets nobody el
 test.each([
   ['mail: { smtp: "smtp://u:SECRET/@h", from: a@b, domain: b }', 'expected smtp://HOST:PORT'],
   ['mail: { smtp: "smtp://h", from: a@b }', 'add domain, addresses or admins'],
+  ['mail: { smtp:smtp://u:SECRET@h }', 'unknown key'],
   ['admins: a@b', 'addresses need a mail server'],
   ['chat: { kind: slack, webhook: "hooks.example/SECRET" }', 'expected an http or https URL'],
   ['chat: { kind: slack, webhook: "http://h/SECRET", direct: true }', "only Mattermost's"],
@@ -161,7 +162,7 @@ test("a job is found by its whole id, or by its array's", async () => {
     return (await whyOf(sources, { user: 'u2001', job, limit: 9 })).stories.length;
   };
   const asked = ['42', '42_7', '4', '7', '42_70'].map((job) =>
-    found('It was left behind by job 42_7, which ended 7 s ago', job),
+    found("It was left behind by job 42_7, which ended 7 s ago; GPU 0 is of bob's job 4", job),
   );
   expect(await Promise.all(asked)).toEqual([1, 1, 0, 0, 0]);
 });

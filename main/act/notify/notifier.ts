@@ -1,6 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Parsed } from '../../../shared/contract';
-import type { Delivery, DeliveryList, NoticePreview } from '../../../shared/contract/notices';
+import {
+  type Delivery,
+  type DeliveryList,
+  GIVE_UP_MS,
+  type NoticePreview,
+} from '../../../shared/contract/notices';
 import { InputError, messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
@@ -12,7 +17,7 @@ import type { Enforcer } from '../enforce/enforcer';
 import type { NewMessage, NoticeItem, Outbox, Sender } from '../outbox/outbox';
 import { addressesOf, allChannels, channelsFor } from './channels';
 import { digestLines, lastTimeOfDay } from './digest';
-import { ATTEMPT_MS, Dispatcher, GIVE_UP_MS } from './dispatcher';
+import { ATTEMPT_MS, Dispatcher } from './dispatcher';
 import { madeUpItem, type News, newsOfEvent, newsOfReap, newsOfWarning } from './news';
 import { letterOf } from './wording';
 

@@ -6,6 +6,7 @@ import { groupBy } from '../../../shared/group-by';
 import { describeOperator } from '../../../shared/notices';
 import type { EntryQuery } from '../audit/audit-query';
 import type { NoticeTopic } from '../outbox/outbox';
+import { withoutDescendants } from './wording';
 
 const PAGE = 10_000;
 const MOST_PAGES = 10;
@@ -63,17 +64,10 @@ function storyOf(entries: Entries, notices: Delivery[], pid: number | undefined)
       return ownPid === null ? [] : [{ pid: ownPid, args, outcome: outcomeOf(own.at(-1) ?? own[0]) }];
     })
     .sort((a, b) => Number(b.pid === pid) - Number(a.pid === pid));
-  const judged = [
-    ...new Map(
-      entries
-        .filter(({ evidence }) => evidence)
-        .toReversed()
-        .map((entry) => [entry.processId, entry]),
-    ).values(),
-  ].sort(
-    (a, b) =>
-      Number(a.reason === 'rogue-parent') - Number(b.reason === 'rogue-parent') || a.sequence - b.sequence,
+  const judged = [...groupBy(entries, ({ processId }) => processId).values()].flatMap(
+    (own) => own.find(({ evidence }) => evidence) ?? [],
   );
+  const roots = withoutDescendants(judged);
   const steps = groupBy(
     entries.filter(({ event, action }) => event !== 'intent' || action !== 'warn'),
     ({ event, action, outcome, detail }) => JSON.stringify([event, action, outcome, detail]),
@@ -87,9 +81,9 @@ function storyOf(entries: Entries, notices: Delivery[], pid: number | undefined)
     processes: processes.slice(0, MOST_PROCESSES),
     processCount: processes.length,
     reasons: [
-      ...new Set(judged.flatMap(({ verdict, reason }) => (verdict ? [`${verdict} (${reason})`] : []))),
+      ...new Set(roots.flatMap(({ verdict, reason }) => (verdict ? [`${verdict} (${reason})`] : []))),
     ],
-    evidence: [...new Set(judged.flatMap(({ evidence }) => evidence ?? []))].slice(0, MOST_EVIDENCE),
+    evidence: [...new Set(roots.flatMap(({ evidence }) => evidence ?? []))].slice(0, MOST_EVIDENCE),
     steps: [...steps.values()].map((own) => stepOf(own, first.operator)),
     notices,
   };
@@ -97,7 +91,7 @@ function storyOf(entries: Entries, notices: Delivery[], pid: number | undefined)
 
 /** The log has a job only in the evidence. An array's id finds its tasks. */
 function namesJob({ evidence }: AuditEntry, job: string): boolean {
-  const named = [...(evidence ?? '').matchAll(/\b(?:job|probably) ([\w.+[\]-]*[\w\]])/g)];
+  const named = [...(evidence ?? '').matchAll(/(?<!'s )\b(?:job|probably) ([\w.+[\]-]*[\w\]])/g)];
   return named.some(
     ([, id = '']) => id === job || (id.startsWith(job) && /[_.+[]/.test(id.charAt(job.length))),
   );

@@ -35,6 +35,14 @@ function fill(template: string, values: Partial<Record<string, string>>): string
   return template.replace(PLACEHOLDER, (whole, name: string) => values[name] ?? whole);
 }
 
+/** A descendant's evidence only repeats its parent's. It stands if there is no other. */
+export function withoutDescendants<Item extends Pick<NoticeItem, 'reason'>>(
+  items: readonly Item[],
+): readonly Item[] {
+  const roots = items.filter(({ reason }) => reason !== 'rogue-parent');
+  return roots.length > 0 ? roots : items;
+}
+
 function andMore(shown: string[], count: number, indent = ''): string[] {
   return count > 0 ? [...shown, `${indent}and ${formatCount(count)} more`] : shown;
 }
@@ -46,9 +54,7 @@ function groupLines(items: [NoticeItem, ...NoticeItem[]], now: number): string[]
       ? `${text} at ${formatUtc(at)}`
       : `to be ${text} at ${formatUtc(deadline)}${deadline < now ? ', which has passed: this message was held up' : ''}`;
   const listed = items.flatMap((item) => (item.process ? [`  ${mention(item.process)}`] : []));
-  // A descendant's evidence only points to its parent.
-  const own = items.filter(({ reason }) => reason !== 'rogue-parent');
-  const evidence = new Set((own.length > 0 ? own : items).flatMap((item) => item.evidence ?? []));
+  const evidence = new Set(withoutDescendants(items).flatMap((item) => item.evidence ?? []));
   return [
     process ? `On ${host}, ${fate}:` : `${formatUtc(at)}: ${text}`,
     ...andMore(listed.slice(0, MOST_IN_GROUP), listed.length - MOST_IN_GROUP, '  '),
@@ -78,11 +84,9 @@ function summaryOf(kind: OwnerNoticeKind, items: readonly NoticeItem[], user: st
 
 function adviceOf(kind: OwnerNoticeKind, items: readonly NoticeItem[], ofSite: string | undefined): string {
   const usual = new Set(
-    items
-      .filter(({ reason }) => reason !== 'rogue-parent')
-      .map(({ reason }) => ADVICE_BY_REASON[reason ?? ''] ?? USE_A_JOB),
+    withoutDescendants(items).map(({ reason }) => ADVICE_BY_REASON[reason ?? ''] ?? USE_A_JOB),
   );
-  const advice = ofSite ?? (kind === 'notice' ? ONLY_A_NOTICE : [...usual].join(' ') || USE_A_JOB);
+  const advice = ofSite ?? (kind === 'notice' ? ONLY_A_NOTICE : [...usual].join(' '));
   return kind === 'warning' && ofSite === undefined ? `${STILL_TIME}\n${advice}` : advice;
 }
 

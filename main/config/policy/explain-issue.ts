@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { quoted } from '../../../shared/hosts/limits';
 import { policyJsonSchema, type JsonSchema } from './json-schema';
 import { nearMiss } from './near-miss';
+import { withoutSecretUrls } from './notify-settings';
 
 const TYPE_NAMES: Record<string, string> = {
   object: 'keys with values, such as "key: value"',
@@ -30,7 +31,7 @@ function unknownKey(key: string, parent: string): string {
     key: path.at(-1) ?? '',
   }));
   const siblings = [...new Set(known.filter((entry) => entry.parent === parent).map((entry) => entry.key))];
-  const unknown = `unknown key ${quoted(key)}`;
+  const unknown = `unknown key ${quoted(withoutSecretUrls(key))}`;
   const meant = nearMiss(
     key,
     siblings.filter((sibling) => sibling !== key),

@@ -33,7 +33,9 @@ export function noticesFeature(context: ClusterContext): Feature<typeof noticesR
     handlers: {
       'notices.list': (input) => {
         const list = notifier.list(input);
-        const rows = [...list.rows, ...madeUp(input.user).flatMap(({ notices }) => notices.toReversed())];
+        const rows = [...list.rows, ...madeUp(input.user).flatMap(({ notices }) => notices)].sort(
+          (a, b) => b.createdAt - a.createdAt,
+        );
         return { ...list, rows: rows.slice(0, input.limit), more: list.more || rows.length > input.limit };
       },
       'notices.preview': (input) => notifier.preview(input),

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, Clock, Send, TriangleAlert } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import { type Delivery, NOTICE_KINDS } from '../../../shared/contract/notices';
+import { type Delivery, GIVE_UP_MS, NOTICE_KINDS } from '../../../shared/contract/notices';
 import { formatDateTime, plural } from '../../../shared/format';
 import { describeDelivery } from '../../../shared/notices';
 import { send } from '../../client/send';
@@ -52,8 +52,9 @@ const COLUMNS: Column<Delivery>[] = [
   },
 ];
 
-const isHeldUp = ({ state, detail, kind }: Delivery): boolean =>
-  kind !== 'test' && (state === 'failed' || (state === 'waiting' && detail !== null));
+const isHeldUp = ({ state, detail, kind, at }: Delivery): boolean =>
+  kind !== 'test' &&
+  (state === 'failed' ? Date.now() - at < GIVE_UP_MS : state === 'waiting' && detail !== null);
 
 function TestDialog(): ReactElement {
   const [user, setUser] = useState('');
@@ -127,10 +128,11 @@ export function NoticesScreen(): ReactElement {
               rows={rows}
               columns={COLUMNS}
               rowId={({ id }) => id}
-              onOpen={({ user }) => user !== null && navigate('users', user)}
+              onOpen={(row) => row.user !== null && navigate('users', row.user)}
               primary
+              filterable
               maxRows={10}
-              footer={more ? `The last ${rows.length}. A user’s page has all of theirs.` : undefined}
+              footer={more ? `The last ${rows.length}. A user’s page has their earlier ones.` : undefined}
               empty={<EmptyState title="No notices yet">A warning, a limit or a reap sends one.</EmptyState>}
             />
             <Preview />
