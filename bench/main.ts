@@ -4,6 +4,7 @@ import { ensureDisplay } from '../scripts/setup/display';
 import { formatBytes } from '../shared/format';
 import { collector, crowded } from './collector';
 import { delay } from './delay';
+import { epilog } from './epilog';
 import { fanOut } from './fan-out';
 import { fleet, growth, site } from './fleet';
 import { latency } from './latency';
@@ -14,7 +15,7 @@ import { thisTree, treeAt } from './trees';
 import { soak, window } from './window';
 
 const COMPARED = { collector, fleet, site, scan };
-const USUAL = { collector, delay, crowded, 'fan-out': fanOut, latency, fleet, growth, scan, window };
+const USUAL = { collector, delay, crowded, 'fan-out': fanOut, latency, epilog, fleet, growth, scan, window };
 const BENCHMARKS: Record<string, Benchmark> = { ...USUAL, site, services, soak };
 
 program

@@ -8,7 +8,7 @@ export const PS = 'ps -Ao user:12,pid,ppid,uid,args --no-heading';
 // Works for about two clock ticks a second, so that its counters move in every sample.
 const BUSY = `perl -e 'use Time::HiRes qw(clock_gettime); while (1) { $end = clock_gettime(2) + 0.011; 1 while clock_gettime(2) < $end; sleep 2 }'`;
 
-export function disposable(lab: Lab): Lab & AsyncDisposable {
+export function disposable<Kind extends Lab>(lab: Kind): Kind & AsyncDisposable {
   return { ...lab, [Symbol.asyncDispose]: () => lab.close() };
 }
 

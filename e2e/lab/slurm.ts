@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { startLab, type Lab } from './lab';
 import type { LabNode } from './node';
+import type { NodeOptions } from './options';
 import { reservePort } from './ports';
 import { waitFor } from './wait';
 
@@ -14,6 +15,8 @@ export interface SlurmLabOptions {
   leaky?: boolean;
   /** More lines for slurm.conf. */
   config?: string[];
+  /** For the head node. Its `setup` runs before slurmctld starts. */
+  head?: NodeOptions;
 }
 
 export interface SlurmLab extends Lab {
@@ -76,10 +79,11 @@ export async function startSlurmLab({
   jobCgroups = true,
   leaky = !jobCgroups,
   config = [],
+  head: ofHead = {},
 }: SlurmLabOptions = {}): Promise<SlurmLab> {
   const setup = (name: string) => `[[ ! -e $LAB_DIR/slurm.conf ]] || bash "$LAB_DIR/slurm-boot.sh" ${name}`;
   const hosts = nodes.map((name, index) => ({ name: hostOf(index), setup: setup(name) }));
-  const plans = [...hosts, { name: 'head', setup: setup('') }];
+  const plans = [...hosts, { ...ofHead, name: 'head', setup: `${ofHead.setup ?? ''}\n${setup('')}` }];
   const lab = await startLab({ nodes: plans });
   const head = lab.node('head');
   const controllerIsUp = () =>
