@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Why, WhyQuery } from '../../../shared/contract/notices';
 import { whyLines } from '../../../shared/notices';
+import { maskUsualSecrets } from '../../../shared/secrets';
 import { EXIT } from '../exit-codes';
 import { examples } from '../help';
 import { integerBetween, moment, once } from '../option-parsers';
@@ -32,6 +33,7 @@ async function fromDataFolder(query: WhyQuery): Promise<Why> {
       entries: (range) => queryFile(log, { ...range, simulated: false }, (message) => damage.add(message)),
       notices: (topic) => outbox.about(topic),
       covers: () => true,
+      mask: maskUsualSecrets,
     },
     query,
   ).finally(() => outbox.close());

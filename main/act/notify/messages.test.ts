@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { maskUsualSecrets } from '../../../shared/secrets';
 import { parsePolicy } from '../../config/policy/load-policy';
 import { type ChatSettings, withoutSecretUrls } from '../../config/policy/notify-settings';
 import { simulatePastReaps } from '../../simulator/past-reaps';
@@ -158,7 +159,7 @@ test("a job is found by its whole id, or by its array's", async () => {
   const [{ entries } = { entries: [] }] = simulatePastReaps('c', 0);
   const found = async (evidence: string, job: string) => {
     const page = { entries: entries.map((entry) => ({ ...entry, evidence })), next: null };
-    const sources = { entries: () => page, notices: () => [], covers: () => true };
+    const sources = { entries: () => page, notices: () => [], covers: () => true, mask: maskUsualSecrets };
     return (await whyOf(sources, { user: 'u2001', job, limit: 9 })).stories.length;
   };
   const asked = ['42', '42_7', '4', '7', '42_70'].map((job) =>

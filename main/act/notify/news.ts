@@ -32,8 +32,8 @@ function whatReached({ action, outcome, detail }: NewAuditEntry, signal: string 
   return wasSent ? `sent ${/^after (\w+),/.exec(detail ?? '')?.[1] ?? signal}` : null;
 }
 
-/** From the audit entries of one request. */
-export function newsOfReap(entries: readonly NewAuditEntry[]): News[] {
+/** From the audit entries of one request, which an earlier release may have begun. */
+export function newsOfReap(entries: readonly NewAuditEntry[], mask: (text: string) => string): News[] {
   const signals = new Map(
     entries.filter(({ event }) => event === 'intent').map(({ processId, action }) => [processId, action]),
   );
@@ -41,7 +41,7 @@ export function newsOfReap(entries: readonly NewAuditEntry[]): News[] {
     const { at, event, requestId, processId, host, pid, user, args, reason, evidence, operator } = entry;
     const text = event === 'outcome' ? whatReached(entry, signals.get(processId)) : null;
     if (text === null || !processId || !host || !pid || !user) return [];
-    const process = processOf(processId, pid, args ?? null);
+    const process = processOf(processId, pid, args ? mask(args) : null);
     return [
       { kind: 'reaped', user, item: { at, text, requestId, host, process, reason, evidence, operator } },
     ];

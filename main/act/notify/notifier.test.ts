@@ -170,6 +170,7 @@ test('a reap that was cut short is told of once its outcome is known', async () 
     host: 'n01',
     user: 'u2001',
     pid: pid + 1,
+    args: 'serve --token=hunter22',
     processId: `n01:${site.n01.kernel.bootId}:${pid + 1}:1`,
   };
   audit.begin({
@@ -185,6 +186,9 @@ test('a reap that was cut short is told of once its outcome is known', async () 
   audit.close();
   await pass(12);
   expect(subjects()).toEqual(['u2001@example.org: 1 process of u2001 on n01 was ended']);
+  const told = JSON.stringify([server.got, await service.call('why.user', { user: 'u2001' })]);
+  expect(told.match(/--token=/g)).toHaveLength(2);
+  expect(told).not.toContain('hunter22');
 });
 
 test('nobody hears of shadow mode, of a silent rule, or of a process that was spared', async () => {

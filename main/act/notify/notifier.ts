@@ -11,6 +11,7 @@ import { plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
 import { describeDelivery } from '../../../shared/notices';
 import type { NotifySettings } from '../../config/policy/notify-settings';
+import { maskerOf } from '../../config/policy/secret-patterns';
 import { realPath } from '../../config/site/cluster-identity';
 import type { Actions } from '../enforce/actions';
 import type { Enforcer } from '../enforce/enforcer';
@@ -51,7 +52,9 @@ export class Notifier {
     this.outbox = outbox;
     this.dispatcher = new Dispatcher({ context, outbox, settings, sender: () => this.sender });
     const tellOf = (requestId: string): void =>
-      this.tell(() => newsOfReap(audit.entriesOfRequest(requestId)));
+      this.tell(() =>
+        newsOfReap(audit.entriesOfRequest(requestId), maskerOf(context.fleet.policy.secretPatterns)),
+      );
     events.on('done', ({ id }) => tellOf(id));
     reaper.events.on('recovered', tellOf);
     events.on('warned', (...warned) => this.tell(() => newsOfWarning(context.clock.now(), ...warned)));

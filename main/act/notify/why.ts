@@ -28,6 +28,8 @@ export interface WhySources {
   entries(query: EntryQuery): AuditPage | Promise<AuditPage>;
   notices(topic: NoticeTopic): Delivery[];
   covers(entry: AuditEntry): boolean;
+  /** An earlier release logged command lines with their secrets, and a story goes into a ticket. */
+  mask(text: string): string;
 }
 
 type Entries = [AuditEntry, ...AuditEntry[]];
@@ -123,6 +125,13 @@ export async function whyOf(sources: WhySources, { user, job, pid, since, limit 
       return [];
     }
   };
-  const stories = matching.slice(0, limit).map((own) => storyOf(own, noticesOf(own), pid));
+  const stories = matching.slice(0, limit).map((own): Story => {
+    const story = storyOf(own, noticesOf(own), pid);
+    return {
+      ...story,
+      processes: story.processes.map((each) => ({ ...each, args: each.args && sources.mask(each.args) })),
+      evidence: story.evidence.map((text) => sources.mask(text)),
+    };
+  });
   return { user, stories, more: matching.length > limit, gaps: [...gaps] };
 }

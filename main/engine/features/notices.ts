@@ -6,6 +6,7 @@ import { isOnCluster } from '../../act/notify/on-cluster';
 import { whyOf } from '../../act/notify/why';
 import type { ClusterContext, Feature } from '../../cluster/context';
 import { type NotifySettings, notifySchema } from '../../config/policy/notify-settings';
+import { maskerOf } from '../../config/policy/secret-patterns';
 import { type PastReap, simulatePastReaps } from '../../simulator/past-reaps';
 
 const DEMO_SETTINGS = {
@@ -52,6 +53,7 @@ export function noticesFeature(context: ClusterContext): Feature<typeof noticesR
             notices: (topic) =>
               past?.entries.at(-1)?.requestId === topic.requestId ? past.notices : outbox.about(topic),
             covers: (entry) => isOnCluster(context, entry),
+            mask: maskerOf(fleet.policy.secretPatterns),
           },
           query,
         );
