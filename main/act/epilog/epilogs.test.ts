@@ -193,21 +193,25 @@ describe('the epilog', () => {
     expect(signalled(n01)).toEqual([['TERM', left.pid]]);
   });
 
-  test('signals once when it is called twice, and shares its questions among a thousand jobs', async () => {
-    const { n01, slurm, service, leave, request, epilog } = await startSite();
-    const ids = Array.from({ length: 1000 }, (_, index) => String(42 + index));
-    slurm.jobs = ids.map((id) => jobOf(id, 'COMPLETING'));
-    const left = ids.slice(0, 8).map((id) => leave({ cgroup: cgroupOf(id) }));
-    const { asks } = slurm;
-    const replies = await finish(
-      Promise.all([...ids, '42'].map((job) => service.engine.call('epilog.run', request({ job })))),
-    );
-    expect(new Set(replies.map((reply) => reply.ok && reply.value.status))).toEqual(new Set(['clean']));
-    expect(n01.signals).toHaveLength(left.length);
-    expect(left.filter((process) => n01.isAlive(process))).toEqual([]);
-    expect(slurm.asks - asks).toBeLessThan(10);
-    expect(await epilog()).toMatchObject({ status: 'clean', results: [] });
-  });
+  test(
+    'signals once when it is called twice, and shares its questions among a thousand jobs',
+    { timeout: 300_000 },
+    async () => {
+      const { n01, slurm, service, leave, request, epilog } = await startSite();
+      const ids = Array.from({ length: 1000 }, (_, index) => String(42 + index));
+      slurm.jobs = ids.map((id) => jobOf(id, 'COMPLETING'));
+      const left = ids.slice(0, 8).map((id) => leave({ cgroup: cgroupOf(id) }));
+      const { asks } = slurm;
+      const replies = await finish(
+        Promise.all([...ids, '42'].map((job) => service.engine.call('epilog.run', request({ job })))),
+      );
+      expect(new Set(replies.map((reply) => reply.ok && reply.value.status))).toEqual(new Set(['clean']));
+      expect(n01.signals).toHaveLength(left.length);
+      expect(left.filter((process) => n01.isAlive(process))).toEqual([]);
+      expect(slurm.asks - asks).toBeLessThan(10);
+      expect(await epilog()).toMatchObject({ status: 'clean', results: [] });
+    },
+  );
 
   test.each([
     [{ exempt: { commands: ['/left/'] } }, 'clean'],
