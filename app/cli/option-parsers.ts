@@ -32,7 +32,7 @@ export function once(text: string, earlier?: string): string {
 }
 
 /** Commander then names the option beside the cause. */
-function asArgument<Value>(parse: () => Value): Value {
+export function asArgument<Value>(parse: () => Value): Value {
   try {
     return parse();
   } catch (error) {

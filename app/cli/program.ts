@@ -9,6 +9,8 @@ import { registerEnforcement } from './commands/enforcement';
 import { registerInventory } from './commands/inventory';
 import { registerJobs } from './commands/jobs';
 import { registerLeftovers } from './commands/leftovers';
+import { registerLimit } from './commands/limit';
+import { registerLimits } from './commands/limits';
 import { registerNode } from './commands/node';
 import { registerPolicy } from './commands/policy';
 import { registerReap } from './commands/reap';
@@ -37,6 +39,8 @@ export function createProgram(): Command {
     .exitOverride();
   registerScan(program);
   registerReap(program);
+  registerLimit(program);
+  registerLimits(program);
   registerWatch(program);
   registerEnforcement(program);
   registerCheck(program);

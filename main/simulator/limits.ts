@@ -54,6 +54,7 @@ export const limits: StandIn = ({ cluster, plan, variables, print }) => {
     if (step === 'mark') slice.marks.add(subject);
     if (step === 'unmark') slice.marks.delete(subject);
   }
+  if (steps.length > 0) machine.quotas.set(`/user.slice/user-${uid}.slice`, slice.value.cpu / 100);
   print([
     ...(isOutdated ? ['outdated'] : []),
     `uid ${uid}`,

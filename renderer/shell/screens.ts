@@ -1,6 +1,7 @@
 import {
   ChartLine,
   FolderClock,
+  Gauge,
   Gavel,
   History,
   LayoutGrid,
@@ -27,6 +28,7 @@ import { HistoryScreen } from '../features/history/history-screen';
 import { InboxScreen } from '../features/inbox/inbox-screen';
 import { JobsScreen } from '../features/jobs/jobs-screen';
 import { LeftoversScreen } from '../features/leftovers/leftovers-screen';
+import { LimitsScreen } from '../features/limits/limits-screen';
 import { NodesScreen } from '../features/nodes/nodes-screen';
 import { NoticesScreen } from '../features/notices/notices-screen';
 import { OverviewScreen } from '../features/overview/overview-screen';
@@ -133,6 +135,15 @@ export const SCREENS: readonly Screen[] = [
     component: EnforcementScreen,
   },
   { id: 'notices', title: 'Notices', section: 'Operate', icon: Mail, key: 'm', component: NoticesScreen },
+  {
+    id: 'limits',
+    title: 'Limits',
+    section: 'Operate',
+    icon: Gauge,
+    key: 'i',
+    component: LimitsScreen,
+    forAllClusters: LimitsScreen,
+  },
   { id: 'audit', title: 'Audit log', section: 'Operate', icon: ScrollText, key: 'a', component: AuditScreen },
   { id: 'doctor', title: 'Doctor', section: 'Operate', icon: Stethoscope, key: 'c', component: DoctorScreen },
 ];

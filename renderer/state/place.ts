@@ -13,6 +13,7 @@ export const SCREEN_IDS = [
   'policy',
   'enforcement',
   'notices',
+  'limits',
   'audit',
   'doctor',
   'own',

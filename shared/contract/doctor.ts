@@ -9,6 +9,7 @@ export const DOCTOR_CHECKS = {
   visibility: 'Process visibility',
   cgroups: 'Cgroups',
   privilege: 'Right to signal',
+  limits: 'Right to limit',
   names: 'Name look-ups',
   scheduler: 'Scheduler',
   identity: 'Identity',

@@ -1,10 +1,7 @@
 import { z } from 'zod';
 import type { InCluster } from '../in-cluster';
+import { LEAST_MEMORY_BYTES, LONGEST_LIMIT_SECONDS, MOST_CPU_PERCENT } from '../limits';
 import { route } from './route';
-
-export const LONGEST_LIMIT_SECONDS = 30 * 86_400;
-export const LEAST_MEMORY_BYTES = 32 * 2 ** 20;
-export const MOST_CPU_PERCENT = 1_000_000;
 
 /** Null is no cap. A `cpuPercent` of 100 is one core. */
 export interface Caps {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { describeVm } from './describe-vm';
+import { limitSuite } from './limit.suite';
 import { serviceSuite } from './service.suite';
 import { systemdSuite } from './systemd.suite';
 
@@ -13,5 +14,6 @@ describeVm((vm) => {
   });
 
   systemdSuite(vm);
+  limitSuite(vm);
   serviceSuite(vm);
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LEAST_MEMORY_BYTES, LONGEST_LIMIT_SECONDS, MOST_CPU_PERCENT } from '../../../shared/contract/limits';
+import { LEAST_MEMORY_BYTES, LONGEST_LIMIT_SECONDS, MOST_CPU_PERCENT } from '../../../shared/limits';
 import { durationSchema, listOf, percentSchema, sizeSchema } from './values';
 
 const timeUpTo = (days: number): z.ZodType<number, string | number> =>

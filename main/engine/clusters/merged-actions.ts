@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { clusterRoutes, Output } from '../../../shared/contract';
+import type { clusterRoutes, Input, Output } from '../../../shared/contract';
 import type { PlanRequest, ReapReport } from '../../../shared/contract/reap';
 import type { HandlersOf } from '../../../shared/contract/route';
 import { InputError } from '../../../shared/errors';
@@ -80,7 +80,28 @@ export function mergedActions(all: FanOut): Partial<HandlersOf<typeof clusterRou
       .then(({ failures }) => throwFirst(failures))
       .then(() => null);
   };
+  /** A cluster where the user is unknown, or has nothing to forgive, is no failure while another has an answer. */
+  async function aboutUser<Name extends `limits.${'plan' | 'set' | 'lift' | 'forgive'}`>(
+    name: Name,
+    input: Input<Name> & { hosts?: unknown },
+  ): Promise<Answers<Output<Name>>['answers']> {
+    if (input.hosts !== undefined && all.members.length > 1)
+      throw new InputError('Node names repeat from cluster to cluster; say which cluster');
+    const { answers, failures } = await all.ask(name, () => input);
+    if (answers.length === 0) throwFirst(failures);
+    const lost = failures.filter(({ code }) => code !== 'bad-input');
+    if (lost.length > 0)
+      throw new Error(
+        `${describeFailures(lost).join('; ')}. It was done for ${answers.map(({ cluster }) => cluster).join(', ')}`,
+      );
+    return answers;
+  }
+  const rowsOf = <Row>(answers: { value: Row[] }[]): Row[] => answers.flatMap(({ value }) => value);
   return {
+    'limits.plan': (input) => aboutUser('limits.plan', input).then(rowsOf),
+    'limits.set': (input) => aboutUser('limits.set', input).then(rowsOf),
+    'limits.lift': (input) => aboutUser('limits.lift', input).then(rowsOf),
+    'limits.forgive': (input) => aboutUser('limits.forgive', input).then(rowsOf),
     'reap.plan': async (request) => {
       const replies = await all.ask('reap.plan', partsOf(all, request));
       const plans = replies.answers.map(({ value }) => value);

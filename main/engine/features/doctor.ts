@@ -1,4 +1,5 @@
 import type { doctorRoutes } from '../../../shared/contract/doctor';
+import { examineLimits } from '../../act/enforce/limits/examine';
 import type { Feature, ClusterContext } from '../../cluster/context';
 import { checkOpenPolicy } from '../../cluster/policy-check/report-problems';
 import { examineFleet } from '../../report/doctor/examine-fleet';
@@ -8,7 +9,12 @@ export function doctorFeature(context: ClusterContext): Feature<typeof doctorRou
   return {
     handlers: {
       'doctor.run': async ({ hosts }) => ({
-        ...(await examineFleet(fleet, hosts, () => checkOpenPolicy(context))),
+        ...(await examineFleet(
+          fleet,
+          hosts,
+          () => checkOpenPolicy(context),
+          (node) => examineLimits(fleet, node),
+        )),
         checkedAt: clock.now(),
       }),
     },

@@ -1,23 +1,25 @@
 import pLimit from 'p-limit';
 import type { limitsRoutes } from '../../../shared/contract/limits';
 import { enforcerOf } from '../../act/enforce/enforcer';
+import { makeUpLimit } from '../../act/enforce/limits/made-up';
 import type { ClusterContext, Feature } from '../../cluster/context';
 
 const NODES_AT_ONCE = 16;
 
 export function limitsFeature(context: ClusterContext): Feature<typeof limitsRoutes> {
-  const { limits, escalation } = enforcerOf(context);
+  let madeUp: Promise<void> | undefined;
+  const { actions, limits, escalation } = enforcerOf(context);
   const { clock, cluster, services, lifetime, readOnly } = context;
   const isAttended = (): boolean =>
     (lifetime === 'standing' && !readOnly) ||
     services.others().some((other) => other.cluster === cluster.id && !other.readOnly);
   return {
     handlers: {
-      'limits.list': ({ user }) => ({
-        limits: limits.list(user),
-        standings: escalation.standings(user),
-        attended: isAttended(),
-      }),
+      'limits.list': async ({ user }) => {
+        if (cluster.simulated && !readOnly && user === undefined)
+          await (madeUp ??= makeUpLimit(actions, limits));
+        return { limits: limits.list(user), standings: escalation.standings(user), attended: isAttended() };
+      },
       'limits.plan': async ({ user, hosts, cpuPercent = null, memoryBytes = null }) =>
         pLimit(NODES_AT_ONCE).map(await limits.nodesFor(user, hosts), (node) =>
           limits.plan(node, user, { cpuPercent, memoryBytes }),

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { DoctorReport, DoctorResult } from '../../../shared/contract/doctor';
 import type { PolicyCheck } from '../../../shared/contract/policy';
 import { InputError } from '../../../shared/errors';
@@ -15,6 +16,7 @@ import { foldResults } from './fold-results';
 import { failed, warning } from './result';
 
 const LOOKUP_PATIENCE_MS = 10_000;
+const NODES_AT_ONCE = 64;
 
 function nodesToExamine(fleet: Fleet, hosts: readonly string[] | undefined): FleetNode[] {
   const lookUp = nodesByName(fleet);
@@ -65,6 +67,7 @@ export async function examineFleet(
   fleet: Fleet,
   hosts: readonly string[] | undefined,
   checkPolicy: () => Promise<PolicyCheck>,
+  examineLimits: (node: FleetNode) => Promise<DoctorResult[]>,
 ): Promise<Omit<DoctorReport, 'checkedAt'>> {
   await fleet.settle();
   // Only now is it known which names are one machine.
@@ -77,6 +80,9 @@ export async function examineFleet(
   const { schedulers } = fleet;
   const statuses = schedulers.views().map(({ status }) => status);
   const aboutPolicy = examinePolicy(await checkPolicy());
+  const aboutLimits = new Map(
+    await pLimit(NODES_AT_ONCE).map(nodes, async (node) => [node, await examineLimits(node)] as const),
+  );
   const examine = (node: FleetNode): DoctorResult[] => {
     const { name } = node.host;
     const lost = failed(
@@ -90,6 +96,7 @@ export async function examineFleet(
       ...access,
       ...examineIdentity(node),
       ...system,
+      ...(aboutLimits.get(node) ?? []),
       ...examineScheduler(
         name,
         schedulers.evidenceFor(name),

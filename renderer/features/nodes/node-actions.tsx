@@ -1,4 +1,4 @@
-import { Ban, ChevronDown, Play, Stethoscope, Wrench, OctagonAlert } from 'lucide-react';
+import { Ban, ChevronDown, Gauge, Play, Stethoscope, Wrench, OctagonAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { NodeSummary } from '../../../shared/node';
 import { useQuery } from '../../client/use-query';
@@ -8,6 +8,7 @@ import { openDialog } from '../../state/dialog';
 import { navigate } from '../../state/navigation';
 import { Button } from '../../ui/button';
 import { Menu } from '../../ui/menu';
+import { openLimitDialog } from '../limits/limit-dialog';
 import { DrainDialog, MaintenanceDialog, ResumeDialog } from '../reap/node-action-dialogs';
 import { openReapDialog } from '../reap/reap-dialog';
 
@@ -26,6 +27,13 @@ export function NodeActions({ nodes }: { nodes: readonly NodeSummary[] }): React
       danger: true,
       disabled: readOnly,
       run: () => openReapDialog({ selection: { kind: 'rogues', hosts: hosts.join(',') } }),
+    },
+    {
+      id: 'node.limit',
+      title: 'Limit a user…',
+      icon: Gauge,
+      disabled: readOnly,
+      run: () => openLimitDialog({ hosts }),
     },
     {
       id: 'node.drain',

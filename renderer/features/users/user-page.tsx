@@ -1,4 +1,4 @@
-import { Search } from 'lucide-react';
+import { Gauge, Search } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { UserDetail } from '../../../shared/contract/dashboard';
 import { formatBytes, formatCount, formatDecimal } from '../../../shared/format';
@@ -17,6 +17,8 @@ import { LiveCharts } from '../history/live-charts';
 import { RangePicker } from '../history/range-picker';
 import { resourceCharts } from '../history/resource-charts';
 import { JobTable } from '../jobs/job-table';
+import { openLimitDialog } from '../limits/limit-dialog';
+import { UserLimits } from '../limits/user-limits';
 import { openReapDialog } from '../reap/reap-dialog';
 import { GPU_COLUMN, seenOf, VERDICT_COLUMNS } from './footprint-columns';
 import { WhyPanel } from './why-panel';
@@ -79,7 +81,8 @@ function Footprint({ detail }: { detail: UserDetail }): ReactElement {
 
 export function UserPage({ user }: { user: string }): ReactElement {
   const query = useQuery('dashboard.user', { user }, { intervalMs: 3000 });
-  const canReap = !useReadOnly() && Boolean(query.data?.counts.rogue);
+  const readOnly = useReadOnly();
+  const canReap = !readOnly && Boolean(query.data?.counts.rogue);
   return (
     <Page
       title={user}
@@ -90,6 +93,11 @@ export function UserPage({ user }: { user: string }): ReactElement {
           <Button icon={Search} onClick={() => navigateWith('search', { q: `user:${user}` })}>
             Processes
           </Button>
+          {!readOnly && (
+            <Button icon={Gauge} onClick={() => openLimitDialog({ user })}>
+              Limit…
+            </Button>
+          )}
           {canReap && (
             <Button
               variant="danger-quiet"
@@ -112,6 +120,7 @@ export function UserPage({ user }: { user: string }): ReactElement {
                 was recorded.
               </Callout>
             )}
+            <UserLimits user={user} />
             <LiveCharts kind="user" subject={user} charts={CHARTS} />
             {detail && (
               <DataTable

@@ -1,6 +1,6 @@
-import { type Caps, LEAST_MEMORY_BYTES } from '../../../../shared/contract/limits';
+import type { Caps } from '../../../../shared/contract/limits';
 import { formatDuration } from '../../../../shared/format';
-import { describeCaps } from '../../../../shared/limits';
+import { describeCaps, LEAST_MEMORY_BYTES } from '../../../../shared/limits';
 import type { EscalationStep } from '../../../config/policy/escalation-settings';
 import type { StoredStanding } from './records';
 
