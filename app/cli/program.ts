@@ -6,18 +6,22 @@ import { registerClusters } from './commands/clusters';
 import { registerCompletion } from './commands/completion';
 import { registerDoctor } from './commands/doctor';
 import { registerEnforcement } from './commands/enforcement';
+import { registerEpilog } from './commands/epilog';
 import { registerInventory } from './commands/inventory';
 import { registerJobs } from './commands/jobs';
 import { registerLeftovers } from './commands/leftovers';
 import { registerLimit } from './commands/limit';
 import { registerLimits } from './commands/limits';
 import { registerNode } from './commands/node';
+import { registerNotices } from './commands/notices';
 import { registerPolicy } from './commands/policy';
 import { registerReap } from './commands/reap';
 import { registerReport } from './commands/report';
 import { registerScan } from './commands/scan';
+import { registerToken } from './commands/token';
 import { registerWatch } from './commands/watch';
 import { registerServe } from './commands/serve';
+import { registerWhy } from './commands/why';
 import { examples } from './help';
 
 /** A command's file imports the engine only when it runs, so that the others start at once. */
@@ -43,6 +47,7 @@ export function createProgram(): Command {
   registerLimits(program);
   registerWatch(program);
   registerEnforcement(program);
+  registerEpilog(program);
   registerCheck(program);
   registerNode(program);
   registerDoctor(program);
@@ -50,10 +55,13 @@ export function createProgram(): Command {
   registerClusters(program);
   registerInventory(program);
   registerAudit(program);
+  registerWhy(program);
+  registerNotices(program);
   registerJobs(program);
   registerReport(program);
   registerLeftovers(program);
   registerCompletion(program);
   registerServe(program);
+  registerToken(program);
   return program;
 }

@@ -33,7 +33,7 @@ const FLOORS = {
   'renderer/features': [
     'clusters policy-screen',
     'audit doctor enforcement first-run inbox leftovers nodes notices overview own prompts search users',
-    'jobs',
+    'jobs limits',
     'processes dashboard',
     'policy history',
     'reap',

@@ -38,12 +38,17 @@ export function limitSuite(vm: () => VirtualMachine): void {
       return [...builtCli, ...args, '-i', inventory, '-F', sshConfig, '--policy', join(dir, `${home}.yaml`)];
     }
     const rackwarden = (...args: string[]) => runToEnd(commandLine(...args), env());
-    const setPolicy = (policy: object) => writeFileSync(join(vm().files.dir, `${home}.yaml`), stringify(policy));
+    const setPolicy = (policy: object) =>
+      writeFileSync(join(vm().files.dir, `${home}.yaml`), stringify(policy));
     const read = (file: string) => vm().run(`cat ${SLICE}/${file}`);
-    const dropIns = async () => (await vm().tryRun('ls /run/systemd/system.control/user-2004.slice.d')).stdout;
+    const dropIns = async () =>
+      (await vm().tryRun('ls /run/systemd/system.control/user-2004.slice.d')).stdout;
     function watch(): ChildProcess {
       const [node = '', ...args] = commandLine('watch', '--json', '--interval', '2');
-      const child = spawn(node, args, { env: { ...process.env, ...env() }, stdio: ['ignore', 'pipe', 'inherit'] });
+      const child = spawn(node, args, {
+        env: { ...process.env, ...env() },
+        stdio: ['ignore', 'pipe', 'inherit'],
+      });
       createInterface({ input: child.stdout }).on('line', (line) => events.push(JSON.parse(line)));
       return (service = child);
     }
@@ -52,7 +57,9 @@ export function limitSuite(vm: () => VirtualMachine): void {
     /** In percent of a core, by the guest's own counters. */
     async function measure(): Promise<number> {
       const look = `read -r _ used <${SLICE}/cpu.stat; echo $used $EPOCHREALTIME`;
-      const [used = 0, from = 0, usedThen = 0, to = 0] = (await vm().run(`${look}; sleep 5; ${look}`)).split(/\s+/).map(Number);
+      const [used = 0, from = 0, usedThen = 0, to = 0] = (await vm().run(`${look}; sleep 5; ${look}`))
+        .split(/\s+/)
+        .map(Number);
       return (usedThen - used) / 1e4 / (to - from);
     }
 
@@ -64,7 +71,9 @@ export function limitSuite(vm: () => VirtualMachine): void {
     afterAll(async () => {
       service?.kill('SIGKILL');
       await vm().clearUser('u2004');
-      await vm().run(`rm -rf ${SITE_FILE} ${SUDOERS} /tmp/.rackwarden-limit.* /run/systemd/system.control/user-2004.slice.d`);
+      await vm().run(
+        `rm -rf ${SITE_FILE} ${SUDOERS} /tmp/.rackwarden-limit.* /run/systemd/system.control/user-2004.slice.d`,
+      );
     });
 
     it('doctor gives a rule that allows nothing else', async () => {
@@ -72,10 +81,14 @@ export function limitSuite(vm: () => VirtualMachine): void {
       const finding = findings.find(({ check }) => check === 'limits');
       expect(finding).toMatchObject({ status: 'warning', message: expect.stringContaining('only renice') });
       await vm().writeFile(SUDOERS, `${/admin ALL=.*/.exec(finding?.fix ?? '')?.[0]}\n`);
-      const mayRun = async (command: string) => (await vm().tryRun(`sudo -n -l ${command}`, { user: 'admin' })).status === 0;
+      const mayRun = async (command: string) =>
+        (await vm().tryRun(`sudo -n -l ${command}`, { user: 'admin' })).status === 0;
       const set = 'systemctl set-property --runtime';
       expect(await mayRun(`${set} user-2004.slice CPUQuota=5%`)).toBe(true);
-      for (const other of [`${set} ssh.service CPUQuota=5%`, `${set} user-2004.slice CPUQuota=5% MemoryMax=1`])
+      for (const other of [
+        `${set} ssh.service CPUQuota=5%`,
+        `${set} user-2004.slice CPUQuota=5% MemoryMax=1`,
+      ])
         expect(await mayRun(other), other).toBe(false);
     });
 
@@ -97,21 +110,40 @@ export function limitSuite(vm: () => VirtualMachine): void {
       events.length = 0;
       watch();
       await expectEvent({ event: 'lifted', user: 'u2004', cpuPercent: 10 });
-      expect([await read('cpu.max'), await dropIns(), await vm().isAlive(hog)]).toEqual([SITE_QUOTA, '', true]);
+      expect([await read('cpu.max'), await dropIns(), await vm().isAlive(hog)]).toEqual([
+        SITE_QUOTA,
+        '',
+        true,
+      ]);
       await vm().run(`kill ${hog}`);
     });
 
     it('a memory cap below what a user holds, with no swap, kills and freezes nothing', async () => {
-      const holder = await vm().daemon('exec dd if=/dev/zero bs=80M count=1 of=>(sleep 600)', { user: 'u2004' });
+      const holder = await vm().daemon('exec dd if=/dev/zero bs=80M count=1 of=>(sleep 600)', {
+        user: 'u2004',
+      });
       const anon = async () => Number(/^anon (\d+)/m.exec(await read('memory.stat'))?.[1]);
       await expect.poll(anon, PATIENTLY).toBeGreaterThan(80 * 2 ** 20);
-      const { stdout } = await rackwarden('limit', '--user', 'u2004', '--memory', '40M', '--for', '1h', '--yes');
+      const { stdout } = await rackwarden(
+        'limit',
+        '--user',
+        'u2004',
+        '--memory',
+        '40M',
+        '--for',
+        '1h',
+        '--yes',
+      );
       expect(stdout).toMatch(/applied: .*no swap/);
       expect(Number(await read('memory.high'))).toBeGreaterThan(await anon());
       expect(await vm().run('echo alive', { user: 'u2004' })).toBe('alive\n');
 
       expect((await rackwarden('limit', '--user', 'u2004', '--lift', '--yes')).code).toBe(0);
-      expect([await read('memory.high'), await read('memory.max'), await dropIns()]).toEqual(['max\n', 'max\n', '']);
+      expect([await read('memory.high'), await read('memory.max'), await dropIns()]).toEqual([
+        'max\n',
+        'max\n',
+        '',
+      ]);
       expect(await read('memory.events')).toMatch(/^oom_kill 0$/m);
       expect(await vm().isAlive(holder)).toBe(true);
     });

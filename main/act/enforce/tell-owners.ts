@@ -28,7 +28,8 @@ export function tellOwners(
   const { id: requestId, operator, scope } = order;
   const { action, seconds, deadline, request } = terms;
   const { fleet, clock } = actions.context;
-  const mustReach = fleet.policy.enforcement.rules.some(
+  const { rules, escalation } = fleet.policy.enforcement;
+  const mustReach = [...rules, { name: 'escalation', mustReach: escalation.mustReach }].some(
     (rule) => rule.mustReach && `policy:${rule.name}` === operator,
   );
   return async (reap) => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LEAST_MEMORY_BYTES, LONGEST_LIMIT_SECONDS, MOST_CPU_PERCENT } from '../../../shared/limits';
-import { durationSchema, listOf, percentSchema, sizeSchema } from './values';
+import { booleanSchema, durationSchema, listOf, percentSchema, sizeSchema } from './values';
 
 const timeUpTo = (days: number): z.ZodType<number, string | number> =>
   durationSchema.pipe(
@@ -37,21 +37,24 @@ export type EscalationStep =
 
 const STEP_FORMS = 'expected notify, { limit: 50%, for: 1h }, { warn: 15m } or reap';
 
+const stepMap = z.strictObject({
+  action: z.enum(['notify', 'limit', 'warn', 'reap'], { error: STEP_FORMS }).optional(),
+  limit: percentSchema
+    .pipe(z.number().min(1, 'expected 1% or more').max(100, 'expected 100% or less of the allowance'))
+    .optional()
+    .describe("The caps, as a share of the user's allowance in loginNodes"),
+  ...capFields,
+  for: limitTimeSchema.optional().describe('How long the limit lasts'),
+  warn: timeUpTo(7).optional().describe('Warn the user, and reap after this long'),
+});
+
 const stepSchema = z
-  .preprocess(
-    (value) => (typeof value === 'string' ? { action: value.trim().toLowerCase() } : value),
-    z.strictObject({
-      action: z.enum(['notify', 'limit', 'warn', 'reap'], { error: STEP_FORMS }).optional(),
-      limit: percentSchema
-        .pipe(z.number().min(1, 'expected 1% or more').max(100, 'expected 100% or less of the allowance'))
-        .optional()
-        .describe("The caps, as a share of the user's allowance in loginNodes"),
-      ...capFields,
-      for: limitTimeSchema.optional().describe('How long the limit lasts'),
-      warn: timeUpTo(7).optional().describe('Warn the user, and reap after this long'),
-    }),
-  )
-  .transform((step, context): EscalationStep => {
+  .union([z.string(), stepMap], { error: STEP_FORMS })
+  .transform((given, context): EscalationStep => {
+    const step =
+      typeof given === 'string'
+        ? (stepMap.safeParse({ action: given.trim().toLowerCase() }).data ?? {})
+        : given;
     const { limit = null, cpuPercent = null, memory = null, for: forMs, warn } = step;
     const hasCaps = (limit ?? cpuPercent ?? memory) !== null;
     const action = step.action ?? (warn === undefined ? 'limit' : 'warn');
@@ -68,6 +71,7 @@ const stepSchema = z
 export const escalationSchema = z
   .strictObject({
     steps: listOf(stepSchema).prefault([]).describe('What each offence brings; the last one repeats'),
+    mustReach: booleanSchema.prefault(false).describe('End nothing unless the warning reached the owner'),
     fade: timeUpTo(366).prefault('3h').describe('Each such time with no offence takes a user one step back'),
   })
   .prefault({})

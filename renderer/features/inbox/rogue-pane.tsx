@@ -1,4 +1,4 @@
-import { BellOff, ShieldCheck } from 'lucide-react';
+import { BellOff, Gauge, ShieldCheck } from 'lucide-react';
 import type { ReactElement } from 'react';
 import {
   formatBytes,
@@ -10,14 +10,17 @@ import {
 } from '../../../shared/format';
 import { describeHeldBack } from '../../../shared/held-back';
 import { placeOf } from '../../../shared/in-cluster';
+import { useRefusal } from '../../client/use-role';
 import { useCommands } from '../../state/commands';
 import { openDialog } from '../../state/dialog';
 import { navigateFrom, select } from '../../state/navigation';
+import { RouteButton } from '../../ui/action-button';
 import { VerdictBadge } from '../../ui/badge';
 import { Button, Link } from '../../ui/button';
 import { CommandLine, DetailPane } from '../../ui/detail-pane';
 import { Facts } from '../../ui/stat';
 import { ProcessFlags } from '../../ui/table/process-columns';
+import { openLimitDialog } from '../limits/limit-dialog';
 import { openExemptDialog } from '../policy/exempt-dialog';
 import { ActMenu, type ActMenuProps } from '../reap/act-menu';
 import { explainObstacle } from '../reap/obstacle';
@@ -38,11 +41,15 @@ export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElem
     openDialog(<SnoozeDialog row={row} />);
   }
   const exempt = (): void => void openExemptDialog(tree.lead.id);
+  const limit = (): void =>
+    openLimitDialog({ user: tree.root.user, hosts: [tree.host], cluster: tree.cluster });
+  const mayExempt = useRefusal('policy.apply', row.cluster) === null;
+  useCommands('Rogue', [{ id: 'rogue.exempt', title: 'Exempt…', keys: ['x'], run: exempt }], mayExempt);
   useCommands(
     'Rogue',
     [
       { id: 'rogue.snooze', title: 'Snooze…', keys: ['s'], run: snooze },
-      { id: 'rogue.exempt', title: 'Exempt…', keys: ['x'], run: exempt },
+      { id: 'rogue.limit', title: 'Limit its owner here…', run: limit },
     ],
     !readOnly,
   );
@@ -61,8 +68,11 @@ export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElem
           <Button icon={BellOff} disabled={readOnly} onClick={snooze}>
             Snooze…
           </Button>
-          <Button icon={ShieldCheck} disabled={readOnly} onClick={exempt}>
+          <RouteButton route="policy.apply" cluster={row.cluster} icon={ShieldCheck} onClick={exempt}>
             Exempt…
+          </RouteButton>
+          <Button icon={Gauge} disabled={readOnly} onClick={limit}>
+            Limit…
           </Button>
           <ActMenu manners={manners} obstacle={obstacle} />
         </>
@@ -84,7 +94,7 @@ export function RoguePane({ row, obstacle, manners }: RoguePaneProps): ReactElem
         {tree.suggestedLoginNode && (
           <p className="muted">{tree.host} may be a login node. Open it to say which it is.</p>
         )}
-        {obstacle && <p className="muted">{explainObstacle(obstacle)}</p>}
+        {obstacle && <p className="muted">{explainObstacle(obstacle, row.cluster)}</p>}
       </div>
       <Facts
         facts={{

@@ -1,9 +1,8 @@
 import type { ReactElement } from 'react';
 import type { InCluster } from '../../../shared/in-cluster';
 import { useSend } from '../../client/send';
-import { useReadOnly } from '../../client/use-session';
 import { showToast } from '../../state/toasts';
-import { Button } from '../../ui/button';
+import { RouteButton } from '../../ui/action-button';
 
 interface UndoButtonProps extends InCluster {
   user: string;
@@ -12,8 +11,8 @@ interface UndoButtonProps extends InCluster {
 }
 
 export function UndoButton({ user, host, cluster }: UndoButtonProps): ReactElement {
-  const { send, pending } = useSend(host === undefined ? 'limits.forgive' : 'limits.lift');
-  const readOnly = useReadOnly();
+  const route = host === undefined ? 'limits.forgive' : 'limits.lift';
+  const { send, pending } = useSend(route);
   async function undo(): Promise<void> {
     const reply = await send({ user, cluster, ...(host !== undefined && { hosts: [host] }) });
     if (!reply.ok) return showToast('warning', reply.message);
@@ -24,8 +23,8 @@ export function UndoButton({ user, host, cluster }: UndoButtonProps): ReactEleme
     );
   }
   return (
-    <Button small disabled={readOnly || pending} onClick={() => void undo()}>
+    <RouteButton small route={route} cluster={cluster} disabled={pending} onClick={() => void undo()}>
       {host === undefined ? 'Forgive' : 'Lift'}
-    </Button>
+    </RouteButton>
   );
 }
