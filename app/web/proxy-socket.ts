@@ -1,8 +1,10 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { chmod, lstat, rm } from 'node:fs/promises';
 import type { Server } from 'node:http';
 import { connect } from 'node:net';
+import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import type { ProxySettings } from '../../main/config/site/access-settings';
 import { InputError, messageOf } from '../../shared/errors';
@@ -40,6 +42,8 @@ export async function listenForProxy(server: Server, { socket, group }: ProxySet
   try {
     if (Buffer.byteLength(socket) > MAX_PATH_BYTES)
       throw new Error(`a socket's path has at most ${MAX_PATH_BYTES} bytes`);
+    // Node reports this as a lack of permission.
+    if (!existsSync(dirname(socket))) throw new Error('its folder does not exist');
     await removeIfDead(socket);
     // The socket is made within `listen`, and must be closed to others from its first moment.
     const umask = process.umask(0o077);

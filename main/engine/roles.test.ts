@@ -110,6 +110,25 @@ test('a role for one cluster learns nothing of another, which shares its audit l
   expect((await admin('enforcement.status')).warnings).toHaveLength(1);
 });
 
+test('nor does it see the notices of another that has the same policy', async () => {
+  const { site, engine, ask } = await openSite();
+  site.writePolicy({
+    notify: {
+      mail: { smtp: 'smtp://127.0.0.1:1', from: 'hpc@example.org', domain: 'example.org' },
+      gather: '10m',
+    },
+  });
+  await finish(engine.reloadPolicies());
+  startSleeper(site.twins[0], 'u2002');
+  await pass(3);
+  await ask(as('admin'))('reap.run', { cluster: 'beta', requestId: 'r', selection: { kind: 'rogues' } });
+  const noticesFor = async (clusters: string[] | null) =>
+    (await ask(person('vera', [{ role: 'viewer', clusters }]))('notices.list')).rows;
+  expect(await noticesFor(null)).toMatchObject([{ user: 'u2002' }]);
+  expect(await noticesFor(['beta'])).toMatchObject([{ user: 'u2002' }]);
+  expect(await noticesFor(['alpha'])).toEqual([]);
+});
+
 test('a reap of all clusters says where the role did not allow it, and the log has the refusal', async () => {
   const { site, ask } = await openSite();
   const [inAlpha, inBeta] = [startSleeper(site.n01, 'u2001'), startSleeper(site.twins[0], 'u2001')];

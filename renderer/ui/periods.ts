@@ -1,3 +1,5 @@
+import { formatDuration } from '../../shared/format';
+
 const HOUR = 3600;
 
 /** The choices wherever something lasts for, or reaches back by, a while. Values are seconds. */
@@ -9,3 +11,7 @@ export const PERIODS = [
   { value: 30 * 24 * HOUR, label: '30 days' },
 ];
 export const ONE_DAY = 24 * HOUR;
+
+export function describePeriod(seconds: number): string {
+  return PERIODS.find(({ value }) => value === seconds)?.label ?? formatDuration(seconds);
+}

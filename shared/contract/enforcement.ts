@@ -28,6 +28,7 @@ export const EVENT_NAMES = [
   'lifted',
   'step',
   'forgiven',
+  'time-request',
 ] as const;
 export type EventName = (typeof EVENT_NAMES)[number];
 

@@ -8,14 +8,16 @@ import { route } from './route';
 
 export const LONGEST_TIME_ASKED_SECONDS = 30 * 86_400;
 
-/** An owner's wish that one of their rogue trees may run on. */
+/** An owner's wish that a rogue tree of theirs, or all with its command, may run on. */
 export interface TimeRequest extends InCluster {
   id: string;
   user: string;
+  /** Where it was asked, which is the first of `hosts`. */
   host: string;
+  hosts: string[];
   /** As `RogueGroup.command`. */
   command: string;
-  /** The tree's processes when it was asked. */
+  /** The trees' processes when it was asked. */
   ids: string[];
   seconds: number;
   reason: string;
@@ -42,6 +44,8 @@ export interface OwnRogue extends InCluster {
   pid: number;
   args: string;
   processCount: number;
+  /** On how many nodes the owner runs this command as a rogue. */
+  hostCount: number;
   why: string;
   /** When a warning runs out, and when a snooze does. */
   deadline: number | null;
@@ -80,7 +84,8 @@ export interface OwnPast {
   actions: (InCluster & {
     at: number;
     host: string;
-    pid: number;
+    /** Null for a limit. */
+    pid: number | null;
     args: string;
     action: string;
     outcome: Outcome;
@@ -102,7 +107,13 @@ export const ownRoutes = {
   // It replaces an earlier request for that tree, and holds no deadline back until it is granted.
   'own.askForTime': route(
     'action',
-    z.strictObject({ id, seconds, reason: z.string().trim().min(1).max(500) }),
+    z.strictObject({
+      id,
+      seconds,
+      reason: z.string().trim().min(1).max(500),
+      // For its command on every node that runs it now.
+      everywhere: z.boolean().default(false),
+    }),
   ).returns<null>(),
   // Those that wait, the oldest first, each with the deadline of its warning.
   'timeRequests.list': route('query', z.strictObject({})).returns<

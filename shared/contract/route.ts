@@ -30,6 +30,8 @@ export interface Caller {
   role: Role;
   /** The account whose own processes they may see and end there, if any. */
   user: string | null;
+  /** The role is not for all clusters, so what they store together must be picked by cluster. */
+  onlyThisCluster?: true;
 }
 
 export type HandlersOf<Routes extends Record<string, Route>> = {

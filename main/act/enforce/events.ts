@@ -41,6 +41,7 @@ interface Details extends Record<EventName, object> {
   lifted: OfLimit;
   step: AboutUser & { step: number; steps: number; action: string };
   forgiven: AboutUser;
+  'time-request': { id: string; user: string; hosts: string[]; seconds: number };
 }
 
 /** `message` says the same for people. */

@@ -4,6 +4,7 @@ import type { Parsed } from '../../../shared/contract';
 import type { TimeRequest } from '../../../shared/contract/own';
 import { InputError } from '../../../shared/errors';
 import { formatDuration } from '../../../shared/format';
+import { foldHostList } from '../../../shared/hosts/hostlist';
 import { SharedFile } from '../../base/sqlite/shared-file';
 import { withProcesses } from '../../fleet/fleet';
 import type { Actions } from './actions';
@@ -22,11 +23,11 @@ const KEPT_MS = 31 * 86_400_000;
 /** Any user can ask, and each request is an entry in the audit log. */
 const MOST_IN_A_DAY = 50;
 
-type Asked = Pick<TimeRequest, 'user' | 'host' | 'command' | 'ids' | 'seconds' | 'reason'>;
+type Asked = Pick<TimeRequest, 'user' | 'host' | 'hosts' | 'command' | 'ids' | 'seconds' | 'reason'>;
 
 /** Whether it is about this tree, whatever that has come to run. */
-export function isAbout(request: TimeRequest, tree: Pick<Asked, 'user' | 'host' | 'ids'>): boolean {
-  if (request.user !== tree.user || request.host !== tree.host) return false;
+export function isAbout(request: TimeRequest, tree: Pick<Asked, 'user' | 'ids'>): boolean {
+  if (request.user !== tree.user) return false;
   const asked = new Set(request.ids);
   return tree.ids.some((id) => asked.has(id));
 }
@@ -58,7 +59,11 @@ export class TimeRequests {
   waiting(): TimeRequest[] {
     const all = this.all();
     return all.filter(
-      (request, index) => !request.answer && !all.slice(index + 1).some((later) => isAbout(later, request)),
+      (request, index) =>
+        !request.answer &&
+        !all
+          .slice(index + 1)
+          .some((later) => later.hosts.length >= request.hosts.length && isAbout(later, request)),
     );
   }
 
@@ -70,6 +75,9 @@ export class TimeRequests {
     const request = { id: randomUUID(), ...asked, at, answer: null };
     this.store(request);
     this.record(operator, 'ask-for-time', request, `${formatDuration(asked.seconds)}: ${asked.reason}`);
+    const { id, user, hosts, command, seconds, reason } = request;
+    const message = `${user} asks for ${formatDuration(seconds)} for ${command} on ${foldHostList(hosts)}: ${reason}`;
+    this.actions.announce({ event: 'time-request', message, id, user, hosts, seconds });
   }
 
   async answer({ id, grant, seconds, note }: Parsed<'timeRequests.answer'>, operator: string): Promise<void> {
@@ -91,12 +99,12 @@ export class TimeRequests {
   }
 
   private snooze(request: TimeRequest, seconds: number, answer: string, operator: string): Promise<number> {
-    const { user, command, host, ids, reason } = request;
+    const { user, command, hosts, ids, reason } = request;
     const note = [`${user} asked: ${reason}`, answer].filter(Boolean).join('; ');
     return withProcesses(
       this.actions.context.fleet,
       ids,
-      () => this.snoozes.add({ user, command, hosts: [host], ids, seconds, note }, operator).until,
+      () => this.snoozes.add({ user, command, hosts, ids, seconds, note }, operator).until,
     );
   }
 

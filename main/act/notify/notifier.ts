@@ -65,8 +65,8 @@ export class Notifier {
     this.timer = setInterval(() => this.tick(), TICK_MS).unref();
   }
 
-  list({ user, limit }: Parsed<'notices.list'>): DeliveryList {
-    const rows = this.outbox.list(this.sender, limit + 1, user);
+  list({ user, limit }: Parsed<'notices.list'>, onlyThisCluster = false): DeliveryList {
+    const rows = this.outbox.list(this.senderFor(onlyThisCluster), limit + 1, user);
     const channels = allChannels(this.settings()).map(({ name }) => name);
     return { channels, rows: rows.slice(0, limit), more: rows.length > limit };
   }
@@ -95,9 +95,12 @@ export class Notifier {
     return this.tried(this.store(messages, 0), ATTEMPT_MS + TICK_MS);
   }
 
-  retry(): Promise<Delivery[]> {
+  retry(onlyThisCluster = false): Promise<Delivery[]> {
     const now = this.actions.context.clock.now();
-    return this.tried(this.outbox.revive(this.sender, now, now - GIVE_UP_MS), ATTEMPT_MS + TICK_MS);
+    return this.tried(
+      this.outbox.revive(this.senderFor(onlyThisCluster), now, now - GIVE_UP_MS),
+      ATTEMPT_MS + TICK_MS,
+    );
   }
 
   /** Call once nothing can be reaped any more. */
@@ -115,6 +118,11 @@ export class Notifier {
     const { id, name, policyFile, simulated } = this.actions.context.cluster;
     // A real cluster may share the demo's policy, and must neither send its messages nor lose its own to it.
     return { clusterId: id, clusterName: name, policyFile: simulated ? `demo ${id}` : realPath(policyFile) };
+  }
+
+  /** Clusters with one policy file otherwise share their messages. */
+  private senderFor(onlyThisCluster: boolean): Sender {
+    return onlyThisCluster ? { ...this.sender, policyFile: '' } : this.sender;
   }
 
   private tick(): void {

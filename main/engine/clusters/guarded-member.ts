@@ -97,7 +97,7 @@ async function decide(standing: Standing, name: ClusterRouteName, input: unknown
     );
   const reply = await (isAtLeast(roleOnAll, least)
     ? member.dispatch(name, input, caller)
-    : withinCluster(standing, name, input));
+    : withinCluster({ ...standing, caller: { ...caller, onlyThisCluster: true } }, name, input));
   // A fault may name a file, a node or someone's process.
   if (!reply.ok && caller.role === 'owner' && (reply.code === 'failed' || reply.code === 'unavailable'))
     return refusal(reply.code, `${nameOf(member)} cannot answer now. Try again, or ask the help desk.`);

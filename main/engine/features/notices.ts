@@ -32,8 +32,8 @@ export function noticesFeature(context: ClusterContext): Feature<typeof noticesR
 
   return {
     handlers: {
-      'notices.list': (input) => {
-        const list = notifier.list(input);
+      'notices.list': (input, { onlyThisCluster }) => {
+        const list = notifier.list(input, onlyThisCluster);
         const rows = [...list.rows, ...madeUp(input.user).flatMap(({ notices }) => notices)].sort(
           (a, b) => b.createdAt - a.createdAt,
         );
@@ -41,7 +41,7 @@ export function noticesFeature(context: ClusterContext): Feature<typeof noticesR
       },
       'notices.preview': (input) => notifier.preview(input),
       'notices.test': ({ user = null }, { operator }) => notifier.test(user, operator),
-      'notices.retry': () => notifier.retry(),
+      'notices.retry': (_input, { onlyThisCluster }) => notifier.retry(onlyThisCluster),
       'why.user': (query) => {
         const [past] = madeUp(query.user);
         return whyOf(

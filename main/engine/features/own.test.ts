@@ -88,8 +88,23 @@ test('asking holds no deadline back; a grant is a snooze, which does', async () 
   expect(await operator('timeRequests.list')).toEqual([]);
 });
 
+test('one request covers a command on all of its nodes, and nothing else', async () => {
+  const { site, owner, operator } = await openAsOwner();
+  for (const machine of [site.n01, site.n02]) startSleeper(machine, 'u2001');
+  startScript(site.n02, 'u2001');
+  await pass(3);
+  const [{ id, hostCount }] = (await owner('own.get')).rogues;
+  expect(hostCount).toBe(2);
+  await owner('own.askForTime', { id, seconds: 600, reason: 'one run', everywhere: true });
+  await operator('timeRequests.answer', { id: (await operator('timeRequests.list'))[0].id, grant: true });
+  const snoozed = (await owner('own.get')).rogues.filter(({ snoozedUntil }) => snoozedUntil !== null);
+  expect(snoozed).toMatchObject(['n01', 'n02'].map((host) => ({ host, args: 'sleep 1000' })));
+});
+
 test('over several clusters, an owner has those that are open to owners, and learns of a refusal', async () => {
-  const { site, ask, operator } = await openAsOwner(true);
+  const { site, engine, ask, operator } = await openAsOwner(true);
+  const events = [];
+  engine.events.on('event', (event) => event.event === 'time-request' && events.push(event));
   startSleeper(site.n01, 'u2001');
   startSleeper(site.twins[0], 'u2001');
   await pass(3);
@@ -98,6 +113,7 @@ test('over several clusters, an owner has those that are open to owners, and lea
   expect(rogues).toMatchObject([{ cluster: 'beta' }]);
   await owner('own.askForTime', { id: rogues[0].id, seconds: 60, reason: 'please' });
   const [{ id, cluster }] = await operator('timeRequests.list');
+  expect(events).toMatchObject([{ id, cluster: 'beta', user: 'u2001', hosts: ['n01'] }]);
   await operator('timeRequests.answer', { id, cluster, grant: false, note: 'use sbatch' });
   expect((await owner('own.get')).rogues[0].request.answer).toEqual({ until: null, note: 'use sbatch' });
   expect(await operator('rogues.snoozes')).toEqual([]);

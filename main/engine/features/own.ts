@@ -4,11 +4,13 @@ import { reapRequestSchema } from '../../../shared/contract/reap';
 import type { Caller, HandlersOf } from '../../../shared/contract/route';
 import type { historyRoutes } from '../../../shared/contract/history';
 import { ForbiddenError, InputError } from '../../../shared/errors';
+import { groupBy } from '../../../shared/group-by';
 import { parseProcessId, processKeyOf } from '../../../shared/process';
 import { isShortLived } from '../../../shared/short-lived';
 import { enforcerOf } from '../../act/enforce/enforcer';
 import { Requests } from '../../act/enforce/requests';
 import { isAbout, TimeRequests } from '../../act/enforce/time-requests';
+import { isOnCluster } from '../../act/notify/on-cluster';
 import { obstacleOn } from '../../act/reap/reap-scope';
 import type { ClusterContext, Feature } from '../../cluster/context';
 import type { FleetNode } from '../../fleet/fleet';
@@ -55,7 +57,7 @@ export function ownFeature(
   context: ClusterContext,
   others: HandlersOf<typeof historyRoutes>,
 ): Feature<typeof ownRoutes> {
-  const { fleet, cluster, clock } = context;
+  const { fleet, clock } = context;
   const { actions, protections, warnings, pauses, limits } = enforcerOf(context);
   const timeRequests = new TimeRequests(actions, protections.snoozes);
 
@@ -81,7 +83,14 @@ export function ownFeature(
 
   function roguesOf(user: string): OwnRogue[] {
     const [deadlineOf, requests] = [deadlines(), timeRequests.all()];
-    return treesOf(fleet.nodes.values(), user).map((tree) => {
+    const trees = treesOf(fleet.nodes.values(), user);
+    const hostCounts = new Map(
+      [...groupBy(trees, ({ command }) => command)].map(([command, alike]) => [
+        command,
+        new Set(alike.map(({ host }) => host)).size,
+      ]),
+    );
+    return trees.map((tree) => {
       const { node, host, root, lead, ids } = tree;
       const snooze = [...protections.snoozes.on(node)].find(([, members]) => members.has(lead))?.[0];
       const request = requests.findLast((each) => isAbout(each, tree));
@@ -91,6 +100,7 @@ export function ownFeature(
         pid: lead.pid,
         args: lead.args || lead.name,
         processCount: ids.length,
+        hostCount: hostCounts.get(tree.command) ?? 1,
         why: whyForOwner(node.view(root).reason) ?? 'It runs outside the scheduler.',
         deadline: deadlineOf(ids),
         snoozedUntil: snooze?.until ?? null,
@@ -102,9 +112,9 @@ export function ownFeature(
 
   /** Not known is not gone: a request stays while its node is out of sight. */
   function isMoot(request: TimeRequest): boolean {
-    const node = fleet.nodes.get(request.host);
-    if (node?.state !== 'live') return node === undefined;
-    return !treesOf([node], request.user).some((tree) => isAbout(request, tree));
+    const nodes = request.hosts.flatMap((host) => fleet.nodes.get(host) ?? []);
+    if (nodes.some(({ state }) => state !== 'live')) return false;
+    return !treesOf(nodes, request.user).some((tree) => isAbout(request, tree));
   }
 
   return {
@@ -149,13 +159,7 @@ export function ownFeature(
             { user, rangeMs: PAST_MS, until: null, offset: 0, limit: MAX_ROWS },
             caller,
           ),
-          actions.auditReader.query({
-            user,
-            cluster: cluster.name,
-            event: 'outcome',
-            since,
-            limit: MAX_ROWS,
-          }),
+          actions.auditReader.query({ user, since, limit: MAX_SEARCHED }),
         ]);
         return {
           rogues: lives.rows.map(({ id, host, args, firstSeenAt, lastSeenAt, cpuSeconds }) => ({
@@ -166,7 +170,10 @@ export function ownFeature(
             lastSeenAt,
             cpuSeconds,
           })),
-          actions: ownActionsIn(entries, user),
+          actions: ownActionsIn(
+            entries.filter((entry) => isOnCluster(context, entry)),
+            user,
+          ).slice(0, MAX_ROWS),
         };
       },
       'own.end': async ({ id }, caller) => {
@@ -182,9 +189,17 @@ export function ownFeature(
         const ended = own.filter(({ outcome }) => outcome === 'gone' || outcome === 'already-gone').length;
         return { ended, left: own.length - ended };
       },
-      'own.askForTime': ({ id, seconds, reason }, caller) => {
-        const { user, host, command, ids } = treeCalled(id, userOf(caller));
-        timeRequests.ask({ user, host, command, ids, seconds, reason }, caller.operator);
+      'own.askForTime': ({ id, seconds, reason, everywhere }, caller) => {
+        const tree = treeCalled(id, userOf(caller));
+        const { user, host, command } = tree;
+        const trees = everywhere
+          ? treesOf(fleet.nodes.values(), user).filter((each) => each.command === command)
+          : [tree];
+        const [hosts, ids] = [
+          [...new Set([host, ...trees.map((each) => each.host)])],
+          trees.flatMap((each) => each.ids),
+        ];
+        timeRequests.ask({ user, host, hosts, command, ids, seconds, reason }, caller.operator);
         return null;
       },
       'timeRequests.list': () => {

@@ -1,7 +1,8 @@
 import { Hourglass } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { Output } from '../../../shared/contract';
-import { formatDateTime, formatDuration, plural, printable } from '../../../shared/format';
+import { formatDateTime, plural, printable } from '../../../shared/format';
+import { foldHostList } from '../../../shared/hosts/hostlist';
 import { placeOf } from '../../../shared/in-cluster';
 import { failureOf, send } from '../../client/send';
 import { useQuery } from '../../client/use-query';
@@ -13,7 +14,7 @@ import { RouteButton } from '../../ui/action-button';
 import { Button } from '../../ui/button';
 import { Segmented, TextField } from '../../ui/fields';
 import { FormDialog } from '../../ui/form-dialog';
-import { PERIODS } from '../../ui/periods';
+import { describePeriod, PERIODS } from '../../ui/periods';
 import { Callout } from '../../ui/states';
 
 type Waiting = Output<'timeRequests.list'>[number];
@@ -29,9 +30,9 @@ function Wish({ request }: { request: Waiting }): ReactElement {
   return (
     <>
       <strong>
-        {printable(user)} asks for {formatDuration(seconds)}
+        {printable(user)} asks for {describePeriod(seconds)}
       </strong>{' '}
-      for <code>{printable(command)}</code> on {placeOf(request)}
+      for <code>{printable(command)}</code> on {placeOf({ ...request, host: foldHostList(request.hosts) })}
       {deadline !== null && `, whose deadline is ${formatDateTime(deadline)}`}: “{printable(reason)}”
     </>
   );
@@ -44,7 +45,7 @@ function AnswerDialog({ request, grant }: { request: Waiting; grant: boolean }):
   return (
     <FormDialog
       title={grant ? 'Grant more time' : 'Decline more time'}
-      submitLabel={grant ? `Snooze for ${formatDuration(seconds)}` : 'Decline'}
+      submitLabel={grant ? `Snooze for ${describePeriod(seconds)}` : 'Decline'}
       ready
       submit={() => send('timeRequests.answer', { id, cluster, grant, seconds, note }).then(failureOf)}
     >

@@ -5,7 +5,7 @@ import { placeOf } from '../../../shared/in-cluster';
 import { failureOf, send } from '../../client/send';
 import { showToast } from '../../state/toasts';
 import { CommandLine } from '../../ui/detail-pane';
-import { Segmented, TextField } from '../../ui/fields';
+import { Checkbox, Segmented, TextField } from '../../ui/fields';
 import { FormDialog } from '../../ui/form-dialog';
 import { ONE_DAY, PERIODS } from '../../ui/periods';
 
@@ -31,18 +31,24 @@ export function EndDialog({ rogue }: { rogue: OwnRogue }): ReactElement {
 }
 
 export function AskForTimeDialog({ rogue }: { rogue: OwnRogue }): ReactElement {
-  const { id, cluster, args, deadline } = rogue;
+  const { id, cluster, args, deadline, hostCount } = rogue;
   const [seconds, setSeconds] = useState(ONE_DAY);
+  const [everywhere, setEverywhere] = useState(hostCount > 1);
   const [reason, setReason] = useState('');
   return (
     <FormDialog
       title="Ask for more time"
       submitLabel="Ask"
       ready={reason.trim() !== ''}
-      submit={() => send('own.askForTime', { id, cluster, seconds, reason }).then(failureOf)}
+      submit={() => send('own.askForTime', { id, cluster, seconds, reason, everywhere }).then(failureOf)}
     >
       <CommandLine args={args} />
       <Segmented label="For how long" value={seconds} options={PERIODS} onChange={setSeconds} />
+      {hostCount > 1 && (
+        <Checkbox checked={everywhere} onChange={setEverywhere}>
+          On all {hostCount} nodes where you run it
+        </Checkbox>
+      )}
       <TextField label="Reason" maxLength={500} data-autofocus value={reason} onChange={setReason} />
       <p className="muted">
         Until an operator agrees,{' '}

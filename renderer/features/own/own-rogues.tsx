@@ -1,17 +1,18 @@
 import { BellOff, Clock } from 'lucide-react';
 import type { ReactElement } from 'react';
 import type { OwnRogue } from '../../../shared/contract/own';
-import { formatDateTime, formatDuration, plural, printable } from '../../../shared/format';
+import { formatDateTime, plural, printable } from '../../../shared/format';
 import { placeOf } from '../../../shared/in-cluster';
 import { openDialog } from '../../state/dialog';
 import { RouteButton } from '../../ui/action-button';
 import { Badge } from '../../ui/badge';
 import { CommandLine } from '../../ui/detail-pane';
 import { Panel } from '../../ui/panel';
+import { describePeriod } from '../../ui/periods';
 import { AskForTimeDialog, EndDialog } from './own-dialogs';
 
 function describeRequest({ seconds, at, answer }: NonNullable<OwnRogue['request']>): string {
-  const asked = `You asked for ${formatDuration(seconds)} at ${formatDateTime(at)}.`;
+  const asked = `You asked for ${describePeriod(seconds)} at ${formatDateTime(at)}.`;
   if (!answer) return `${asked} No answer yet.`;
   const verdict = answer.until === null ? 'Declined' : `Granted until ${formatDateTime(answer.until)}`;
   return `${asked} ${verdict}${answer.note ? `: ${printable(answer.note)}` : '.'}`;

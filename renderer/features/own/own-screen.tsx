@@ -20,9 +20,14 @@ import './own.css';
 /** Every user of the cluster may have this open, and each request searches the fleet. */
 const INTERVAL_MS = 3000;
 
-function Summary({ count }: { count: number }): ReactElement {
+function Summary({ view }: { view: OwnView }): ReactElement {
   const coverage = useKnown();
-  const unseen = coverage.known === 'all' ? '' : `${describeKnown(coverage)}.`;
+  const count = view.rogues.length;
+  const unjudged = view.processes.filter(({ verdict }) => verdict === 'unknown').length;
+  const gaps = [describeKnown(coverage), unjudged > 0 && `${plural(unjudged, 'process')} not judged`].filter(
+    Boolean,
+  );
+  const unseen = gaps.length > 0 ? `${gaps.join('; ')}.` : '';
   if (count > 0)
     return (
       <Callout tone="danger" icon={OctagonAlert}>
@@ -33,7 +38,7 @@ function Summary({ count }: { count: number }): ReactElement {
     return <Callout>Nothing of yours is seen outside the scheduler, but not all is known. {unseen}</Callout>;
   return (
     <Callout tone="ok" icon={CircleCheck}>
-      Nothing of yours is known to run outside the scheduler.
+      Nothing of yours runs outside the scheduler.
     </Callout>
   );
 }
@@ -65,7 +70,7 @@ function describeLimit(limit: OwnLimit): string {
 function Now({ view }: { view: OwnView }): ReactElement {
   return (
     <>
-      <Summary count={view.rogues.length} />
+      <Summary view={view} />
       <Warnings warnings={view.warnings} />
       {[...new Set(view.limits.map(describeLimit))].map((text) => (
         <Callout key={text} icon={Gauge}>

@@ -16,7 +16,7 @@ import { OutcomeBadge } from '../reap/outcome-badge';
 
 const MAX_ROWS = 10;
 const NODE: Column<InCluster & { host: string }> = { id: 'host', header: 'Node', width: 120, value: placeOf };
-const PID: Column<{ pid: number }> = {
+const PID: Column<{ pid: number | null }> = {
   id: 'pid',
   header: 'PID',
   width: 80,
@@ -38,8 +38,8 @@ function figure<Key extends string>(
   header: string,
   format: (value: number | null) => string,
 ): Column<Record<Key, number | null>> {
-  const width = format === formatDateTime ? 160 : 90;
-  return { id, header, width, numeric: true, value: (row) => row[id], cell: (row) => format(row[id]) };
+  const look = format === formatDateTime ? { width: 166 } : { width: 90, numeric: true };
+  return { id, header, ...look, value: (row) => row[id], cell: (row) => format(row[id]) };
 }
 
 const PROCESSES: Column<OwnProcess>[] = [
@@ -72,7 +72,7 @@ const ACTIONS: Column<OwnPast['actions'][number]>[] = [
     value: ({ outcome }) => outcome,
     cell: ({ outcome }) => <OutcomeBadge outcome={outcome} />,
   },
-  { id: 'why', header: 'Why', width: 160, grow: 3, value: ({ why }) => why },
+  { id: 'why', header: 'Why', width: 230, grow: 3, value: ({ why }) => why },
   { ...PID, hidden: true },
 ];
 
@@ -104,12 +104,12 @@ export function OwnPastTables({ past }: { past: OwnPast }): ReactElement {
     <>
       <DataTable
         label="What was done"
-        toolbar={<h2>Warned or ended in the last 30 days</h2>}
+        toolbar={<h2>Warned, limited or ended in the last 30 days</h2>}
         rows={past.actions.map((action, index) => ({ ...action, place: past.actions.length - index }))}
         columns={ACTIONS}
         rowId={({ place }) => String(place)}
         maxRows={MAX_ROWS}
-        empty={<EmptyState title="Nothing">No warning or reap of yours is on record.</EmptyState>}
+        empty={<EmptyState title="Nothing">No warning, limit or reap of yours is on record.</EmptyState>}
       />
       {past.rogues.length > 0 && (
         <DataTable
