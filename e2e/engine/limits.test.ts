@@ -26,7 +26,7 @@ describeLab('limits through the cgroup files', () => {
     return runToEnd([...builtCli, ...args, ...targets], { RACKWARDEN_HOME: join(lab.dir, 'home') });
   };
 
-  test("a user's own cgroup is capped with no hard memory limit, and gets the site's values back", async () => {
+  test("a user's own cgroup has its CPU capped, never its memory under v1, and gets the site's values back", async () => {
     const cgroup = node.createCgroup('/user.slice/user-2001.slice', { cpuCores: 1.5, memoryBytes: 2 ** 30 });
     const files = ['cpu.cfs_quota_us', 'memory.soft_limit_in_bytes', 'memory.limit_in_bytes'];
     const values = () => files.map((file) => cgroup.read(file).trim());
@@ -34,8 +34,10 @@ describeLab('limits through the cgroup files', () => {
     await node.daemon(SLEEP, { user: 'u2001', cgroup });
     const { call } = await startOperator(lab, { login: 'root' });
     const terms = { user: 'u2001', cpuPercent: 20, memoryBytes: 2 ** 26, seconds: 600 };
-    expect(await call('limits.set', terms)).toMatchObject([{ outcome: 'applied' }]);
-    expect(values()).toEqual(['20000', String(2 ** 26), before[2]]);
+    expect(await call('limits.set', terms)).toMatchObject([
+      { outcome: 'applied', detail: expect.stringContaining('memory is not capped') },
+    ]);
+    expect(values()).toEqual(['20000', ...before.slice(1)]);
 
     const elsewhere = await startOperator(lab, { login: 'root' });
     expect((await elsewhere.call('limits.set', terms))[0]?.detail).toContain('another data folder');

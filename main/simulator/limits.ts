@@ -46,7 +46,8 @@ export const limits: StandIn = ({ cluster, plan, variables, print }) => {
   const values = (): string[] => properties.map((property) => shown(property, slice.value[property]));
   const steps = variables.steps ? variables.steps.split('\n') : [];
   const isOutdated =
-    steps.length > 0 && (variables.boot !== machine.bootId || variables.expected !== values().join('\n'));
+    steps.length > 0 &&
+    (variables.boot !== machine.bootId || variables.expected !== `${values().join(';')};`);
   for (const [step, subject = '', value = ''] of isOutdated ? [] : steps.map((line) => line.split(' '))) {
     const property = subject === 'cpu' ? 'cpu' : 'memory';
     if (step === 'set') slice.value[property] = slice.pinned[property] = Number.parseFloat(value) || Infinity;
@@ -68,7 +69,6 @@ export const limits: StandIn = ({ cluster, plan, variables, print }) => {
         `${property} value ${values()[index]}`,
         `${property} filed ${written(property, slice.filed[property])}`,
         ...(pinned === undefined ? [] : [`${property} pinned ${written(property, pinned)}`]),
-        `${property} version 2`,
       ];
     }),
     ...[...slice.marks].map((mark) => `mark ${mark}`),

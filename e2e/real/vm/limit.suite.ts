@@ -4,9 +4,10 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import type { ServiceEvent } from '../../../main/act/enforce/events';
+import { EnforcementState } from '../../../main/act/enforce/state';
 import type { DoctorReport } from '../../../shared/contract/doctor';
 import { builtCli, runToEnd } from '../../support/command-line';
 import { PATIENTLY } from './console';
@@ -23,7 +24,7 @@ const POLICY = {
   loginNodes: { hosts: VM_HOST, cpuPercent: 20, for: '2s' },
   enforcement: {
     mode: 'enforce',
-    escalation: { steps: ['notify', { limit: '80%', for: '10s' }, { limit: '50%', for: '25s' }] },
+    escalation: { steps: ['notify', { limit: '80%', for: '10s' }, { limit: '50%', for: '1h' }] },
   },
 };
 
@@ -92,20 +93,29 @@ export function limitSuite(vm: () => VirtualMachine): void {
         expect(await mayRun(other), other).toBe(false);
     });
 
-    it("a hog climbs the steps, runs at its cap, and has the site's quota again after a KILL", async () => {
+    it("a hog climbs the steps, runs at its cap, and has the site's quota again after a KILL", async ({
+      annotate,
+    }) => {
       const hog = await vm().daemon('exec sha1sum /dev/zero', { user: 'u2004' });
+      onTestFinished(async () => void (await vm().tryRun(`kill ${hog}`)));
       expect(await read('cpu.max')).toBe(SITE_QUOTA);
       const first = watch();
-      await expectEvent({ event: 'limit', user: 'u2004', cpuPercent: 16 });
+      for (const step of [1, 2, 3]) await expectEvent({ event: 'step', user: 'u2004', step });
       await expectEvent({ event: 'limit', user: 'u2004', cpuPercent: 10 });
       first.kill('SIGKILL');
       await once(first, 'close');
-      expect(events.flatMap((event) => (event.event === 'step' ? event.step : []))).toEqual([1, 2, 3]);
       expect(await read('cpu.max')).toBe('10000 100000\n');
       const percent = await measure();
-      console.log(`The hog ran at ${percent.toFixed(1)}% under a cap of 10%`);
+      await annotate(`The hog ran at ${percent.toFixed(1)}% under a cap of 10%`);
       expect(Math.abs(percent - 10)).toBeLessThan(3);
 
+      // Its hour runs out while nothing runs.
+      const state = new EnforcementState(env().RACKWARDEN_HOME, '');
+      const ended = state
+        .everywhere('limit')
+        .map((each) => ({ ...each, value: { ...each.value, until: Date.now() } }));
+      state.putAt('limit', ended);
+      state.close();
       setPolicy({ ...POLICY, enforcement: {} });
       events.length = 0;
       watch();
@@ -115,7 +125,6 @@ export function limitSuite(vm: () => VirtualMachine): void {
         '',
         true,
       ]);
-      await vm().run(`kill ${hog}`);
     });
 
     it('a memory cap below what a user holds, with no swap, kills and freezes nothing', async () => {

@@ -8,7 +8,6 @@ const setting = (value: string, more: Partial<Setting> = {}): Setting => ({
   pinned: null,
   filed: '',
   epoch: 'boot',
-  version: 2,
   ...more,
 });
 const reading = (more: Partial<Reading>): Reading => ({

@@ -36,7 +36,7 @@ export interface Decision {
 /** Percent of a core, or bytes. Infinity is no cap. */
 export function amountOf(resource: Resource, value: string): number {
   if (/^(max|infinity|-1|$)/.test(value)) return Infinity;
-  if (resource === 'memory') return Number(value) >= 2 ** 62 ? Infinity : Number(value);
+  if (resource === 'memory') return Number(value);
   const [, quota, period] = /^(\d+) (\d+)$/.exec(value) ?? [];
   if (quota !== undefined) return (100 * Number(quota)) / Number(period);
   return value.endsWith('%') ? Number.parseFloat(value) : parseDuration(value) / 10;
@@ -57,13 +57,13 @@ function spelled(resource: Resource, amount: number, { means }: Reading, { value
 }
 
 /** Why a resource cannot be capped there, or null. */
-export function obstacleTo(resource: Resource, { settings, means, hasOomd }: Reading): string | null {
+export function obstacleTo(resource: Resource, { settings, hasOomd }: Reading): string | null {
   if (resource === 'memory' && hasOomd)
     return 'memory is not capped, since systemd-oomd runs there and may kill what is slowed down';
   if (settings[resource]) return null;
-  return resource === 'memory' && means === 'systemd'
-    ? 'memory is not capped: that needs cgroup v2, as a cap under v1 brings the OOM killer'
-    : `${NOUN_OF[resource]} is not capped: the user's cgroup has no such controller, or does not exist now`;
+  return resource === 'memory'
+    ? 'memory is not capped: that needs the memory controller of cgroup v2, as a cap under v1 brings the OOM killer'
+    : "CPU is not capped: the user's cgroup has no cpu controller, or does not exist now";
 }
 
 /** What to write for a cap. Memory that can go nowhere is never demanded back, as that would freeze its owner. */
@@ -84,13 +84,6 @@ function restoring(resource: Resource, { before }: Hold, reading: Reading, now: 
     : spelled(resource, amountOf(resource, before.value), reading, now);
   // Left in place, the drop-in would hide the site's later changes until the next boot.
   return [`set ${resource} ${value}`, ...(before.pinned === null ? [`unpin ${resource}`] : [])];
-}
-
-function noteOn(resource: Resource, cap: number, amount: number, { version }: Setting): string | null {
-  if (resource === 'cpu') return null;
-  if (amount > cap + MIB)
-    return `memory is capped at ${formatBytes(amount)}, just above what the user holds, since there is no swap to move it to`;
-  return version === 1 ? 'under cgroup v1, memory is taken back only when the node is short of it' : null;
 }
 
 /** What brings one resource from the node's reading to the cap, or with no cap back to the site's value. Pure. */
@@ -144,6 +137,9 @@ export function decide(
     },
     after: { before, asked: cap, written: [amount] },
     superseded: false,
-    note: noteOn(resource, cap, amount, now),
+    note:
+      resource === 'memory' && amount > cap + MIB
+        ? `memory is capped at ${formatBytes(amount)}, just above what the user holds, since there is no swap to move it to`
+        : null,
   };
 }

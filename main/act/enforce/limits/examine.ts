@@ -26,7 +26,7 @@ export async function examineLimits({ policy }: Fleet, node: FleetNode): Promise
     { check: 'limits', status: isNeeded ? 'warning' : 'ok', message, fix },
   ];
   try {
-    const reading = await readCgroup(node.connection, { user: '', uid: SOME_UID });
+    const reading = await readCgroup(node.connection, { user: '', uid: SOME_UID, probes: true });
     if (!reading) return [];
     const { lacks, means } = reading;
     if (lacks !== null)

@@ -1,8 +1,17 @@
 # shellcheck shell=sh disable=SC2086,SC2154
-# Carries out $steps on one user's cgroup, and prints its state. node-script.ts reads that, and decides everything.
+# Prints the state of one user's cgroup, then carries out $steps on it. node-script.ts reads that, and decides everything.
+# It starts few programs, since the nodes that need it are those where that is slow.
 export LC_ALL=C
 PATH=$PATH:/usr/bin:/bin
-me=$(id -u)
+while read -r key _ me _; do [ "$key" != Uid: ] || break; done </proc/self/status
+cpu_v1='' v2='' controllers='' values=''
+while read -r _ at type options _; do
+  case $type,$options, in
+    cgroup,*,cpu,*) cpu_v1=${cpu_v1:-$at} ;;
+    cgroup2,*) v2=${v2:-$at} ;;
+  esac
+done </proc/self/mounts
+[ -z "$v2" ] || read -r controllers <"$v2/cgroup.controllers"
 read -r booted </proc/sys/kernel/random/boot_id
 read -r uptime _ </proc/uptime
 [ -n "$uid" ] || uid=$(id -u -- "$user" 2>/dev/null) || { echo nobody; exit; }
@@ -15,66 +24,68 @@ privileged() {
   if [ "$me" = 0 ]; then "$@"; else sudo -n "$@"; fi </dev/null
 }
 
-# Sets root, version and file for a controller. v1 has no memory.high, and its hard limit would bring the OOM killer.
+# Sets root, version and file for a controller. Memory needs v2, as v1's only cap brings the OOM killer.
 hierarchy() {
-  root='' version='' file=''
-  while read -r _ at type options _; do
-    if [ "$type" = cgroup ]; then
-      case ,$options, in *,"$1",*) root=$at version=1 ;; esac
-    elif [ "$type" = cgroup2 ] && grep -qsw "$1" "$at/cgroup.controllers"; then
-      root=$at version=2
-    fi
-    [ -z "$root" ] || break
-  done </proc/self/mounts
-  case $1$version in
-    cpu1) file=cpu.cfs_quota_us ;;
-    cpu2) file=cpu.max ;;
-    memory1) file=memory.soft_limit_in_bytes ;;
-    memory2) file=memory.high ;;
-  esac
+  root='' version='' file=cpu.max property=CPUQuota shown_as=CPUQuotaPerSecUSec
+  [ "$1" = cpu ] || file=memory.high property=MemoryHigh shown_as=MemoryHigh
+  if [ "$1" = cpu ] && [ -n "$cpu_v1" ]; then
+    root=$cpu_v1 version=1 file=cpu.cfs_quota_us
+  else
+    case " $controllers " in *" $1 "*) root=$v2 version=2 ;; esac
+  fi
 }
 
-property_of() {
-  if [ "$1" = cpu ]; then property=CPUQuota shown_as=CPUQuotaPerSecUSec; else property=MemoryHigh shown_as=MemoryHigh; fi
+# Sets found to the last value of the key $1 in the lines of the input, if there is one.
+look_up() {
+  while read -r line; do
+    case $line in "$1="*) found=${line#*=} ;; esac
+  done
 }
 
 shown() {
-  printf '%s\n' "$properties" | sed -n "s/^$1=//p"
+  found=''
+  look_up "$1" <<END
+$properties
+END
 }
 
 # What the drop-in files give the property: the one that set-property --runtime writes, and the last of all others.
 print_files() {
-  filed=''
-  for path in $(shown FragmentPath) $(shown DropInPaths); do
+  shown DropInPaths
+  paths=$found found=''
+  for path in $paths; do
     case $path in /run/systemd/*/"$unit.d/50-$property.conf") continue ;; esac
-    filed=$({ echo "$filed"; sed -n "s/^ *$property *= */=/p" "$path"; } 2>/dev/null | tail -n 1)
+    [ ! -r "$path" ] || look_up "$property" <"$path"
   done
-  echo "$1 filed ${filed#=}"
-  [ ! -e "$pins/50-$property.conf" ] || echo "$1 pinned $(sed -n "s/^$property=//p" "$pins/50-$property.conf")"
+  echo "$1 filed $found"
+  [ -r "$pins/50-$property.conf" ] || return 0
+  look_up "$property" <"$pins/50-$property.conf"
+  echo "$1 pinned $found"
 }
 
 print_settings() {
   [ "$means" != systemd ] ||
-    properties=$(systemctl show -p CPUQuotaPerSecUSec -p MemoryHigh -p FragmentPath -p DropInPaths "$unit") || return
+    properties=$(systemctl show -p CPUQuotaPerSecUSec -p MemoryHigh -p DropInPaths "$unit") || return
   for resource in cpu memory; do
     hierarchy $resource
-    folder=$root$cgroup
+    folder=$root$cgroup period=''
     if [ -z "$root" ]; then
       continue
     elif [ "$means" = systemd ]; then
-      [ $resource$version != memory1 ] || continue
-      property_of $resource
-      echo "$resource value $(shown $shown_as)"
+      shown $shown_as
+      value=$found
       print_files $resource
     elif [ -e "$folder/$file" ]; then
-      echo "$resource value $(cat "$folder/$file")$([ $resource$version != cpu1 ] || echo " $(cat "$folder/cpu.cfs_period_us")")"
+      read -r value <"$folder/$file"
+      [ "$version" = 2 ] || read -r period <"$folder/cpu.cfs_period_us"
       [ "$cgroup" = "$own" ] || echo "$resource epoch $(stat -c %i "$folder")"
     elif [ "$cgroup" = "$own" ]; then
-      echo "$resource value max"
+      value=max
     else
       continue
     fi
-    echo "$resource version $version"
+    echo "$resource value $value${period:+ $period}"
+    values="$values$value${period:+ $period};"
   done
 }
 
@@ -86,9 +97,8 @@ create_own() {
 }
 
 do_set() {
-  property_of "$1"
-  [ "$means" != systemd ] || { privileged systemctl set-property --runtime "$unit" "$property=$2"; return; }
   hierarchy "$1"
+  [ "$means" != systemd ] || { privileged systemctl set-property --runtime "$unit" "$property=$2"; return; }
   [ "$cgroup" != "$own" ] || create_own "$1" || return
   case $version$2 in 1max) value=-1 ;; 1*) value=$2 ;; *) value="$2${3:+ $3}" ;; esac
   echo "$value" >"$root$cgroup/$file"
@@ -124,13 +134,13 @@ do_release() {
 means=renice
 if [ -d /run/systemd/system ]; then
   cgroup=/user.slice/$unit
-  if [ "$me" = 0 ] || [ -n "$steps" ] ||
+  if [ "$me" = 0 ] || [ -z "$probes" ] ||
     sudo -n -l systemctl set-property --runtime "$unit" CPUQuota=100% </dev/null >/dev/null 2>&1; then
     means=systemd
   else
     echo lacks sudo
   fi
-  [ ! -e /run/systemd/units/invocation:systemd-oomd.service ] && [ ! -L /run/systemd/units/invocation:systemd-oomd.service ] || echo oomd
+  [ ! -L /run/systemd/units/invocation:systemd-oomd.service ] || echo oomd
 elif [ "$me" = 0 ]; then
   hierarchy cpu
   [ -n "$root" ] || hierarchy memory
@@ -140,32 +150,36 @@ else
   echo lacks root
 fi
 
-if [ -n "$steps" ]; then
-  # A request that a stalled link delivers late, or that rests on values which have changed, does nothing.
-  if [ "$booted" != "$boot" ] || [ "${uptime%.*}" -gt "$deadline" ] ||
-    [ "$(print_settings | sed -n 's/^[a-z]* value //p')" != "$expected" ]; then
-    echo outdated
-  else
-    printf '%s\n' "$steps" | while read -r step rest; do
-      said=$(case $step in
-        set) do_set $rest ;;
-        unpin) property_of $rest && privileged rm "$pins/50-$property.conf" ;;
-        take) do_take $rest ;;
-        release) do_release ;;
-        mark) mkdir -p "$mark.$rest" 2>/dev/null || true ;;
-        unmark) rmdir "$mark.$rest" 2>/dev/null || true ;;
-      esac 2>&1) || echo "failed $step $(printf %s "$said" | tr '\n' ' ')"
-    done
-  fi
-fi
-
 printf '%s\n' "uid $uid" "boot $booted" "uptime ${uptime%.*}" "means $means" "cgroup $cgroup"
 [ "$means" = renice ] || print_settings || exit
 # Anyone can make a folder there, so only those of root and of this login count.
 for path in "$mark".*; do
-  case $(stat -c %u "$path" 2>/dev/null) in 0 | "$me") [ -L "$path" ] || echo "mark ${path##*.}" ;; esac
+  # shellcheck disable=SC3067
+  [ -d "$path" ] && [ ! -L "$path" ] && { [ -O "$path" ] || [ "$(stat -c %u "$path")" = 0 ]; } && echo "mark ${path##*.}"
 done
-sed -n 's/^SwapFree: *\([0-9]*\).*/swap \1/p' /proc/meminfo
-hierarchy memory
-[ "$version" != 2 ] || awk '$1 == "anon" || $1 == "shmem" { sum += $2 } END { printf "held %.0f\n", sum }' "$root$cgroup/memory.stat" 2>/dev/null
+while read -r key amount _; do [ "$key" != SwapFree: ] || echo "swap $amount"; done </proc/meminfo
+[ ! -r "$v2$cgroup/memory.stat" ] || while read -r key amount; do
+  case $key in anon | shmem) echo "held $amount" ;; esac
+done <"$v2$cgroup/memory.stat"
+
+if [ -z "$steps" ]; then
+  :
+# A request that a stalled link delivers late, or that rests on values which have changed, does nothing.
+elif [ "$booted" != "$boot" ] || [ "${uptime%.*}" -gt "$deadline" ] || [ "$values" != "$expected" ]; then
+  echo outdated
+else
+  printf '%s\n' "$steps" | while read -r step rest; do
+    said=$(case $step in
+      set) do_set $rest ;;
+      unpin) hierarchy $rest && privileged rm "$pins/50-$property.conf" ;;
+      take) do_take $rest ;;
+      release) do_release ;;
+      mark) mkdir "$mark.$rest" || true ;;
+      unmark) rmdir "$mark.$rest" || true ;;
+    esac 2>&1) && continue
+    echo "failed $step $(printf %s "$said" | tr '\n' ' ')"
+    # A drop-in that could not be restored must stay, to show that it is ours.
+    [ "$step" = unpin ] || break
+  done
+fi
 echo end

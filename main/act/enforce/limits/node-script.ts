@@ -20,7 +20,6 @@ export interface Setting {
   filed: string;
   /** Changes when the node restarts, or the cgroup is made anew. */
   epoch: string;
-  version: number;
 }
 
 /** One user's cgroup on one node. */
@@ -51,6 +50,8 @@ export interface Subject {
   /** Without systemd: the cgroup that is in use, or one that may be the user's own. */
   cgroup?: string | null | undefined;
   candidate?: string | null | undefined;
+  /** Whether to ask sudo what it would allow, which is slow. */
+  probes?: boolean;
 }
 
 const LACKS: Record<string, string> = {
@@ -70,16 +71,10 @@ function parseReading(text: string): Reading | null {
   const [[uid = ''], [boot = ''], [means]] = [all('uid'), all('boot'), all('means')];
   if (!lines.includes('end') || !/^\d+$/.test(uid)) throw new Error('its answer was cut short');
   const settingOf = (resource: Resource): [Resource, Setting][] => {
-    const [value, pinned = null, filed = '', epoch = '', version] = [
-      'value',
-      'pinned',
-      'filed',
-      'epoch',
-      'version',
-    ].map((key) => all(`${resource} ${key}`)[0]);
-    return value
-      ? [[resource, { value, pinned, filed, epoch: `${boot} ${epoch}`, version: Number(version) }]]
-      : [];
+    const [value, pinned = null, filed = '', epoch = ''] = ['value', 'pinned', 'filed', 'epoch'].map(
+      (key) => all(`${resource} ${key}`)[0],
+    );
+    return value ? [[resource, { value, pinned, filed, epoch: `${boot} ${epoch}` }]] : [];
   };
   return {
     uid: Number(uid),
@@ -92,7 +87,7 @@ function parseReading(text: string): Reading | null {
     marks: all('mark'),
     hasOomd: lines.includes('oomd'),
     swapFreeBytes: 1024 * Number(all('swap')[0] ?? 0),
-    heldBytes: Number(all('held')[0] ?? 0),
+    heldBytes: all('held').reduce((sum, bytes) => sum + Number(bytes), 0),
     isOutdated: lines.includes('outdated'),
     failures: all('failed').map((line) => {
       const [step = '', ...words] = line.split(' ');
@@ -102,7 +97,7 @@ function parseReading(text: string): Reading | null {
 }
 
 async function run(connection: Connection, variables: Record<string, string>): Promise<Reading | null> {
-  const blank = { user: '', uid: '', cgroup: '', candidate: '', steps: '' };
+  const blank = { user: '', uid: '', cgroup: '', candidate: '', probes: '', steps: '' };
   const script = buildScript(LIMIT_PURPOSE, { ...blank, ...variables }, body);
   const { code, stdout, stderr } = await runScript(connection, script, { timeoutMs: 60_000 });
   if (code !== 0) throw new Error(stderr.trim().slice(0, 200) || `the script ended with status ${code}`);
@@ -111,19 +106,31 @@ async function run(connection: Connection, variables: Record<string, string>): P
 
 /** Changes nothing. Null if the node has no such user. */
 export function readCgroup(connection: Connection, subject: Subject): Promise<Reading | null> {
-  const { user, uid, cgroup, candidate } = subject;
-  return run(connection, { user, uid: String(uid ?? ''), cgroup: cgroup ?? '', candidate: candidate ?? '' });
+  const { user, uid, cgroup, candidate, probes } = subject;
+  return run(connection, {
+    user,
+    uid: String(uid ?? ''),
+    cgroup: cgroup ?? '',
+    candidate: candidate ?? '',
+    probes: probes ? 'yes' : '',
+  });
 }
 
-/** Gives the state afterwards. If it rejects, the steps may have been carried out or not. */
-export async function changeCgroup(connection: Connection, from: Reading, steps: string[]): Promise<Reading> {
+/** If it rejects, the steps may have been carried out or not. */
+export async function changeCgroup(
+  connection: Connection,
+  from: Reading,
+  steps: string[],
+): Promise<Pick<Reading, 'isOutdated' | 'failures'>> {
   const reading = await run(connection, {
     uid: String(from.uid),
     cgroup: from.cgroup,
     steps: steps.join('\n'),
     boot: from.boot,
     deadline: String(from.uptime + STEPS_LAST_SECONDS),
-    expected: RESOURCES.flatMap((resource) => from.settings[resource]?.value ?? []).join('\n'),
+    expected: Object.values(from.settings)
+      .map(({ value }) => `${value};`)
+      .join(''),
   });
   if (!reading) throw new Error('its answer was cut short');
   return reading;

@@ -52,6 +52,7 @@ export async function planLimit(
       uid: presence.uid,
       cgroup: recordOf(presence.uid)?.cgroup,
       candidate: presence.cgroup,
+      probes: true,
     };
     const reading = await readCgroup(connection, subject);
     if (!reading) return refused(`${host.name} has no user ${user}`);

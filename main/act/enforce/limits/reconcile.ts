@@ -162,7 +162,7 @@ export class Reconciliation {
       const releases = isOwn && isUnused && Object.keys(holds).length > 0;
       return [...changes, ...(releases ? ['release'] : []), ...(marks.includes(id) ? [`unmark ${id}`] : [])];
     }
-    // Under cgroup v1, each resource has a hierarchy of its own to move them in.
+    // Beside a v1 cpu controller, memory has a hierarchy of its own to move them in.
     const pids = isOwn ? [...loose, ...(changes.length > 0 ? moved : [])] : [];
     const takes = pids.length > 0 ? held.map((resource) => `take ${resource} ${pids.join(' ')}`) : [];
     return [...(marks.includes(id) ? [] : [`mark ${id}`]), ...changes, ...takes];
