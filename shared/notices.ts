@@ -15,7 +15,7 @@ export function describeDelivery({ channel, to, state, attempts, detail }: Deliv
     sent: 'accepted by the server',
     simulated: 'simulated, and not sent',
     failed: 'not delivered',
-    waiting: attempts === 0 ? 'about to be sent' : `still waiting after ${plural(attempts, 'attempt')}`,
+    waiting: attempts === 0 ? 'waiting to be sent' : `still waiting after ${plural(attempts, 'attempt')}`,
   }[state];
   return `${channel}${to === null ? '' : ` to ${to}`}: ${fate}${detail === null ? '' : ` (${detail})`}`;
 }

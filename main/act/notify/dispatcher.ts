@@ -21,19 +21,22 @@ export interface DispatcherParts {
   outbox: Outbox;
   sender(): Sender;
   settings(): NotifySettings;
+  /** A single command sends only these, since it would break off any other at its end. */
+  only: ReadonlySet<string> | null;
 }
 
 /** Sends what is due. Each channel has one sender at a time among all consoles, and a slow one holds up only itself. */
 export class Dispatcher {
   private readonly running = new Map<string, Promise<void>>();
   private readonly closing = new AbortController();
+  private isStopping = false;
 
   constructor(private readonly parts: DispatcherParts) {}
 
   /** Starts on each channel that has something due. Throws if the outbox cannot be read. */
   pass(): void {
     const { context, outbox } = this.parts;
-    if (this.closing.signal.aborted) return;
+    if (this.isStopping) return;
     for (const channel of outbox.channelsDue(this.parts.sender(), context.clock.now())) {
       if (this.running.has(channel)) continue;
       const running = this.drain(channel)
@@ -43,21 +46,23 @@ export class Dispatcher {
     }
   }
 
-  /** What is under way is broken off, and waits in the outbox. */
-  async close(): Promise<void> {
-    this.closing.abort();
+  /** What is still under way after this long is broken off, and waits in the outbox. */
+  async close(graceMs: number): Promise<void> {
+    this.isStopping = true;
+    const timer = setTimeout(() => this.closing.abort(), graceMs);
     await Promise.all(this.running.values());
+    clearTimeout(timer);
   }
 
   private async drain(channel: string): Promise<void> {
-    const { context, outbox } = this.parts;
+    const { context, outbox, only } = this.parts;
     const sender = this.parts.sender();
     const name = createHash('sha256').update(`${channel} ${sender.policyFile}`).digest('hex').slice(0, 32);
     const lock = tryLock(join(context.home, 'locks', `notices-${name}.lock`));
     if (!lock) return;
     try {
-      while (!this.closing.signal.aborted) {
-        const message = outbox.takeNext(sender, channel, context.clock.now());
+      while (!this.isStopping) {
+        const message = outbox.takeNext(sender, channel, context.clock.now(), only && [...only]);
         if (!message) return;
         await this.attempt(message);
       }

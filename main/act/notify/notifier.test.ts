@@ -154,9 +154,12 @@ test('one command tells the owner itself, waits 5 s for a hung server, and leave
   expect(command.notices.join()).toContain('u2002 by mail to u2002@example.org: still waiting');
 
   server.fault = null;
+  await pass(6);
+  await site.command(request, (other) => other.call('notices.test', { user: 'u2003' }));
+  expect(subjects().slice(1)).toEqual(['u2003@example.org: A test message from Rackwarden']);
   const service = await site.serve();
-  await pass(8);
-  expect(subjects().slice(1)).toEqual(['u2002@example.org: 1 process of u2002 on n01 was ended']);
+  await pass(2);
+  expect(subjects().slice(2)).toEqual(['u2002@example.org: 1 process of u2002 on n01 was ended']);
   expect((await service.call('why.user', { user: 'u2002' })).stories).toHaveLength(1);
 });
 

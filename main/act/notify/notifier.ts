@@ -29,6 +29,8 @@ const DAY_MS = 86_400_000;
 const KEPT_MS = 400 * DAY_MS;
 /** How long a single command waits at its end for the servers. */
 const LAST_WAIT_MS = 5000;
+/** A message that is broken off may come twice. */
+const STOP_WAIT_MS = 2000;
 /** Gathering may cost an owner this much of the time before a deadline. */
 const SHARE_OF_WARNING = 0.1;
 
@@ -38,8 +40,9 @@ export class Notifier {
   private readonly outbox: Outbox;
   private readonly dispatcher: Dispatcher;
   private readonly timer: NodeJS.Timeout;
-  /** The messages of a single command. */
+  /** What a single command tells owners; and that with what it was asked to test or try again. */
   private readonly own = new Set<string>();
+  private readonly sendable = new Set<string>();
   private digestCheckedAt = -Infinity;
   private digesting: Promise<void> | null = null;
   private isClosed = false;
@@ -50,7 +53,13 @@ export class Notifier {
   ) {
     const { context, events, audit, outbox, reaper } = (this.actions = enforcer.actions);
     this.outbox = outbox;
-    this.dispatcher = new Dispatcher({ context, outbox, settings, sender: () => this.sender });
+    this.dispatcher = new Dispatcher({
+      context,
+      outbox,
+      settings,
+      only: context.lifetime === 'once' ? this.sendable : null,
+      sender: () => this.sender,
+    });
     const tellOf = (requestId: string): void =>
       this.tell(() =>
         newsOfReap(audit.entriesOfRequest(requestId), maskerOf(context.fleet.policy.secretPatterns)),
@@ -109,7 +118,7 @@ export class Notifier {
     await this.digesting;
     if (this.own.size > 0) await this.guarded(() => this.tried([...this.own], LAST_WAIT_MS));
     this.isClosed = true;
-    await this.dispatcher.close();
+    await this.dispatcher.close(this.own.size > 0 ? 0 : STOP_WAIT_MS);
     if (this.own.size > 0) await this.guarded(() => this.reportOwn());
     this.outbox.close();
   }
@@ -161,8 +170,8 @@ export class Notifier {
     });
   }
 
-  private keep(ids: string[]): void {
-    if (this.actions.context.lifetime === 'once') for (const id of ids) this.own.add(id);
+  private keep(ids: string[], sets = [this.own, this.sendable]): void {
+    if (this.actions.context.lifetime === 'once') for (const set of sets) for (const id of ids) set.add(id);
   }
 
   private messagesOf(kind: NewMessage['kind'], user: string | null, items: NoticeItem[]): NewMessage[] {
@@ -180,6 +189,7 @@ export class Notifier {
   /** Waits until each has had its turn, by whichever console, or the time is up. */
   private async tried(ids: string[], limitMs: number): Promise<Delivery[]> {
     const { clock } = this.actions.context;
+    this.keep(ids, [this.sendable]);
     const [start, end] = [clock.now(), clock.monotonic() + limitMs];
     const isAhead = ({ state, at, detail }: Delivery): boolean =>
       state === 'waiting' && (at <= start || detail === null);

@@ -28,6 +28,8 @@ export async function sendMail(
     ignoreTLS: isLoopback && user === '',
     requireTLS: !isLoopback && user !== '',
     auth: user === '' ? undefined : { user, pass },
+    // A stuck server never closes its side, and that would keep a command from ending.
+    socketCloseTimeout: 200,
   });
   try {
     const { rejected } = await transport.sendMail({

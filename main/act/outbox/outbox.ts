@@ -35,6 +35,7 @@ const DELIVERY = `id, kind, user, channel, recipients AS "to", replace(state, 's
   subject, attempts, createdAt, at, detail`;
 /** Another spelling of the nodes is another cluster, but has the same policy and so the same channels. */
 const IS_OURS = '(clusterId = ? OR policyFile = ?)';
+const IS_LISTED = 'id IN (SELECT value FROM json_each(?))';
 const IS_OPEN = "state IN ('waiting', 'sending')";
 
 /** One thing that a message tells. It is put into words when it is sent, by the policy of that time. */
@@ -115,13 +116,18 @@ export class Outbox {
   }
 
   /** Only for the holder of the channel's lock: one that is still `sending` then has lost its sender. */
-  takeNext({ clusterId, policyFile }: Sender, channel: string, by: number): Message | null {
+  takeNext(
+    { clusterId, policyFile }: Sender,
+    channel: string,
+    by: number,
+    only: string[] | null,
+  ): Message | null {
     const database = this.file.forWriting();
     return inTransaction(database, () => {
       const [next] = this.file.rows<Message>(
         `SELECT ${DELIVERY}, clusterName FROM messages WHERE ${IS_OPEN} AND at <= ? AND channel = ? AND ${IS_OURS}
-         ORDER BY attempts, kind != 'warning', createdAt, rowid LIMIT 1`,
-        [by, channel, clusterId, policyFile],
+         ${only ? `AND ${IS_LISTED}` : ''} ORDER BY attempts, kind != 'warning', createdAt, rowid LIMIT 1`,
+        [by, channel, clusterId, policyFile, ...(only ? [JSON.stringify(only)] : [])],
       );
       if (!next) return null;
       this.run("UPDATE messages SET state = 'sending', attempts = attempts + 1 WHERE id = ?", [next.id]);
@@ -167,7 +173,7 @@ export class Outbox {
   }
 
   byId(ids: readonly string[]): Delivery[] {
-    return this.deliveries('id IN (SELECT value FROM json_each(?)) ORDER BY rowid', [JSON.stringify(ids)]);
+    return this.deliveries(`${IS_LISTED} ORDER BY rowid`, [JSON.stringify(ids)]);
   }
 
   /** Those that have met a failure and are not through. */
