@@ -132,6 +132,32 @@ test('leftovers are listed by owner, with the command that would remove them', a
   await app.expectAccessible();
 });
 
+test("a limit leads to its user's step and chart; they are forgiven, limited by hand, and freed", async () => {
+  await app.goTo('Limits');
+  const limits = app.table('Limits');
+  await expect(limits.row('Active', 'policy:escalation')).toContainText(/\dm \d\ds/);
+  await app.expectAccessible();
+  await app.table('Steps').rows.first().dblclick();
+  const step = app.main.getByRole('region', { name: 'Step 2' });
+  await expect(step.locator('[data-line=Allowed]')).toContainText('%');
+  await app.expectAccessible();
+  await app.button('Forgive').click();
+  await expect(step).toBeHidden();
+
+  await app.button('Limit…').click();
+  await app.dialog.getByLabel('CPU, in percent').fill('lots');
+  await expect(app.dialog).toContainText('Give a CPU cap');
+  await app.dialog.getByLabel('CPU, in percent').fill('25');
+  await expect(app.dialog).toContainText('25% CPU');
+  await app.expectAccessible();
+  await app.dialog.getByRole('button', { name: /^Limit on/ }).click();
+  await expect(limits.rows.first()).toContainText('25%');
+  const count = await limits.rows.count();
+  await app.button('Lift').first().click();
+  await app.lookAway();
+  await expect(limits.row('Active')).toHaveCount(count - 1);
+});
+
 test("a notice is previewed and tested, and leads to its owner's story, which can be copied", async () => {
   await app.goTo('Notices');
   await app.button('Reaped').click();

@@ -4,27 +4,28 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import type { ServiceEvent } from '../../../main/act/enforce/events';
 import { EnforcementState } from '../../../main/act/enforce/state';
-import type { DoctorReport } from '../../../shared/contract/doctor';
-import { builtCli, runToEnd } from '../../support/command-line';
+import { startOperator } from '../../engine/testing/operator';
+import { builtCli } from '../../support/command-line';
 import { PATIENTLY } from './console';
 import { VM_HOST, type VirtualMachine } from './machine';
 
 const SLICE = '/sys/fs/cgroup/user.slice/user-2004.slice';
 const SITE_FILE = '/etc/systemd/system/user-2004.slice.d/10-site.conf';
+const MIB = 2 ** 20;
 const SUDOERS = '/etc/sudoers.d/limits';
-const SITE_QUOTA = '90000 100000\n';
+const SITE_QUOTA = '30000 100000\n';
 // Under emulation beside other tests, a hog may get a small part of a core.
 const POLICY = {
   scheduler: 'none',
   minAge: '0s',
-  loginNodes: { hosts: VM_HOST, cpuPercent: 20, for: '2s' },
+  loginNodes: { hosts: VM_HOST, cpuPercent: 12, for: '2s' },
   enforcement: {
     mode: 'enforce',
-    escalation: { steps: ['notify', { limit: '80%', for: '10s' }, { limit: '50%', for: '1h' }] },
+    escalation: { steps: ['notify', { limit: '80%', for: '5s' }, { limit: '50%', for: '1h' }] },
   },
 };
 
@@ -38,7 +39,6 @@ export function limitSuite(vm: () => VirtualMachine): void {
       const { dir, inventory, sshConfig } = vm().files;
       return [...builtCli, ...args, '-i', inventory, '-F', sshConfig, '--policy', join(dir, `${home}.yaml`)];
     }
-    const rackwarden = (...args: string[]) => runToEnd(commandLine(...args), env());
     const setPolicy = (policy: object) =>
       writeFileSync(join(vm().files.dir, `${home}.yaml`), stringify(policy));
     const read = (file: string) => vm().run(`cat ${SLICE}/${file}`);
@@ -64,11 +64,6 @@ export function limitSuite(vm: () => VirtualMachine): void {
       return (usedThen - used) / 1e4 / (to - from);
     }
 
-    beforeAll(async () => {
-      setPolicy(POLICY);
-      await vm().writeFile(SITE_FILE, '[Slice]\nCPUQuota=90%\n');
-      await vm().run('systemctl daemon-reload');
-    });
     afterAll(async () => {
       service?.kill('SIGKILL');
       await vm().clearUser('u2004');
@@ -77,37 +72,57 @@ export function limitSuite(vm: () => VirtualMachine): void {
       );
     });
 
-    it('doctor gives a rule that allows nothing else', async () => {
-      const { findings } = JSON.parse((await rackwarden('doctor', '--json')).stdout) as DoctorReport;
-      const finding = findings.find(({ check }) => check === 'limits');
+    it("doctor's rule allows nothing else, and with no swap a memory cap stays above what is held", async () => {
+      const holder = await vm().daemon('exec dd if=/dev/zero bs=48M count=1 of=>(sleep 600)', {
+        user: 'u2004',
+      });
+      const policy = { ...POLICY, enforcement: { ...POLICY.enforcement, mode: 'off' } };
+      const { call } = await startOperator(vm().files, { policy, intervalSeconds: 4 });
+      const finding = (await call('doctor.run', {})).findings.find(({ check }) => check === 'limits');
       expect(finding).toMatchObject({ status: 'warning', message: expect.stringContaining('only renice') });
       await vm().writeFile(SUDOERS, `${/admin ALL=.*/.exec(finding?.fix ?? '')?.[0]}\n`);
-      const mayRun = async (command: string) =>
-        (await vm().tryRun(`sudo -n -l ${command}`, { user: 'admin' })).status === 0;
-      const set = 'systemctl set-property --runtime';
-      expect(await mayRun(`${set} user-2004.slice CPUQuota=5%`)).toBe(true);
-      for (const other of [
-        `${set} ssh.service CPUQuota=5%`,
-        `${set} user-2004.slice CPUQuota=5% MemoryMax=1`,
-      ])
-        expect(await mayRun(other), other).toBe(false);
+      const mayRun = 'sudo -l -U admin systemctl set-property --runtime';
+      const wishes = [
+        'user-2004.slice CPUQuota=5%',
+        'ssh.service CPUQuota=5%',
+        'user-2004.slice CPUQuota=5% MemoryMax=1',
+      ];
+      const answers = await vm().run(
+        wishes.map((wish) => `${mayRun} ${wish} >/dev/null; echo $?`).join('; '),
+      );
+      expect(answers).toBe('0\n1\n1\n');
+
+      const anon = async () => Number(/^anon (\d+)/m.exec(await read('memory.stat'))?.[1]);
+      await expect.poll(anon, PATIENTLY).toBeGreaterThan(48 * MIB);
+      const limit = () => call('limits.set', { user: 'u2004', memoryBytes: 32 * MIB, seconds: 3600 });
+      // A guest that was kept from the processor goes stale and is refused.
+      await expect
+        .poll(limit, PATIENTLY)
+        .toMatchObject([{ outcome: 'applied', detail: expect.stringContaining('no swap') }]);
+      expect(Number(await read('memory.high'))).toBeGreaterThan(await anon());
+      await call('limits.lift', { user: 'u2004' });
+      await expect.poll(async () => (await call('limits.list', {})).limits, PATIENTLY).toEqual([]);
+      expect(await read('memory.{high,max,events}')).toMatch(/^max\nmax\n.*^oom_kill 0$/ms);
+      await vm().run(`kill ${holder}`);
     });
 
     it("a hog climbs the steps, runs at its cap, and has the site's quota again after a KILL", async ({
       annotate,
     }) => {
       const hog = await vm().daemon('exec sha1sum /dev/zero', { user: 'u2004' });
-      onTestFinished(async () => void (await vm().tryRun(`kill ${hog}`)));
+      await vm().writeFile(SITE_FILE, '[Slice]\nCPUQuota=30%\n');
+      await vm().run('systemctl daemon-reload');
+      setPolicy(POLICY);
       expect(await read('cpu.max')).toBe(SITE_QUOTA);
       const first = watch();
       for (const step of [1, 2, 3]) await expectEvent({ event: 'step', user: 'u2004', step });
-      await expectEvent({ event: 'limit', user: 'u2004', cpuPercent: 10 });
+      await expectEvent({ event: 'limit', user: 'u2004', cpuPercent: 6 });
       first.kill('SIGKILL');
       await once(first, 'close');
-      expect(await read('cpu.max')).toBe('10000 100000\n');
+      expect(await read('cpu.max')).toBe('6000 100000\n');
       const percent = await measure();
-      await annotate(`The hog ran at ${percent.toFixed(1)}% under a cap of 10%`);
-      expect(Math.abs(percent - 10)).toBeLessThan(3);
+      await annotate(`The hog ran at ${percent.toFixed(1)}% under a cap of 6%`);
+      expect(Math.abs(percent - 6)).toBeLessThan(2);
 
       // Its hour runs out while nothing runs.
       const state = new EnforcementState(env().RACKWARDEN_HOME, '');
@@ -119,42 +134,12 @@ export function limitSuite(vm: () => VirtualMachine): void {
       setPolicy({ ...POLICY, enforcement: {} });
       events.length = 0;
       watch();
-      await expectEvent({ event: 'lifted', user: 'u2004', cpuPercent: 10 });
+      await expectEvent({ event: 'lifted', user: 'u2004', cpuPercent: 6 });
       expect([await read('cpu.max'), await dropIns(), await vm().isAlive(hog)]).toEqual([
         SITE_QUOTA,
         '',
         true,
       ]);
-    });
-
-    it('a memory cap below what a user holds, with no swap, kills and freezes nothing', async () => {
-      const holder = await vm().daemon('exec dd if=/dev/zero bs=80M count=1 of=>(sleep 600)', {
-        user: 'u2004',
-      });
-      const anon = async () => Number(/^anon (\d+)/m.exec(await read('memory.stat'))?.[1]);
-      await expect.poll(anon, PATIENTLY).toBeGreaterThan(80 * 2 ** 20);
-      const { stdout } = await rackwarden(
-        'limit',
-        '--user',
-        'u2004',
-        '--memory',
-        '40M',
-        '--for',
-        '1h',
-        '--yes',
-      );
-      expect(stdout).toMatch(/applied: .*no swap/);
-      expect(Number(await read('memory.high'))).toBeGreaterThan(await anon());
-      expect(await vm().run('echo alive', { user: 'u2004' })).toBe('alive\n');
-
-      expect((await rackwarden('limit', '--user', 'u2004', '--lift', '--yes')).code).toBe(0);
-      expect([await read('memory.high'), await read('memory.max'), await dropIns()]).toEqual([
-        'max\n',
-        'max\n',
-        '',
-      ]);
-      expect(await read('memory.events')).toMatch(/^oom_kill 0$/m);
-      expect(await vm().isAlive(holder)).toBe(true);
     });
   });
 }

@@ -1,3 +1,4 @@
+import { Gauge } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { LimitPlan } from '../../../shared/contract/limits';
 import { plural, printable } from '../../../shared/format';
@@ -42,7 +43,7 @@ function Plans({ plans, cluster }: { plans: readonly LimitPlan[] } & InCluster):
     return (
       <Callout
         key={text}
-        tone={obstacle === null ? 'neutral' : 'warning'}
+        {...(obstacle === null && { tone: 'neutral', icon: Gauge })}
         action={
           means === 'renice' &&
           cluster === undefined && (

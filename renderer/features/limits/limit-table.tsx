@@ -90,7 +90,7 @@ export function LimitTable({
   return (
     <DataTable
       label="Limits"
-      toolbar={<h2>Limits</h2>}
+      toolbar={!primary && <h2>Limits</h2>}
       rows={limits}
       columns={COLUMNS}
       rowId={({ id }) => id}

@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { amountOf, decide } from './decide';
+import { sudoersRuleFor } from './examine';
 import type { Reading, Setting } from './node-script';
 
 const MIB = 2 ** 20;
@@ -63,4 +65,8 @@ test('a restore that was cut short between its steps still removes the drop-in',
   expect(steps).toEqual(['set cpu 300%', 'unpin cpu']);
   const halfway = reading({ settings: { cpu: setting('3s', { pinned: '300.00%' }) } });
   expect(decide('cpu', halfway, during, null).steps).toEqual(['unpin cpu']);
+});
+
+test("the manual's sudoers rule is the one that doctor gives", () => {
+  expect(readFileSync('docs/limits.md', 'utf8')).toContain(`\n${sudoersRuleFor('rackwarden')}\n`);
 });

@@ -27,6 +27,7 @@ interface Kept {
   logins: string;
   dueAt: number;
   lookedAt: number;
+  failures: number;
   isBusy: boolean;
 }
 
@@ -119,6 +120,7 @@ export class LimitKeeper {
       logins: '',
       dueAt: 0,
       lookedAt: 0,
+      failures: 0,
       isBusy: false,
     };
     this.kept.set(node, onNode.set(uid, kept));
@@ -131,9 +133,9 @@ export class LimitKeeper {
       const logins = JSON.stringify([sessions, loose.length, holdsJob]);
       if (!isDue && logins === kept.logins) return;
       await this.reconcile(node, uid);
-      Object.assign(kept, { logins, dueAt: clock.monotonic() + RECHECK_MS });
+      Object.assign(kept, { logins, failures: 0, dueAt: clock.monotonic() + RECHECK_MS });
     } catch {
-      kept.dueAt = kept.lookedAt = clock.monotonic() + RETRY_MS;
+      kept.dueAt = kept.lookedAt = clock.monotonic() + Math.min(RETRY_MS * 2 ** kept.failures++, RECHECK_MS);
     } finally {
       kept.isBusy = false;
     }

@@ -131,7 +131,7 @@ do_release() {
   return 0
 }
 
-means=renice
+means='renice'
 if [ -d /run/systemd/system ]; then
   cgroup=/user.slice/$unit
   if [ "$me" = 0 ] || [ -z "$probes" ] ||

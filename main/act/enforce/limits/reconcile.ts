@@ -128,6 +128,7 @@ export class Reconciliation {
       notes: [...new Set([...kept, ...notes])],
       unsettledUntil: null,
       failure: null,
+      attempt: undefined,
     });
     const isRestored = live.length === 0 && this.record.notes.length === 0;
     const said = isRestored ? ["the site's own settings are back"] : this.record.notes;
@@ -177,10 +178,12 @@ export class Reconciliation {
       return value ? `${NOUN_OF[resource]} ${describeAmount(resource, amountOf(resource, value))}` : [];
     });
     const detail = `${cgroup} has ${found.join(', ')}; next: ${changes.map((step) => step.trim()).join(', ')}`;
+    if (detail === this.record.attempt) return;
     const { id: requestId, user, operator, liftedBy } = limit;
     const entry = [{ requestId, host: this.node.host.name, user, detail }];
     if (this.live.length > 0) this.actions.record(operator, 'limit', 'change-cgroup', entry);
     else this.actions.recordProtective(liftedBy ?? operator, 'limit', 'change-cgroup', entry);
+    this.save({ attempt: detail });
   }
 
   private noteChanges(decisions: [Resource, Decision][], holdsJob: boolean): void {

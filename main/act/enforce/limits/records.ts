@@ -30,6 +30,8 @@ export interface CgroupRecord extends OnNode {
   holdsJob: boolean;
   notes: string[];
   failure: string | null;
+  /** The change that was last recorded and has yet to succeed, so that retries do not fill the audit log. */
+  attempt?: string | undefined;
 }
 
 export interface StoredStanding {
