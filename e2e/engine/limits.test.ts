@@ -80,9 +80,12 @@ describeLab('limits through the cgroup files', () => {
     const { code, stderr } = await rackwarden('root', ...terms, '1h');
     expect([code, await cpuCgroupOf(pid)]).toEqual([0, '/rackwarden.slice/user-2003.slice']);
     expect((await rackwarden('root', 'limits')).stdout).toMatch(/^n01 +u2003 +10% .* active /m);
-    await rackwarden('root', ...terms, '3s');
+    const again = await rackwarden('root', ...terms, '3s');
     await expect.poll(() => cpuCgroupOf(pid), PATIENTLY).toBe('/');
-    const keeper = `/proc/${/PID (\d+)/.exec(stderr)?.[1]}/cmdline`;
-    await expect.poll(async () => (await runToEnd(['cat', keeper], {})).stdout, PATIENTLY).toBe('');
+    expect(stderr).toContain('stays in the background');
+    for (const [, keeper] of (stderr + again.stderr).matchAll(/PID (\d+)/g))
+      await expect
+        .poll(async () => (await runToEnd(['cat', `/proc/${keeper}/cmdline`], {})).stdout, PATIENTLY)
+        .toBe('');
   });
 });
