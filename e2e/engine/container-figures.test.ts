@@ -91,7 +91,6 @@ describeLab('container figures come', () => {
     const node = lab.node('v1');
     const cgroup = node.createCgroup('/jobs/42', { cpuCores: 0.5, memoryBytes: 256 * MIB });
     const pid = await node.daemon(WORK, { user: 'u2002', cgroup });
-    const outside = await node.daemon('exec sleep 602', { user: 'u2002' });
     await expect
       .poll(async () => (await viewOf('v1', 'cgroup:/jobs/42'))?.cpuPercent ?? 0)
       .toBeGreaterThan(0);
@@ -104,8 +103,9 @@ describeLab('container figures come', () => {
         memoryLimitBytes: 256 * MIB,
         sources: { cpu: 'cgroup-v1', memory: 'cgroup-v1' },
       });
-    const { verdict, reason } = await watched.rogue('v1', outside);
-    await expect.poll(() => watched.viewOf('v1', pid)).toMatchObject({ verdict, reason, container: null });
+    await expect
+      .poll(() => watched.viewOf('v1', pid))
+      .toMatchObject({ verdict: 'unknown', reason: 'unknown-cgroup', container: null });
   });
 
   it('each from its own source, where v2 has no memory controller', async () => {
