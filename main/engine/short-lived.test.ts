@@ -56,3 +56,22 @@ test("an exempt program's finished children are its owner's, unless the entry co
     holdings: { cpuPercent: expect.closeTo(93, -1.3) },
   });
 });
+
+test('those that stopped while their owner could work there never turn rogue', async () => {
+  const site = startFakeSite();
+  site.writePolicy({ minAge: '20s', reservations: [{ user: 'u2001' }] });
+  const [session] = site.n01.start('u2001', 'sshd: u2001 [priv]', ORPHANS);
+  const service = await site.serve();
+  await pass(40);
+  site.n01.kernel.end(session!);
+  await pass(3);
+  await site.setPolicy({ minAge: '20s' });
+  const shown = async () => (await service.call('processes.search', { query: 'user:u2001' })).rows;
+  await pass(3);
+  expect(await shown()).toMatchObject([
+    { args: 'short-lived processes', verdict: 'unknown', reason: 'too-young' },
+  ]);
+  await pass(40);
+  expect(await shown()).toEqual([]);
+  expect(service.events.filter(({ event }) => event === 'rogue')).toEqual([]);
+});

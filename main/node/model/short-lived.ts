@@ -94,12 +94,17 @@ export class ShortLived {
   }
 
   private show(streak: Streak, percent: number): void {
-    const { like, since, activeAt } = streak;
-    const row = (streak.row ??= this.table.addShortLived(++this.lastPid, since));
+    const { like, activeAt } = streak;
+    const row = (streak.row ??= this.table.addShortLived(++this.lastPid, streak.since));
+    // Or the row, which outlasts the last of them, would turn rogue when a job that has finished loses its grace.
+    if (row.judgement?.verdict === 'managed' || row.judgement?.verdict === 'reserved') {
+      streak.since = activeAt;
+      row.lastedSeconds = 0;
+    }
     const parent = this.table.processes.get(like.ppid);
     // A launcher's children are its job's. Under a user's process the row would be reaped with it, and cannot be.
     const ppid = parent && (parent.uid === 0 || parent.judgement?.verdict === 'managed') ? parent.pid : 1;
-    const lastedSeconds = activeAt - since;
+    const lastedSeconds = activeAt - streak.since;
     // The rules ask how long it has lasted, but need not run for every frame once that is long.
     const hasLastedLonger =
       lastedSeconds > (row.lastedSeconds ?? 0) * (row.judgement?.reason === 'too-young' ? 1 : 1.1);

@@ -40,7 +40,7 @@ export interface Process extends ProcessFigures {
   readonly firstSeenAt: number;
   /** The number of the last frame that read its owner and cgroup. */
   inspectedIn: number;
-  /** For a row of short-lived processes, from the first of them to the latest. */
+  /** For a row of short-lived processes, how long they have kept coming with no allocation. */
   lastedSeconds?: number;
 }
 
