@@ -11,17 +11,19 @@ import type { Tree } from './trees';
 /** Two whole rounds of the slow files and of the sweep's step, so that they are in the mean. */
 const SAMPLES = 30;
 const INTERVAL_SECONDS = 2;
-const WARM_UP_MS = 12_000;
+/** Processes are read closely for their first seconds, and these have all just started. */
+const WARM_UP_MS = 20_000;
 
 // bash's own `read` paces the peers, so that no `sleep` is charged to them.
 const paced = (command: string): string =>
   `exec 3<> <(:); for ((n = 0; n < ${SAMPLES}; n++)); do ${command}; read -t ${INTERVAL_SECONDS} -u 3 || :; done`;
-const FLOOR = `mawk -W interactive '{ for (i = 1; i < count; i++) { getline line < file[i]; close(file[i]) } }
-  BEGIN { count = ARGC; for (i = 1; i < count; i++) file[i] = ARGV[i]; ARGC = 1 }' /proc/[0-9]*/stat`;
+// The files come on its input: as arguments they would be 32 KiB for the collector to send.
+const FLOOR = `mawk -W interactive 'NF { file[++count] = $0; next }
+  { for (i = 1; i <= count; i++) { getline line < file[i]; close(file[i]) } }'`;
 const PEERS = {
   ps: paced(`${PS} >/dev/null`),
   top: `top -b -d ${INTERVAL_SECONDS} -n ${SAMPLES} >/dev/null`,
-  floor: `{ ${paced('echo')}; } | ${FLOOR}`,
+  floor: `{ printf '%s\\n' /proc/[0-9]*/stat; ${paced('echo')}; } | ${FLOOR}`,
 };
 
 /** Whatever they start later is counted too. */
@@ -109,7 +111,6 @@ export async function* collector(trees: Trees): AsyncGenerator<Row> {
   yield* onScreen(trees);
 }
 
-/** A node that someone looks at has all its processes read. */
 async function* onScreen({ own, other }: Trees): AsyncGenerator<Row> {
   const shown = await measure(own, 2000, { ps: PEERS.ps }, true);
   const { ps = NaN } = shown.peers;

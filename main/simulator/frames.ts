@@ -91,5 +91,7 @@ function statLine(process: SimulatedProcess): string {
 function valuesOf({ read, keys }: WatchedFile): string {
   const content = read();
   if (content === null) return '-';
-  return typeof content === 'string' ? content : (keys ?? []).map((key) => content[key] ?? '').join('\t');
+  return typeof content === 'string'
+    ? content
+    : (keys ?? []).map((key) => content[key.replace('^', '')] ?? '').join('\t');
 }

@@ -98,7 +98,10 @@ export class CollectorSession {
     const inspected = new Set([...suspects, ...this.young, ...balance.misplaced.splice(0), ...this.sweep()]);
     const isInBackground = !attended && !thorough && this.samples > SAMPLES_BEFORE_QUIET;
     const room = MOST_NAMED - exemptByCommand.length;
-    const mayBeQuiet = isInBackground && room >= 0 && model.facts.source === 'proc';
+    // On screen, every second sample reads everything, and so shows what uses next to no CPU.
+    const isSpared =
+      isInBackground || (!thorough && this.samples > SAMPLES_BEFORE_QUIET && this.samples % 2 === 1);
+    const mayBeQuiet = isSpared && room >= 0 && model.facts.source === 'proc';
     const read = balance.planFrame(model.processes.values(), mayBeQuiet, room);
 
     const request = link.sample({

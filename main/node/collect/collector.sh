@@ -45,15 +45,16 @@ watchdog() {
 }
 
 # awk cannot list a folder, so the shell adds the PIDs. The dot ends a request, since mawk splits long lines.
-# While the number of tasks and the newest PID both stand still, no process has begun or ended.
+# A listing costs as much as the rest of a quiet sample, so it is left out while few PIDs are handed out.
 request_sample() {
   if [ $source = ps ]; then echo "sample $* / ."; return; fi
+  earlier=${newest:-0}
   read -r _ _ _ tasks newest <loadavg
-  if [ "$2 $3 ${tasks#*/} $newest" = "quiet least $listed" ] && [ "${newest:-0}" != 0 ]; then
-    echo "sample $* / = ."
+  births=$((${newest:=0} - earlier))
+  if [ "$2 $3" = "quiet least" ] && [ "$newest" -gt 0 ] && [ $births -ge 0 ] && [ $births -le 64 ]; then
+    echo "sample $* / = : $newest ${tasks#*/} ."
   else
-    listed="${tasks#*/} $newest"
-    echo "sample $* /" [0-9]* : "${newest:-0}" $slices .
+    echo "sample $* /" [0-9]* : "$newest" "${tasks#*/}" $slices .
   fi
 }
 
@@ -61,7 +62,7 @@ dispatch() {
   trap '' USR1
   watchdog >/dev/null 2>&1 &
   dog=$!
-  slices= listed=
+  slices='' newest=''
   while read -r verb rest; do
     case $verb in
       sample)

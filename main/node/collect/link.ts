@@ -66,6 +66,7 @@ export class Link {
   private lastComplaint = '';
   private asked = 0;
   private needsFull = true;
+  private needsListing = false;
   private resyncs = 0;
   private lookupCount = 0;
 
@@ -173,7 +174,7 @@ export class Link {
   private askForFrame(): void {
     if (!this.sampling) return;
     const { files, inspect, read } = this.sampling.request;
-    const kind = this.needsFull ? 'full' : read ? 'quiet' : 'delta';
+    const kind = this.needsFull ? 'full' : !read ? 'delta' : this.needsListing ? 'relist' : 'quiet';
     const words = ['sample', ++this.asked, kind, files, ...inspect, ...(read ?? []).map((pid) => -pid)];
     this.write(`${this.unsent}${words.join(' ')}\n`);
     this.unsent = '';
@@ -202,6 +203,7 @@ export class Link {
     if (isRepeatOrSuperseded) return;
     if (frame.number !== this.asked || (this.needsFull && !frame.full)) return this.resync();
     this.needsFull = false;
+    this.needsListing = frame.lines.at(-1) === 'l';
     this.resyncs = 0;
     this.lastComplaint = '';
     this.sampling?.resolve(frame);

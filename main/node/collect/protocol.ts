@@ -16,6 +16,7 @@
  * x PID                        it went away
  * f HANDLE VALUE<tab>VALUE…    a watched file changed: one value a key, or its first line; `-` if unreadable
  * s +|- FOLDER                 a user's slice has come or gone
+ * l                            last in a quiet frame: a sleeper may have ended, so the next should `relist`
  * r PS_LINE                    on a node without /proc, in place of the above
  * MARKER end N
  * ```
@@ -25,9 +26,9 @@
  *
  * Console to node:
  * ```
- * sample N full|delta|quiet least|fast|slow PID… -PID…
+ * sample N full|delta|quiet|relist least|fast|slow PID… -PID…
  * slices PATTERN…              where to look for users' slices
- * watch HANDLE fast|shown|slow KEY,KEY…|- PATH
+ * watch HANDLE fast|shown|slow KEY,KEY…|- PATH     a ^KEY gives only the first word of its value
  * unwatch HANDLE
  * lookup KIND JOB ARGUMENT…
  * cancel JOB

@@ -18,21 +18,36 @@ function value_of(text, key,    at) {
   return text
 }
 
+function value_at(text, key) {
+  if (key !~ /^\^/) return value_of(text, key " ")
+  text = value_of(text, substr(key, 2) " ")
+  return substr(text, 1, index(text " ", " ") - 1)
+}
+
+# The line that starts with the key, or the first. Much of /proc/stat is not worth reading.
+function line_of(file, key,    line, found) {
+  sub(/^\^/, "", key)
+  while (found == "" && (getline line < file) > 0) if (key == "-" || index(line, key " ") == 1) found = line
+  close(file)
+  return found
+}
+
 function sample_file(handle,    text, values, keys, count, i) {
-  text = "\n" whole_file(path[handle])
+  text = "\n" (key_list[handle] ~ /,/ ? whole_file(path[handle]) : line_of(path[handle], key_list[handle]))
   if (text == file_text[handle]) return
   file_text[handle] = text
   if (text == "\n") values = "-"
   else if (key_list[handle] == "-") values = value_of(text, "")
   else {
     count = split(key_list[handle], keys, ",")
-    for (i = 1; i <= count; i++) values = values (i > 1 ? "\t" : "") value_of(text, keys[i] " ")
+    for (i = 1; i <= count; i++) values = values (i > 1 ? "\t" : "") value_at(text, keys[i])
   }
   if (values != file_values[handle]) emit("f " handle " " (file_values[handle] = values))
 }
 
 function forget(pid) {
   if (pid in shape) { emit("x " pid); ended[pid] = ++ended_count; waiting[parent[pid]] = 1 }
+  known_tasks -= threads[pid]
   delete asleep[pid]; delete restless[pid]; delete parent[pid]; delete threads[pid]
   delete last[pid]; delete shape[pid]; delete counters[pid]; delete identity[pid]; delete details[pid]
   delete thread_of[pid]; delete work[pid]; delete children[pid]; delete lively[pid]; delete has_worked[pid]
@@ -79,6 +94,7 @@ function changed(pid, text,    name, has_new_thread, now_counters, now_work, now
   now_work = stat[12] " " stat[13] " " stat[8]
   now_shape = stat[2] " " stat[4] " " stat[5] " " stat[7] " " stat[17] " " stat[18] " " stat[20] " " name
   parent[pid] = stat[2]
+  known_tasks += stat[18] - threads[pid]
   threads[pid] = stat[18]
   if (stat[1] == "Z") ended[pid] = ++ended_count
   has_moved = 1
@@ -158,15 +174,31 @@ function sample_new(newest,    i, pid, from, wrapped) {
   }
 }
 
+# A thread has a folder too, but no exit signal.
+function is_process(pid,    text) {
+  if ((text = whole_file(pid "/stat")) == "") return 0
+  split_stat(text)
+  return stat[36] != -1
+}
+
+# Without a listing, the few PIDs that were handed out are tried one by one.
+function try_new_pids(newest,    pid) {
+  for (pid = newest_pid + 1; pid <= newest; pid++) {
+    if (pid in shape) reread(pid)
+    else if (is_process(pid)) { sample_process(pid); last_listing = "" }
+  }
+}
+
 function sample_processes(listing, newest, is_quiet,    i, is_new, listed, turns, turn) {
   if (is_new = (listing != "=" && listing != last_listing)) pid_count = split(last_listing = listing, pids, " ")
-  turn = sampled % (turns = is_quiet ? 2 * TURNS : TURNS)
+  turn = sampled % (turns = is_quiet ? 4 * TURNS : TURNS)
   if (!is_quiet) { for (i = 1; i <= pid_count; i++) if (i % TURNS != turn) check(pids[i]) }
   else {
     sample_lively()
-    if (listing != "=") sample_new(newest)
+    if (listing == "=") try_new_pids(newest)
+    else sample_new(newest)
   }
-  if (listing != "=") newest_pid = newest
+  newest_pid = newest
   # Others can change a sleeper's memory or niceness, so each sample also reads the stat of a share of them.
   for (i = turn ? turn : turns; i <= pid_count; i += turns) { reread(pids[i]); delete restless[pids[i]] }
   if (is_new) {
@@ -192,7 +224,7 @@ function forget_unlisted(listed,    pid, gone) {
 
 # A user's slice may be busy with processes that no sample ever sees.
 function sample_slices(word, count,    i, folder, now, gone) {
-  for (i = 2; i <= count; i++) if ((folder = word[i]) ~ /\/user-[0-9]+\.slice$/) {
+  for (i = 3; i <= count; i++) if ((folder = word[i]) ~ /\/user-[0-9]+\.slice$/) {
     now[folder] = 1
     if (!(folder in slices)) emit("s + " (slices[folder] = folder))
   }
@@ -224,11 +256,13 @@ function sample_proc(word, count, rest,    divide, listing, census, census_count
   listing = substr(rest, 1, divide - 1)
   census_count = split(substr(rest, divide + 2), census, " ")
   for (i = 5; i <= count; i++) if (word[i] in shape) reread(word[i])
-  sample_processes(listing, census[1] + 0, word[3] == "quiet" && !is_full)
+  sample_processes(listing, census[1] + 0, word[3] != "delta" && !is_full)
   for (i = 5; i <= count; i++) if (word[i] < 0 && substr(word[i], 2) in shape) check(substr(word[i], 2))
   if (ended_count) sample_relatives()
   for (i = 5; i <= count; i++) if (word[i] in shape) inspect(word[i])
-  if (listing != "=") sample_slices(census, census_count)
+  # The kernel's count of tasks shows whether a sleeper has ended.
+  if (listing != "=") { unseen_tasks = census[2] - known_tasks; sample_slices(census, census_count) }
+  else if (census[2] - known_tasks != unseen_tasks) emit("l")
 }
 
 function sample(request,    divide, word, count, handle, is_due) {
@@ -238,13 +272,16 @@ function sample(request,    divide, word, count, handle, is_due) {
     split("", last); split("", shape); split("", counters); split("", identity); split("", details)
     split("", asleep); split("", restless); split("", parent); split("", threads); split("", file_text); split("", file_values)
     split("", work); split("", children); split("", lively); split("", has_worked); split("", slices)
+    known_tasks = 0
   }
   thread_searches = 0
   emit(marker " begin " word[2] " " (is_full ? "full" : "delta") " " clock())
   is_due["fast"] = 1
   is_due["slow"] = word[4] == "slow"
   is_due["shown"] = word[4] != "least"
-  for (handle in path) if (is_due[pace[handle]] || !(handle in file_text)) sample_file(handle)
+  if (word[4] == "least" && !is_full && !has_new_watch) for (handle in fast) sample_file(handle)
+  else for (handle in path) if (is_due[pace[handle]] || !(handle in file_text)) sample_file(handle)
+  has_new_watch = 0
   if (has_proc) sample_proc(word, count, substr(request, divide + 2))
   else sample_with_ps()
   emit(marker " end " word[2])
@@ -253,7 +290,7 @@ function sample(request,    divide, word, count, handle, is_due) {
 }
 
 function unwatch(handle) {
-  delete path[handle]; delete pace[handle]; delete key_list[handle]; delete file_text[handle]; delete file_values[handle]
+  delete path[handle]; delete pace[handle]; delete fast[handle]; delete key_list[handle]; delete file_text[handle]; delete file_values[handle]
 }
 
 function serve(request,    word) {
@@ -261,7 +298,8 @@ function serve(request,    word) {
   split(request, word, " ")
   if (word[1] == "watch" || word[1] == "unwatch") unwatch(word[2])
   if (word[1] != "watch") return
-  pace[word[2]] = word[3]
+  if ((pace[word[2]] = word[3]) == "fast") fast[word[2]] = 1
+  has_new_watch = 1
   key_list[word[2]] = word[4]
   path[word[2]] = substr(request, index(request, "/"))
 }

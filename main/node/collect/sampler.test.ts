@@ -66,28 +66,60 @@ const described = (table: ProcessTable) =>
     .sort((a, b) => a.pid - b.pid)
     .map((p) => [p.pid, p.startTicks, p.name, p.ppid, p.cpuSeconds, p.state, p.uid, p.gids, p.cgroup]);
 
+function startSampler([awk, ...flags]: string[]) {
+  const proc = mkdtempSync(join(tmpdir(), 'proc-'));
+  const child = spawn(awk!, [...flags, text + sampler], {
+    cwd: proc,
+    env: { ...process.env, LC_ALL: 'C', marker: '@', source: 'proc' },
+  });
+  onTestFinished(() => {
+    child.stdin.end();
+    rmSync(proc, { recursive: true });
+  });
+  let deliver: (frame: Frame) => void;
+  const reader = new FrameReader('@', { ready() {}, frame: (frame) => deliver(frame) });
+  child.stdout.setEncoding('utf8').on(
+    'data',
+    splitLines((line) => reader.read(line)),
+  );
+  const ask = (request: string) => {
+    child.stdin.write(`sample 1 ${request} .\n`);
+    return new Promise<Frame>((resolve) => (deliver = resolve));
+  };
+  return { proc, ask };
+}
+
+it.for(AWKS)(
+  'finds a newborn without a listing, and asks for one only after an end, with %s',
+  async (awk, { skip }) => {
+    if (spawnSync(awk[0]!, ['--help']).error) skip(`${awk[0]} is not installed`);
+    const { proc, ask } = startSampler(awk);
+    const sleepers = (...pids: number[]) =>
+      layOut(
+        proc,
+        pids.map((pid) => ({ pid, start: 5, name: 'a', ticks: 0, state: 'S', vanishes: false })),
+      );
+    const kinds = async (request: string) =>
+      (await ask(request)).lines.map((line) => line.split(' ', 2).join(' '));
+    sleepers(2, 3, 4);
+    await ask('full fast / 2 3 4 : 4 10');
+    expect(await kinds('quiet least / = : 4 10')).toEqual([]);
+    sleepers(2, 3, 4, 7);
+    expect(await kinds('quiet least / = : 9 11')).toEqual(['p 7', 'd 7']);
+    sleepers(2, 4, 7);
+    expect(await kinds('quiet least / = : 9 10')).toEqual(['l']);
+    expect(await kinds('relist least / 2 4 7 : 9 10')).toEqual(['x 3']);
+    expect(await kinds('quiet least / = : 9 10')).toEqual([]);
+  },
+);
+
 it.for(AWKS)(
   'rebuilds from deltas what a full frame gives, and what is there, with %s',
-  async ([awk, ...flags], { skip }) => {
-    if (spawnSync(awk!, ['--help']).error) skip(`${awk} is not installed`);
-    const proc = mkdtempSync(join(tmpdir(), 'proc-'));
-    const child = spawn(awk!, [...flags, text + sampler], {
-      cwd: proc,
-      env: { ...process.env, LC_ALL: 'C', marker: '@', source: 'proc' },
-    });
-    onTestFinished(() => {
-      child.stdin.end();
-      rmSync(proc, { recursive: true });
-    });
-    let deliver: (frame: Frame) => void;
-    const reader = new FrameReader('@', { ready() {}, frame: (frame) => deliver(frame) });
-    child.stdout.setEncoding('utf8').on(
-      'data',
-      splitLines((line) => reader.read(line)),
-    );
+  async (awk, { skip }) => {
+    if (spawnSync(awk[0]!, ['--help']).error) skip(`${awk[0]} is not installed`);
+    const { proc, ask } = startSampler(awk);
     const sample = async (table: ProcessTable, kind: string, world: World, named = '') => {
-      child.stdin.write(`sample 1 ${kind} fast ${named}/ ${world.map(({ pid }) => pid).join(' ')} .\n`);
-      table.apply(await new Promise<Frame>((resolve) => (deliver = resolve)), 0);
+      table.apply(await ask(`${kind} fast ${named}/ ${world.map(({ pid }) => pid).join(' ')}`), 0);
       return described(table);
     };
 

@@ -53,7 +53,7 @@ export class NodeUsageMeter {
     this.load = files.watch({ path: '/proc/loadavg', keys: [], pace: 'fast' });
     this.memory = files.watch({ path: '/proc/meminfo', keys: MEMORY_KEYS, pace: 'fast' });
     this.pressures = ['cpu', 'memory', 'io'].map((name) =>
-      files.watch({ path: `/proc/pressure/${name}`, keys: ['some'], pace: 'fast' }),
+      files.watch({ path: `/proc/pressure/${name}`, keys: ['^some'], pace: 'fast' }),
     );
     this.paging = files.watch({ path: '/proc/vmstat', keys: PAGING_KEYS, pace: 'slow' });
     this.slowClock = files.watch({ path: '/proc/uptime', keys: [], pace: 'slow' });
