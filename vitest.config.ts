@@ -13,7 +13,7 @@ export default defineConfig({
           name: 'unit',
           // Loading the engine again for each file would take longer than the tests.
           isolate: false,
-          include: ['{app,main,renderer,shared}/**/*.test.ts'],
+          include: ['{app,main,renderer,scripts,shared}/**/*.test.ts'],
           testTimeout: 30_000,
         },
       },

@@ -111,7 +111,7 @@ test('promtool accepts the metrics, the manual lists each, and no label names a 
 
   const check = spawnSync('promtool', ['check', 'metrics'], { input: metrics, encoding: 'utf8' });
   expect(check).toMatchObject({ status: 0, stderr: '' });
-  const manual = readFileSync('docs/api.md', 'utf8');
+  const manual = ['api', 'reference'].map((page) => readFileSync(`docs/${page}.md`, 'utf8')).join();
   for (const [, name] of metrics.matchAll(/^# TYPE rackwarden_(\w+)/gm))
     expect(manual).toContain(`\`${name}\``);
   const users = await served.ask('dashboard.users');

@@ -7,7 +7,7 @@ import { waitFor } from '../../lab';
 import { isListening, reservePort } from '../../lab/ports';
 
 const NGINX = '/usr/sbin/nginx';
-const MANUAL = join(import.meta.dirname, '../../../docs/sign-in.md');
+const MANUAL = join(import.meta.dirname, '../../../docs/share.md');
 
 export const hasNginx = existsSync(NGINX);
 export const passwordOf = (user: string) => `password of ${user}`;

@@ -191,7 +191,7 @@ describe('DUCC', () => {
 describe('the JSON Schema', () => {
   const committed = JSON.parse(manual('policy.schema.json'));
 
-  test('is current; `npm run schema` writes it', () => {
+  test('is current; `npm run reference` writes it', () => {
     expect(committed).toEqual(policyJsonSchema());
   });
 

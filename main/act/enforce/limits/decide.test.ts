@@ -68,5 +68,5 @@ test('a restore that was cut short between its steps still removes the drop-in',
 });
 
 test("the manual's sudoers rule is the one that doctor gives", () => {
-  expect(readFileSync('docs/limits.md', 'utf8')).toContain(`\n${sudoersRuleFor('rackwarden')}\n`);
+  expect(readFileSync('docs/limit.md', 'utf8')).toContain(`\n${sudoersRuleFor('rackwarden')}\n`);
 });

@@ -128,6 +128,7 @@ const ALIASES = new Map(
 );
 
 export const FIELD_NAMES = [...FIELDS.keys()];
+export const FIELD_EXAMPLES = [...FIELDS.values()].map(({ example }) => example);
 
 function clauseOf(term: Term): Clause {
   const clause = { ...term, names: [], numbers: [] };
