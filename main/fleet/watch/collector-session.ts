@@ -30,6 +30,8 @@ const SLOW_FILES_ATTENDED_MS = 4000;
 const SWEEP_STEP = 15;
 const OWNER_SHARES = 10;
 const ARGUMENT_SHARES = 30;
+/** A process must run to change its arguments, though it may be for less than a tick. */
+const SLEEPERS_ARGUMENT_SHARES = 120;
 /** These frames read everything, and so find the processes that are busy. */
 const SAMPLES_BEFORE_QUIET = 5;
 /** A longer list would cost more to send than it saves. */
@@ -53,6 +55,7 @@ export class CollectorSession {
   private slowFilesAt = -Infinity;
   private samples = 0;
   private readonly mayHaveExeced = new Set<Process>();
+  private readonly haveRun = new WeakSet<Process>();
   private execsCheckedAt = -Infinity;
 
   private constructor(
@@ -112,6 +115,9 @@ export class CollectorSession {
     const frame = await answered(link, request, 'the node sent no frame for 30 s');
     model.apply(frame, { requestedAt, receivedAt: clock.monotonic(), sampledAt: clock.now() });
     for (const process of inspected) process.inspectedIn = frame.number;
+    for (const process of model.table.ran) {
+      if (process.firstSeenAt !== model.receivedAt) this.haveRun.add(process);
+    }
     this.followYoung();
     this.followExecs(exemptByCommand);
   }
@@ -153,7 +159,8 @@ export class CollectorSession {
       [...this.model.processes.values()].filter(
         ({ pid, kernelThread }) => !kernelThread && pid % shares === step % shares,
       );
-    this.rereadArguments(share(ARGUMENT_SHARES));
+    this.rereadArguments(share(ARGUMENT_SHARES).filter((process) => this.haveRun.delete(process)));
+    this.rereadArguments(share(SLEEPERS_ARGUMENT_SHARES));
     return share(OWNER_SHARES);
   }
 }
