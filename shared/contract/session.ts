@@ -52,7 +52,7 @@ export interface Notice {
 }
 
 /** It rises when routes are added. A service that gives none has 1. */
-export const CONTRACT_VERSION = 2;
+export const CONTRACT_VERSION = 3;
 
 /** What the caller of a served console is. */
 export interface SessionAccess {
