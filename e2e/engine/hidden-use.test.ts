@@ -139,6 +139,24 @@ describeLab('use that no old process shows', () => {
       .toEqual(['u2001 over-limit', 'u2002 over-limit', 'u2003 over-limit']);
   });
 
+  test("pages that a user's workers share count once towards a login limit", async () => {
+    const start = (user: string, script: string) =>
+      node.daemon(`exec perl -e '${script}; open $done, ">/tmp/ready-$$"; sleep'`, { user, cgroup: sliceOf(user) });
+    const holding = '$held = "x"; $held x= 40 << 20';
+    await start('u2001', `${holding}; fork; fork`);
+    await start('u2002', `fork; fork; ${holding}`);
+    await waitFor('all eight', async () => Number(await node.run('ls /tmp | grep -c ^ready- || :')) === 8);
+    const { call } = await startOperator(lab, {
+      policy: { minAge: '1s', loginNodes: { hosts: 'n01', memory: '120M', for: '1s' } },
+      intervalSeconds: 0.5,
+    });
+    await expect
+      .poll(async () => (await call('rogues.inbox', {})).rows.map(({ user }) => user), { timeout: 60_000 })
+      .toEqual(['u2002']);
+    const users = await call('processes.users', { host: 'n01' });
+    expect(users.find(({ user }) => user === 'u2001')?.holdings.rssBytes).toBeGreaterThan(160 << 20);
+  });
+
   test('a quiet collector sees a sleeper turn busy, and an exempt program take other arguments', async () => {
     const script = (then: string) => `$SIG{USR1} = sub { ${then} }; sleep while 1`;
     const watched = await watchLab(lab, {

@@ -38,6 +38,11 @@ export function allowanceOf(
   return { cpuPercent, memoryBytes };
 }
 
+/** With shared pages counted once, where a cgroup tells. */
+export function countedMemoryOf(snapshot: NodeSnapshot, process: Process): number {
+  return Math.round(snapshot.memoryOf?.(process) ?? process.rssBytes);
+}
+
 /** Those of one user's processes that count towards the allowance. */
 export function countedOf({ loginNodes: { uncounted } }: Policy, processes: readonly Process[]): Process[] {
   if (uncounted.size === 0) return [...processes];

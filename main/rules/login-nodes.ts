@@ -5,7 +5,7 @@ import type { Judgement } from '../../shared/verdict';
 import { ancestorsOf } from '../node/model/ancestry';
 import type { Process } from '../node/model/snapshot';
 import { hostsSessions } from './exempt-relatives';
-import { allowanceOf, countedOf } from './login-allowance';
+import { allowanceOf, countedMemoryOf, countedOf } from './login-allowance';
 import type { Owner } from './owners';
 import { judgement, type RuleContext } from './rule-context';
 
@@ -21,14 +21,14 @@ interface Limit {
   format: (amount: number) => string;
 }
 
-function limitsOf(allowance: Caps): Limit[] {
+function limitsOf({ snapshot }: RuleContext, allowance: Caps): Limit[] {
   const limits = [
     {
       allowed: allowance.cpuPercent,
       usedBy: (process: Process) => process.cpuPercent ?? 0,
       format: (percent: number) => `${formatPercent(percent)} CPU`,
     },
-    { allowed: allowance.memoryBytes, usedBy: (process: Process) => process.rssBytes, format: formatBytes },
+    { allowed: allowance.memoryBytes, usedBy: (process: Process) => countedMemoryOf(snapshot, process), format: formatBytes },
   ];
   return limits.filter((limit): limit is Limit => limit.allowed !== null);
 }
@@ -83,7 +83,7 @@ interface LoginUse {
 /** Rule 10, for the processes of one owner that no earlier rule took. */
 export function loginUseOf(context: RuleContext, owner: Owner, all: readonly Process[]): LoginUse {
   const { host, snapshot, policy, input } = context;
-  const limits = limitsOf(allowanceOf(policy, snapshot, (hosts) => context.isAmong(hosts), owner, all));
+  const limits = limitsOf(context, allowanceOf(policy, snapshot, (hosts) => context.isAmong(hosts), owner, all));
   const processes = countedOf(policy, all);
   // Use changes with every frame.
   if (limits.length + policy.loginNodes.overrides.length > 0) context.validUntil = snapshot.receivedAt;

@@ -82,6 +82,7 @@ const CGROUP_SOURCES = {
 } satisfies Record<string, [Measure, Measure]>;
 
 export const cgroupCpuSeconds = either(...CGROUP_SOURCES.cpu);
+export const cgroupMemoryBytes = either(...CGROUP_SOURCES.memory);
 const processesCpuPercent = total(({ cpuPercent }) => cpuPercent);
 const processesVirtualBytes = total(({ virtualBytes }) => virtualBytes);
 const ownOomKills = either(at('v2Oom'), at('v1Oom'));
@@ -119,7 +120,7 @@ export const CONTAINER_MEASURES: Record<ContainerFigure, Measure> = {
   systemSeconds: either(seconds(at('v2Cpu', 1), 1e6), seconds(at('v1Cpu', 1))),
   throttledSeconds: either(seconds(at('v2Cpu', 2), 1e6), seconds(at('v1Throttling'), 1e9)),
   memoryBytes: either(
-    either(...CGROUP_SOURCES.memory),
+    cgroupMemoryBytes,
     total(({ rssBytes }) => rssBytes),
   ),
   cacheBytes: either(at('v2Memory', 2), at('v1Memory', 2)),

@@ -7,6 +7,7 @@ import { inherited } from './ancestry';
 import { type CgroupFileName, cgroupWatches, folderOf } from './cgroup-files';
 import {
   cgroupCpuSeconds,
+  cgroupMemoryBytes,
   CONTAINER_MEASURES,
   containerView,
   type FigureInputs,
@@ -24,6 +25,8 @@ import { LookupAnswers } from './lookup-answers';
 import { isSystemdUnit, type Placement } from './placement';
 import type { TrackedProcess } from './process-columns';
 import { CpuRate } from './rate';
+import { SharedPages } from './shared-pages';
+import type { Process } from './snapshot';
 import type { WatchedFile, WatchedFiles } from './watched-files';
 
 const MAX_PLAIN_CGROUPS = 64;
@@ -35,6 +38,7 @@ class Container implements MeasuredContainer, FigureInputs {
   paths: ReadonlyMap<string, string> = new Map();
   files = new Map<CgroupFileName, WatchedFile>();
   rate: CpuRate | null = null;
+  readonly sharedPages = new SharedPages(this.members);
 
   constructor(
     public identity: ContainerIdentity,
@@ -124,6 +128,7 @@ export class ContainerTable {
 
   measure(uptime: number, minRateWindow: number): void {
     for (const container of this.containers.values()) {
+      container.sharedPages.compareWith(cgroupMemoryBytes(container));
       const cpuSeconds = cgroupCpuSeconds(container);
       if (cpuSeconds === null) container.rate = null;
       else (container.rate ??= new CpuRate(cpuSeconds, uptime)).advance(cpuSeconds, uptime, minRateWindow);
@@ -144,6 +149,10 @@ export class ContainerTable {
     const [suspect, another] = containers.filter((each) => each.ooms.lostInner && each.hasReachedMemoryLimit);
     if (unexplained > 0 && !another && !this.oneEndedAtItsLimit) suspect?.ooms.add(unexplained, uptime);
     this.oneEndedAtItsLimit = false;
+  }
+
+  memoryOf({ container, rssBytes }: Process): number {
+    return rssBytes * (this.containers.get(container?.id ?? '')?.sharedPages.ownShare ?? 1);
   }
 
   /** The files that may tell what a container does to the disks. */

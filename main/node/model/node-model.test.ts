@@ -47,6 +47,22 @@ it("rates CPU by the node's ticks and clock, with no rate from one sample or a f
   expect(percent()).toBeNull();
 });
 
+it("shares a cgroup's memory out by RSS, and counts in full what was taken since it was read", () => {
+  const { model, frame, file } = node();
+  const cgroup = '4:memory:/user.slice/user-2001.slice';
+  const stat = (pages: number) => file('/cg/memory/user.slice/user-2001.slice/memory.stat', `${pages * 65536}\t0`);
+  const pages = () => [7, 8].map((pid) => model.memoryOf(model.processes.get(pid)!) / 65536);
+  frame(10, [...born(7, { cgroup }), ...born(8, { cgroup })]);
+  expect(pages()).toEqual([2, 2]);
+  frame(12, [stat(2)]);
+  expect(pages()).toEqual([1, 1]);
+  frame(14, ['u 7 S 0 0 0 4096 6']);
+  expect(pages()).toEqual([4.5, 1.5]);
+  // Files in /dev/shm are charged to the cgroup too, but no process is to blame for them.
+  frame(16, [stat(100)]);
+  expect(pages()).toEqual([6, 2]);
+});
+
 it('takes a reused PID for a new process', () => {
   const { model, frame } = node();
   frame(10, born(7));

@@ -11,7 +11,7 @@ import { collectorAccounts, otherConsoleProcesses } from './other-consoles';
 import { ownProcesses } from './own-processes';
 import type { ProcessColumns, TrackedProcess } from './process-columns';
 import { ProcessTable } from './process-table';
-import type { ConsoleStanding, NodeSnapshot } from './snapshot';
+import type { ConsoleStanding, NodeSnapshot, Process } from './snapshot';
 import { WatchedFiles, type FileWatcher } from './watched-files';
 
 export type FrameTimes = Pick<NodeSnapshot, 'requestedAt' | 'receivedAt' | 'sampledAt'>;
@@ -79,6 +79,10 @@ export class NodeModel implements NodeSnapshot {
 
   get runtimeContainers(): ReadonlySet<RuntimeContainer> {
     return this.containerTable.runtimeContainers;
+  }
+
+  memoryOf(process: Process): number {
+    return this.containerTable.memoryOf(process);
   }
 
   apply(frame: Frame, { requestedAt, receivedAt, sampledAt }: FrameTimes): void {

@@ -69,6 +69,8 @@ export interface NodeSnapshot {
   processes: ReadonlyMap<number, Process>;
   /** The same processes, where they are packed. `scanProcesses` reads these faster. */
   columns?: ProcessRows;
+  /** A process's part of its cgroup's memory. Absent where only RSS is at hand. */
+  memoryOf?(process: Process): number;
   /** The collector, its helpers, the console's other commands, and the connection that carries them. */
   ownPids: ReadonlySet<number>;
   /** By PID, the same for whatever looks like another console. */

@@ -2,7 +2,7 @@ import type { Caps } from '../../../../shared/contract/limits';
 import { groupBy } from '../../../../shared/group-by';
 import { listsNode } from '../../../config/inventory/host-match';
 import { shardQuery } from '../../../fleet/shard-query';
-import { allowanceOf, countedOf } from '../../../rules/login-allowance';
+import { allowanceOf, countedMemoryOf, countedOf } from '../../../rules/login-allowance';
 import { ownersIn } from '../../../rules/owners';
 
 /** What counts of one user's use of one login node. */
@@ -33,7 +33,7 @@ export const loginUseQuery = shardQuery('loginUse', ({ nodes, policy }, _: null)
         cpuPercent: isMeasured
           ? Math.round(counted.reduce((sum, each) => sum + (each.cpuPercent ?? 0), 0))
           : null,
-        memoryBytes: counted.reduce((sum, { rssBytes }) => sum + rssBytes, 0),
+        memoryBytes: counted.reduce((sum, each) => sum + countedMemoryOf(snapshot, each), 0),
         allowance: allowanceOf(policy, snapshot, (hosts) => listsNode(hosts, names), owner, own),
       };
     });
