@@ -1,5 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
 import { LongestFirst } from './e2e/real/support/longest-first.ts';
+
+const UNIT = '{app,main,renderer,scripts,shared}/**/*.test.ts';
+/** A mocked module would outlive its file in a shared worker. */
+const mocking = globSync(UNIT).filter((file) => readFileSync(file, 'utf8').includes('vi.mock('));
 
 export default defineConfig({
   test: {
@@ -13,10 +19,13 @@ export default defineConfig({
           name: 'unit',
           // Loading the engine again for each file would take longer than the tests.
           isolate: false,
-          include: ['{app,main,renderer,scripts,shared}/**/*.test.ts'],
+          unstubEnvs: true,
+          include: [UNIT],
+          exclude: mocking,
           testTimeout: 30_000,
         },
       },
+      { test: { name: 'unit with mocks', include: mocking, testTimeout: 30_000 } },
       {
         test: {
           name: 'lab',

@@ -9,7 +9,7 @@ const steps = {
   Lint: 'npm run --silent lint',
   Types: 'npm run --silent typecheck',
   Build: 'npm run --silent build',
-  'Unit tests': 'vitest run --project unit',
+  'Unit tests': 'vitest run --project "unit*"',
   'Lab tests': 'vitest run --project lab',
   Playwright: 'playwright test --project console',
 };
