@@ -141,7 +141,10 @@ describeLab('use that no old process shows', () => {
 
   test("pages that a user's workers share count once towards a login limit", async () => {
     const start = (user: string, script: string) =>
-      node.daemon(`exec perl -e '${script}; open $done, ">/tmp/ready-$$"; sleep'`, { user, cgroup: sliceOf(user) });
+      node.daemon(`exec perl -e '${script}; open $done, ">/tmp/ready-$$"; sleep'`, {
+        user,
+        cgroup: sliceOf(user),
+      });
     const holding = '$held = "x"; $held x= 40 << 20';
     await start('u2001', `${holding}; fork; fork`);
     await start('u2002', `fork; fork; ${holding}`);

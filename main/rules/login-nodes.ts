@@ -28,7 +28,11 @@ function limitsOf({ snapshot }: RuleContext, allowance: Caps): Limit[] {
       usedBy: (process: Process) => process.cpuPercent ?? 0,
       format: (percent: number) => `${formatPercent(percent)} CPU`,
     },
-    { allowed: allowance.memoryBytes, usedBy: (process: Process) => countedMemoryOf(snapshot, process), format: formatBytes },
+    {
+      allowed: allowance.memoryBytes,
+      usedBy: (process: Process) => countedMemoryOf(snapshot, process),
+      format: formatBytes,
+    },
   ];
   return limits.filter((limit): limit is Limit => limit.allowed !== null);
 }
@@ -83,7 +87,10 @@ interface LoginUse {
 /** Rule 10, for the processes of one owner that no earlier rule took. */
 export function loginUseOf(context: RuleContext, owner: Owner, all: readonly Process[]): LoginUse {
   const { host, snapshot, policy, input } = context;
-  const limits = limitsOf(context, allowanceOf(policy, snapshot, (hosts) => context.isAmong(hosts), owner, all));
+  const limits = limitsOf(
+    context,
+    allowanceOf(policy, snapshot, (hosts) => context.isAmong(hosts), owner, all),
+  );
   const processes = countedOf(policy, all);
   // Use changes with every frame.
   if (limits.length + policy.loginNodes.overrides.length > 0) context.validUntil = snapshot.receivedAt;

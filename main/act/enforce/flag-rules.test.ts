@@ -3,11 +3,18 @@ import { enforcing, type FakeConsole, startFakeSite } from '../../engine/testing
 import { pass } from '../../engine/testing/fake-time';
 import { readAllocations } from '../../schedulers/command/allocations';
 
-// u2001 and u2002 each have a job of four cores, on n01 and on n02.
+// u2001 and u2002 each have a job of four cores, on n01 and on n02. The first also has a GPU.
 vi.mock('../../schedulers/command/command', () => ({
   commandAdapter: () => {
     const start = Math.floor(Date.now() / 1000) - 7200;
-    const jobs = [1, 2].map((n) => ({ id: 40 + n, user: `u200${n}`, nodes: `n0${n}`, cores: 4, start }));
+    const jobs: object[] = [1, 2].map((n) => ({
+      id: 40 + n,
+      user: `u200${n}`,
+      nodes: `n0${n}`,
+      cores: 4,
+      start,
+    }));
+    Object.assign(jobs[0]!, { gpus: 1, gpuIndexes: { n01: [0] } });
     const text = JSON.stringify({ nodes: 'n[01-02]', jobs });
     const ask = async () => readAllocations(text, 'command', Date.now());
     return { label: 'Jobs', containerKind: 'slurm', intervalMs: 15_000, ask };
@@ -19,6 +26,7 @@ const LIMIT = { where: 'flag:outside-job-limits', action: 'limit', limit: { cpuP
 /** Job 41 is busy and 42 idle. u2001 runs a hog beside the job, and u2002 only a shell. */
 async function watch(rule: object, more: object = {}) {
   const site = startFakeSite();
+  site.n01.gpus = 2;
   for (const [index, machine] of [site.n01, site.n02].entries()) {
     const path = `/system.slice/slurmstepd.scope/job_${41 + index}`;
     machine.kernel.start({
@@ -68,6 +76,7 @@ test('in shadow, a limit is only recorded, once', async () => {
 test('maintenance keeps a limit away', async () => {
   const { service } = await watch(LIMIT, { maintenance: 'n01' });
   await pass(90);
+  expect((await service.call('rogues.outsideJobs', {})).length).toBe(1);
   expect(await limitsOf(service)).toEqual([]);
 });
 
@@ -102,4 +111,19 @@ test('an idle job is reported once it has been so for long enough, and not again
   const next = await serve();
   await pass(200);
   expect(await next.audit({ event: 'notice' })).toMatchObject([{ user: 'u2002', operator: 'policy:all' }]);
+});
+
+test('a job that leaves its GPU idle is reported', async () => {
+  const { service } = await watch({ where: 'flag:idle-gpus', action: 'notify' });
+  await pass(400);
+  expect(said(service, 'notice')).toEqual([expect.stringMatching(/job 41 of u2001 on n01 .*GPU/)]);
+});
+
+test("a rule takes what uses another job's GPU, and not what uses a free one", async () => {
+  const { site } = await watch({ where: 'flag:foreign-gpu', action: 'reap' });
+  const [onGranted, onFree] = [0, 1].map(
+    (gpuIndex) => site.n01.start('u2003', `train${gpuIndex}`, { cores: 0.5, gpuIndex })[0]!,
+  );
+  await pass(90);
+  expect([site.n01.isAlive(onGranted!), site.n01.isAlive(onFree!)]).toEqual([false, true]);
 });

@@ -20,6 +20,8 @@ export class FakeMachine {
   readonly signals: { name: string; process: SimulatedProcess; at: number }[] = [];
   /** `silent` neither answers nor refuses a login. */
   reach: 'up' | 'down' | 'silent' = 'up';
+  /** Set it before a console connects. */
+  gpus = 0;
   /** Called with each line that a console sends. */
   onCommand: (line: string) => void = () => {};
   private readonly links = new Set<() => void>();
@@ -119,7 +121,7 @@ export class FakeMachine {
     });
     const plan = {
       name: this.hostname,
-      partition: SIZE,
+      partition: { ...SIZE, gpus: this.gpus },
     } as ScheduledNode;
     const node = () => (kernel.runUntil(Date.now()), { machine: kernel, plan });
     const cluster = { node, now: () => Date.now() } as unknown as SimulatedCluster;

@@ -50,7 +50,8 @@ it("rates CPU by the node's ticks and clock, with no rate from one sample or a f
 it("shares a cgroup's memory out by RSS, and counts in full what was taken since it was read", () => {
   const { model, frame, file } = node();
   const cgroup = '4:memory:/user.slice/user-2001.slice';
-  const stat = (pages: number) => file('/cg/memory/user.slice/user-2001.slice/memory.stat', `${pages * 65536}\t0`);
+  const stat = (pages: number) =>
+    file('/cg/memory/user.slice/user-2001.slice/memory.stat', `${pages * 65536}\t0`);
   const pages = () => [7, 8].map((pid) => model.memoryOf(model.processes.get(pid)!) / 65536);
   frame(10, [...born(7, { cgroup }), ...born(8, { cgroup })]);
   expect(pages()).toEqual([2, 2]);

@@ -47,6 +47,18 @@ describe('escalation', () => {
     expect(site.n01.isAlive(hog)).toBe(false);
   });
 
+  test('with mustReach, the last step ends nothing until a warning has arrived', async () => {
+    const site = startFakeSite();
+    const hog = startHog(site.n01);
+    site.n01.kernel.terminals = 0;
+    await serve(site, { escalation: { steps: [{ warn: '5s' }], mustReach: true } });
+    await pass(60);
+    expect(site.n01.signals).toEqual([]);
+    site.n01.kernel.terminals = 1;
+    await pass(60);
+    expect(site.n01.isAlive(hog)).toBe(false);
+  });
+
   test('follows a user to another login node and over a restart, and fades', async () => {
     const site = startFakeSite();
     const first = startHog(site.n01);
