@@ -58,7 +58,8 @@ test('from the first screen, through an Ansible inventory, a code and unknown ke
       const fingerprint = execFileSync('ssh-keygen', ['-lf', '-'], { input, encoding: 'utf8' }).split(
         ' ',
       )[1]!;
-      await expect(app.prompts.keyTable.row(name)).toContainText(fingerprint);
+      // A fingerprint is random, and may hold another node's name.
+      await expect(app.prompts.keyTable.row(fingerprint)).toContainText(name);
     }
     await app.prompts.trustKeys(3);
   });
