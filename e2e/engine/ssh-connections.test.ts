@@ -35,6 +35,7 @@ describeLab('SSH connections', () => {
         { name: 'outer' },
         { name: 'guarded', ...codeAsker },
         { name: 'small', server: dropbear },
+        { name: 'single', sshdConfig: ['MaxSessions 1'] },
         { name: 'cbc', sshdConfig: ['Ciphers aes128-cbc'] },
       ],
     });
@@ -224,6 +225,12 @@ describeLab('SSH connections', () => {
     const { visit } = startClient({ kind: 'auto', sshConfig: configWith(lab, 'ConnectTimeout 600') });
     for (const port of ports) void visit('127.0.0.1', { port });
     expect(await visit('n02')).toBe('admin@n02');
+  });
+
+  test('a shell that sshd refuses for MaxSessions is asked for again', async () => {
+    const connection = await startClient({ kind: 'ssh2', sshConfig: configWith(lab) }).connect('single');
+    const results = await Promise.all([1, 2].map((n) => runScript(connection, `echo ${n}`)));
+    expect(results.map(({ stdout }) => stdout)).toEqual(['1\n', '2\n']);
   });
 
   test('a hung node is noticed by keepalives', async () => {

@@ -12,8 +12,8 @@ import { ReapTargets, type Choice, type Member } from './reap-targets';
 import type { Targets } from './selection';
 
 const SHARED_ANSWER_MS = 2000;
-/** sshd allows ten sessions on a connection, and the collector and the schedulers need theirs. */
-const REAPS_PER_NODE = 5;
+/** sshd allows ten sessions on a connection. As many reaps again may still be closing, and the collector has one. */
+const REAPS_PER_NODE = 4;
 const turns = new WeakMap<FleetNode['host'], LimitFunction>();
 
 export interface ReapOrder extends Omit<StoredRequest, 'clusterId'> {

@@ -1,7 +1,24 @@
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, ClientCallback, ClientChannel } from 'ssh2';
+import { messageOf } from '../../../../shared/errors';
 import { START_SHELL } from '../script';
 import type { Connection, Shell } from '../transport';
+
+/** sshd counts a session against `MaxSessions` until it has seen it end, which may be after the next is asked for. */
+const PAUSES_AFTER_REFUSAL_MS = [50, 200, 750, 2000];
+
+async function despiteRefusals(openShell: () => Promise<Shell>): Promise<Shell> {
+  for (const pauseMs of PAUSES_AFTER_REFUSAL_MS) {
+    try {
+      return await openShell();
+    } catch (error) {
+      if (!messageOf(error).includes('Channel open failure')) throw error;
+      await sleep(pauseMs);
+    }
+  }
+  return openShell();
+}
 
 /** Wraps a client that has logged in. */
 export function ssh2Connection(client: Client, socket: Duplex, localAddress: string | null): Connection {
@@ -40,7 +57,7 @@ export function ssh2Connection(client: Client, socket: Duplex, localAddress: str
     localAddress,
     closed,
     async openShell() {
-      const shell = await open((done) => client.exec(START_SHELL, done), shellOn);
+      const shell = await despiteRefusals(() => open((done) => client.exec(START_SHELL, done), shellOn));
       shells.add(shell);
       void shell.exited.then(() => shells.delete(shell));
       return shell;
