@@ -12,14 +12,20 @@ const SESSION = { contractVersion: CONTRACT_VERSION, cluster: saved('theirs'), n
 /** A service that says `session` of itself, and echoes any other request. */
 function memberOf(session: object, cluster?: string) {
   onTestFinished(useFakeTime());
-  const service = { isSilent: false };
+  const service = { isSilent: false, refusal: null };
   const attachment = {
     dispatch: (name, input, { signal, caller } = {}) =>
       service.isSilent
         ? new Promise((resolve) =>
-            signal?.addEventListener('abort', () => resolve({ ok: false, code: 'unavailable' })),
+            signal?.addEventListener('abort', () =>
+              resolve({ ok: false, code: 'unavailable', message: 'aborted' }),
+            ),
           )
-        : Promise.resolve({ ok: true, value: name === 'session.get' ? session : { input, caller } }),
+        : Promise.resolve(
+            name === 'session.get'
+              ? { ok: true, value: session }
+              : (service.refusal ?? { ok: true, value: { input, caller } }),
+          ),
     close: async () => {},
   };
   const member = new ServiceMember(
@@ -64,6 +70,13 @@ test('a newer service gets the request, with its cluster and the caller', async 
     'theirs',
   );
   expect(await ask()).toEqual({ ok: true, value: { input: { cluster: 'theirs' }, caller: CALLER } });
+});
+
+test('the release before gets the request, and what it lacks brings the advice to upgrade', async () => {
+  const { service, ask } = memberOf({ ...SESSION, contractVersion: 2 });
+  expect(await ask()).toMatchObject({ ok: true });
+  service.refusal = { ok: false, code: 'bad-input', message: 'No such route; GET /api lists them.' };
+  expect(await ask()).toMatchObject({ ok: false, message: expect.stringContaining('upgrade it') });
 });
 
 test('a service that falls silent is out of reach, holds up no later reply, and comes back', async () => {

@@ -4,7 +4,7 @@ import pTimeout from 'p-timeout';
 import type { Role } from '../../../shared/access';
 import { type ClusterRouteName, routes } from '../../../shared/contract';
 import type { Caller, Reply } from '../../../shared/contract/route';
-import { CONTRACT_VERSION, type SavedCluster, type Session } from '../../../shared/contract/session';
+import { type SavedCluster, type Session } from '../../../shared/contract/session';
 import type { Happening } from '../../act/enforce/events';
 import type { Attachment } from '../attach/attach';
 import { isCalled, type Member } from './member';
@@ -18,6 +18,9 @@ export interface ServiceDependencies {
   observe(happening: Happening): void;
 }
 
+/** Later versions only add routes and fields. */
+const OLDEST_CONTRACT = 2;
+const LACKS_ROUTE = 'The service is an older Rackwarden that cannot do this; upgrade it';
 const ASK_EVERY_MS = 2000;
 const PATIENCE_MS = 8000;
 const MAX_OPERATOR_LENGTH = 100;
@@ -27,8 +30,8 @@ function misfitOf(
   { contractVersion = 1, cluster, clusters }: Partial<Session>,
   chosen: string | undefined,
 ): string | null {
-  if (contractVersion < CONTRACT_VERSION)
-    return `The service is an older Rackwarden, with version ${contractVersion} of the routes where ${CONTRACT_VERSION} is needed; upgrade it`;
+  if (contractVersion < OLDEST_CONTRACT)
+    return `The service is an older Rackwarden, with version ${contractVersion} of the routes where ${OLDEST_CONTRACT} is needed; upgrade it`;
   if (!cluster) return 'The service has no cluster open';
   if (clusters && clusters.length > 1 && chosen === undefined)
     return `The service has several clusters; name one of ${clusters.join(', ')} as serviceCluster`;
@@ -86,7 +89,10 @@ export class ServiceMember implements Member {
     const renamed = Object.hasOwn(input ?? {}, 'cluster') && { cluster: this.session?.cluster?.name };
     const request = { ...(input as object), ...renamed, ...chosen };
     const operator = caller.operator.slice(0, MAX_OPERATOR_LENGTH);
-    return attachment.dispatch(name, request, { signal, caller: { ...caller, operator } });
+    const reply = await attachment.dispatch(name, request, { signal, caller: { ...caller, operator } });
+    return !reply.ok && reply.message.startsWith('No such route')
+      ? { ...reply, message: LACKS_ROUTE }
+      : reply;
   }
 
   observe(happening: Happening): void {
