@@ -12,12 +12,12 @@ export interface PastReap {
 }
 
 /** The same for a whole day: each user was warned and reaped once, and the mail of one came back. */
-export function simulatePastReaps(cluster: string, now: number): PastReap[] {
+export function simulatePastReaps(cluster: string, hosts: readonly string[], now: number): PastReap[] {
   return USERS.map(({ name: user, uid }, index) => {
     const bounces = index === 2;
     const at = (Math.floor(now / DAY_MS) - (bounces ? 5 : 1)) * DAY_MS + (1380 - index * 47) * MINUTE_MS;
     const [host, pid, requestId, due] = [
-      `n0${(index % 4) + 1}`,
+      hosts[index % hosts.length] ?? '',
       uid * 11,
       `demo-${user}`,
       at + 15 * MINUTE_MS,

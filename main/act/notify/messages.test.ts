@@ -156,7 +156,7 @@ test("a policy's text is shown without its passwords and webhooks", () => {
 });
 
 test("a job is found by its whole id, or by its array's", async () => {
-  const [{ entries } = { entries: [] }] = simulatePastReaps('c', 0);
+  const [{ entries } = { entries: [] }] = simulatePastReaps('c', ['n01'], 0);
   const found = async (evidence: string, job: string) => {
     const page = { entries: entries.map((entry) => ({ ...entry, evidence })), next: null };
     const sources = { entries: () => page, notices: () => [], covers: () => true, mask: maskUsualSecrets };

@@ -26,9 +26,14 @@ export function noticesFeature(context: ClusterContext): Feature<typeof noticesR
     ofDemo && allChannels(fleet.policy.notify).length === 0 ? ofDemo : fleet.policy.notify;
   const notifier = new Notifier(enforcer, settings);
   const madeUp = (user: string | undefined): PastReap[] =>
-    (cluster.simulated ? simulatePastReaps(cluster.name, clock.now()) : []).filter(
-      ({ entries }) => user === undefined || entries[0]?.user === user,
-    );
+    (cluster.simulated
+      ? simulatePastReaps(
+          cluster.name,
+          [...fleet.nodes.values()].map(({ host }) => host.name),
+          clock.now(),
+        )
+      : []
+    ).filter(({ entries }) => user === undefined || entries[0]?.user === user);
 
   return {
     handlers: {
