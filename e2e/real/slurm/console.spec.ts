@@ -32,29 +32,33 @@ test('with no policy file, the console tells Slurm’s jobs from rogues', async 
 
   const app = await launch(['-i', lab.inventory, '-F', lab.sshConfig]);
   await app.openNode('n01');
-  // Only the rows in view exist, and the whole tree is longer than the window.
-  await app.node.filter.fill('sleep');
+  // Only the rows in view exist, and findings and details leave room for few.
+  async function verdictOf(command: string) {
+    await app.node.filter.fill(command);
+    await app.lookAway();
+    return app.node.verdictOf(command);
+  }
 
   await test.step('a running job is managed, and charted', async () => {
-    await expect(app.node.verdictOf('sleep 7001')).toHaveText('managed');
+    await expect(await verdictOf('sleep 7001')).toHaveText('managed');
     await expect.poll(() => app.node.charted('CPU by container', `job ${running}`)).toBeGreaterThan(0);
   });
 
   await test.step('its owner’s ssh process is reserved, outside the job’s limits', async () => {
-    await expect(app.node.verdictOf('sleep 7002')).toContainText('reserved');
+    await expect(await verdictOf('sleep 7002')).toContainText('reserved');
     await app.node.processes.select(app.node.processes.row('sleep 7002'));
     await expect(app.details).toContainText(`u2001 has job ${running} on n01`);
     await expect(app.details).toContainText('outside the job');
   });
 
   await test.step('another user’s is rogue', async () => {
-    await expect(app.node.verdictOf('sleep 9002')).toHaveText('rogue', AFTER_THE_GRACE);
+    await expect(await verdictOf('sleep 9002')).toHaveText('rogue', AFTER_THE_GRACE);
   });
 
   await test.step('a process that outlived its job is rogue, with that job named', async () => {
-    await expect(app.node.verdictOf('sleep 9003')).toHaveText('rogue', AFTER_THE_GRACE);
+    await expect(await verdictOf('sleep 9003')).toHaveText('rogue', AFTER_THE_GRACE);
     await app.node.processes.select(app.node.processes.row('sleep 9003'));
     await expect(app.details).toContainText(`left behind by job ${ended}`);
-    await expect(app.node.verdictOf('sleep 7001')).toHaveText('managed');
+    await expect(await verdictOf('sleep 7001')).toHaveText('managed');
   });
 });
