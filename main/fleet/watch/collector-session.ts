@@ -34,8 +34,9 @@ const ARGUMENT_SHARES = 30;
 const SLEEPERS_ARGUMENT_SHARES = 120;
 /** These frames read everything, and so find the processes that are busy. */
 const SAMPLES_BEFORE_QUIET = 5;
-/** A longer list would cost more to send than it saves. */
-const MOST_NAMED = 300;
+/** Of a node's processes. A longer list would cost more to send than it saves. */
+const MOST_NAMED_SHARE = 0.15;
+const ALWAYS_NAMED = 300;
 /** Each reading of arguments starts a program on the node. */
 const EXEMPT_ARGUMENTS_EVERY_MS = 5000;
 
@@ -100,7 +101,7 @@ export class CollectorSession {
     const { balance } = model.accounting;
     const inspected = new Set([...suspects, ...this.young, ...balance.misplaced.splice(0), ...this.sweep()]);
     const isInBackground = !attended && !thorough && this.samples > SAMPLES_BEFORE_QUIET;
-    const room = MOST_NAMED - exemptByCommand.length;
+    const room = Math.max(ALWAYS_NAMED, MOST_NAMED_SHARE * model.processes.size) - exemptByCommand.length;
     // On screen, every second sample reads everything, and so shows what uses next to no CPU.
     const isSpared =
       isInBackground || (!thorough && this.samples > SAMPLES_BEFORE_QUIET && this.samples % 2 === 1);
