@@ -2,7 +2,6 @@ import { dirname } from 'node:path/posix';
 import { containerOfCgroup } from '../containers/identify';
 import { unescapeText } from '../parse/escapes';
 import type { Mount } from '../parse/mountinfo';
-import { parseNumber } from '../parse/numbers';
 import { parseCgroupFile, UNIFIED } from '../parse/proc-cgroup';
 import { MAX_WATCHED_CONTAINERS } from '../collect/limits';
 import { cgroupWatches } from './cgroup-files';
@@ -39,7 +38,7 @@ export class CgroupCounter {
   ) {}
 
   get seconds(): number | null {
-    const count = parseNumber(this.file?.value());
+    const count = this.file?.number() ?? null;
     return count === null ? null : count / HIERARCHIES[this.hierarchy].perSecond;
   }
 

@@ -6,7 +6,7 @@ import {
   listFigures,
 } from '../../../shared/figures';
 import { countCpus } from '../parse/cpu-list';
-import { parseNumber, sumOfBoth } from '../parse/numbers';
+import { sumOfBoth } from '../parse/numbers';
 import { parseStall } from '../parse/pressure';
 import type { CgroupFileName } from './cgroup-files';
 import type { ContainerOoms } from './container-ooms';
@@ -30,6 +30,7 @@ export interface FigureInputs {
   readonly ooms: ContainerOoms;
   /** One value of one of its files, as last read. */
   read(file: CgroupFileName, index?: number): string | undefined;
+  number(file: CgroupFileName, index?: number): number | null;
 }
 
 type Measure = (inputs: FigureInputs) => number | null;
@@ -40,7 +41,7 @@ const V1_NO_MEMORY_LIMIT = 2 ** 62;
 const at =
   (file: CgroupFileName, index = 0): Measure =>
   (inputs) =>
-    parseNumber(inputs.read(file, index));
+    inputs.number(file, index);
 
 const either =
   (first: Measure, second: Measure): Measure =>
@@ -68,11 +69,10 @@ function total(figure: (process: Process) => number | null): Measure {
 
 /** Old kernels do not list shared memory. */
 function resident(file: CgroupFileName): Measure {
-  return (inputs) => sumOfBoth(parseNumber(inputs.read(file)), parseNumber(inputs.read(file, 1)) ?? 0);
+  return (inputs) => sumOfBoth(inputs.number(file), inputs.number(file, 1) ?? 0);
 }
 
-const v1CpuTicks: Measure = (inputs) =>
-  sumOfBoth(parseNumber(inputs.read('v1Cpu')), parseNumber(inputs.read('v1Cpu', 1)));
+const v1CpuTicks: Measure = (inputs) => sumOfBoth(inputs.number('v1Cpu'), inputs.number('v1Cpu', 1));
 
 /** From v2, else from v1. */
 const CGROUP_SOURCES = {

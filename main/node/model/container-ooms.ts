@@ -41,7 +41,7 @@ export class ContainerOoms {
   review(total: number, uptime: number): number {
     this.lostInner = false;
     for (const [cgroup, { file, kills }] of this.inner) {
-      if (file.text !== '-') continue;
+      if (file.value() !== '-') continue;
       this.files.unwatch(file);
       this.inner.delete(cgroup);
       this.ofLost += kills;

@@ -61,6 +61,10 @@ class Container implements MeasuredContainer, FigureInputs {
     return this.files.get(file)?.value(index);
   }
 
+  number(file: CgroupFileName, index = 0): number | null {
+    return this.files.get(file)?.number(index) ?? null;
+  }
+
   figure(name: ContainerFigure): number | null {
     return CONTAINER_MEASURES[name](this);
   }
@@ -128,7 +132,8 @@ export class ContainerTable {
 
   measure(uptime: number, minRateWindow: number): void {
     for (const container of this.containers.values()) {
-      container.sharedPages.compareWith(cgroupMemoryBytes(container));
+      // A job's processes count towards no login limit.
+      if (container.identity.job === null) container.sharedPages.compareWith(cgroupMemoryBytes(container));
       const cpuSeconds = cgroupCpuSeconds(container);
       if (cpuSeconds === null) container.rate = null;
       else (container.rate ??= new CpuRate(cpuSeconds, uptime)).advance(cpuSeconds, uptime, minRateWindow);

@@ -1,5 +1,6 @@
 import { ownCopyOf, sharedText } from '../../base/shared-text';
 import type { FileWatch } from '../collect/link';
+import { parseNumber } from '../parse/numbers';
 
 export interface FileWatcher {
   watch(handle: number, watch: FileWatch): void;
@@ -9,7 +10,9 @@ export interface FileWatcher {
 
 export class WatchedFile {
   /** The values with tabs between them. Null until the node has read it. */
-  text: string | null = null;
+  private text: string | null = null;
+  /** The first value, since counters are asked for several times a frame. NaN if it is no number. */
+  private first = NaN;
 
   watchers = 0;
 
@@ -17,6 +20,16 @@ export class WatchedFile {
     readonly handle: number,
     readonly key: string,
   ) {}
+
+  set(text: string): void {
+    this.text = text;
+    this.first = parseNumber(this.value()) ?? NaN;
+  }
+
+  number(index = 0): number | null {
+    if (index > 0) return parseNumber(this.value(index));
+    return Number.isNaN(this.first) ? null : this.first;
+  }
 
   /** One value a key, or the first line. */
   value(index = 0): string | undefined {
@@ -66,7 +79,7 @@ export class WatchedFiles {
       if (line[0] !== 'f') continue;
       const divide = line.indexOf(' ', 2);
       const file = this.files.get(Number(line.slice(2, divide)));
-      if (file) file.text = ownCopyOf(line.slice(divide + 1));
+      file?.set(ownCopyOf(line.slice(divide + 1)));
     }
   }
 }
