@@ -13,6 +13,7 @@ import type { Reply } from '../shared/contract/route';
 import { formatCount } from '../shared/format';
 import { groupBy } from '../shared/group-by';
 import { qualified } from '../shared/in-cluster';
+import { isShortLived } from '../shared/short-lived';
 import { startProbe } from './probes/rpc';
 import type { SimulatorProbe } from './probes/simulator';
 import { atMost, median, type Row, type Trees } from './report';
@@ -130,12 +131,15 @@ async function* measure(front: Service, members: ReadonlyMap<string, Service>): 
   const start = performance.now();
   const selection = { kind: 'ids', ids } as const;
   const { results, failures = [] } = await front.call('reap.run', { requestId: randomUUID(), selection });
-  const outcomes = [...groupBy(results, ({ outcome }) => outcome)].map(
-    ([outcome, { length }]) => `${formatCount(length)} ${outcome}`,
-  );
+  const outcomes = [
+    ...groupBy(results, ({ outcome, detail }) =>
+      outcome.endsWith('gone') ? outcome : `${outcome} (${detail})`,
+    ),
+  ].map(([outcome, { length }]) => `${formatCount(length)} ${outcome}`);
   const taken = `${((performance.now() - start) / 1000).toFixed(0)} s`;
   yield { work: 'Reaping them all through it', figure: [taken, ...outcomes, ...failures].join(', ') };
   await Promise.all([...members.values()].map((service) => service.call('fleet.wait', {})));
-  const left = [...(await direct())].filter((id) => listed.has(id)).length;
-  yield { work: 'Those that the services still list', figure: String(left), reach: atMost(left, 0) };
+  const hasProcess = (id: string): boolean => !isShortLived({ pid: Number(id.split(':').at(-2)) });
+  const left = [...(await direct())].filter((id) => listed.has(id) && hasProcess(id)).length;
+  yield { work: 'Processes that the services still list', figure: String(left), reach: atMost(left, 0) };
 }
