@@ -77,12 +77,17 @@ describeLab('container figures come', () => {
       },
     );
     await expect.poll(() => viewOf('v1', 'slurm:7')).toMatchObject({ oomKills: 1, processCount: 2 });
-    expect(
-      watched
+    // Findings follow with the next slow reading, which comes sooner on screen.
+    const findings = async () => {
+      await viewOf('v1', 'slurm:7');
+      return watched
         .node('v1')
         .summary()
-        .findings?.map(({ text }) => text),
-    ).toContain('the kernel has killed 1 process of job 7 for lack of memory; its limit is 64 MiB');
+        .findings?.map(({ text }) => text);
+    };
+    await expect
+      .poll(findings)
+      .toContain('the kernel has killed 1 process of job 7 for lack of memory; its limit is 64 MiB');
     await node.run(`kill ${step}; until rmdir /sys/fs/cgroup/memory${job}/step_0; do sleep 0.1; done`);
     await expect.poll(() => viewOf('v1', 'slurm:7')).toMatchObject({ oomKills: 1, processCount: 1 });
   });
