@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { waitFor } from '../lab';
-import { startSlurmLab, type SlurmLab } from '../lab/slurm';
-import { describeLab } from '../lab/vitest';
-import { openOperator, type Operator } from './testing/operator';
-import { startWitness } from './testing/witness';
+import { waitFor } from '../../lab';
+import { startSlurmLab, type SlurmLab } from '../../lab/slurm';
+import { describeLab } from '../../lab/vitest';
+import { openOperator, type Operator } from '../../engine/testing/operator';
+import { startWitness } from '../../engine/testing/witness';
 
 /** Slurm is asked so seldom that only a reap's own question can bring news. */
 const POLICY = { scheduler: [{ kind: 'slurm', interval: '10m' }], jobEndGrace: '0s' };

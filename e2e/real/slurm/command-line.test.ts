@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { createEngine } from '../../main/engine/engine';
-import { startSlurmLab, type SlurmLab } from '../lab/slurm';
-import { describeLab } from '../lab/vitest';
-import { builtCli, runToEnd } from '../support/command-line';
+import { createEngine } from '../../../main/engine/engine';
+import { startSlurmLab, type SlurmLab } from '../../lab/slurm';
+import { describeLab } from '../../lab/vitest';
+import { builtCli, runToEnd } from '../../support/command-line';
 
 describeLab('the command line, on Slurm', () => {
   let lab: SlurmLab;

@@ -1,12 +1,12 @@
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { runScript } from '../../main/node/transport/run-script';
-import type { ProcessView } from '../../shared/process';
-import { waitFor } from '../lab';
-import { pidOf, uniqueSleep } from '../lab/marked-work';
-import { type SlurmLab, startSlurmLab } from '../lab/slurm';
-import { describeLab } from '../lab/vitest';
-import { expectView, PATIENTLY, statusOf } from './testing/verdicts';
-import { type WatchedLab, watchLab, type WatchOptions } from './testing/watch-lab';
+import { runScript } from '../../../main/node/transport/run-script';
+import type { ProcessView } from '../../../shared/process';
+import { waitFor } from '../../lab';
+import { pidOf, uniqueSleep } from '../../lab/marked-work';
+import { type SlurmLab, startSlurmLab } from '../../lab/slurm';
+import { describeLab } from '../../lab/vitest';
+import { expectView, PATIENTLY, statusOf } from '../../engine/testing/verdicts';
+import { type WatchedLab, watchLab, type WatchOptions } from '../../engine/testing/watch-lab';
 
 const AT_ONCE = 'minAge: 0s\njobEndGrace: 0s\n';
 const POLICY = `${AT_ONCE}scheduler: [{ kind: slurm, interval: 1s }]`;
