@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { attach, type AttachOptions } from '../../main/engine/attach/attach';
-import { reservePort, waitFor } from '../lab';
-import { describeLab } from '../lab/vitest';
-import { builtCli, runToEnd } from '../support/command-line';
-import { startHeadLab, type HeadLab } from '../support/head-lab';
+import { attach, type AttachOptions } from '../../../main/engine/attach/attach';
+import { reservePort, waitFor } from '../../lab';
+import { describeLab } from '../../lab/vitest';
+import { builtCli, runToEnd } from '../../support/command-line';
+import { startHeadLab, type HeadLab } from '../../support/head-lab';
 
 describeLab('attaching to the built `serve` on a head node', () => {
   let lab: HeadLab;

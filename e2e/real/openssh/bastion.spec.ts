@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { codeAsker } from '../engine/testing/code-asker';
-import { type Lab, startLab } from '../lab';
-import { needsLab } from '../lab/playwright';
-import { expect, test } from '../support/desktop';
+import { codeAsker } from '../../engine/testing/code-asker';
+import { type Lab, startLab } from '../../lab';
+import { needsLab } from '../../lab/playwright';
+import { expect, test } from '../../support/desktop';
 
 needsLab();
 

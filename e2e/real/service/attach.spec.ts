@@ -1,6 +1,6 @@
-import { needsLab } from '../lab/playwright';
-import { expect, test } from '../support/desktop';
-import { startHeadLab, type HeadLab } from '../support/head-lab';
+import { needsLab } from '../../lab/playwright';
+import { expect, test } from '../../support/desktop';
+import { startHeadLab, type HeadLab } from '../../support/head-lab';
 
 needsLab();
 

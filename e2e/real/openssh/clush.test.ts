@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { createEngine } from '../../main/engine/engine';
-import { runScript } from '../../main/node/transport/run-script';
-import type { Connection } from '../../main/node/transport/transport';
-import { type Lab, reservePort, startLab, waitFor } from '../lab';
-import { describeLab } from '../lab/vitest';
-import { startClient } from './testing/ssh-client';
-import { configWith, keylessConfig, scratchFile, startBrokenServer } from './testing/ssh-site';
+import { createEngine } from '../../../main/engine/engine';
+import { runScript } from '../../../main/node/transport/run-script';
+import type { Connection } from '../../../main/node/transport/transport';
+import { type Lab, reservePort, startLab, waitFor } from '../../lab';
+import { describeLab } from '../../lab/vitest';
+import { startClient } from '../../engine/testing/ssh-client';
+import { configWith, keylessConfig, scratchFile, startBrokenServer } from '../../engine/testing/ssh-site';
 
 const NODES = ['n01', 'n02', 'n03', 'n04'];
 const GATEWAYS = ['gw1', 'gw2'];

@@ -4,12 +4,12 @@ import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
-import type { ServiceEvent } from '../../main/act/enforce/events';
-import { reservePort, startLab, waitFor, type Lab } from '../lab';
-import { describeLab } from '../lab/vitest';
-import { builtCli, runToEnd } from '../support/command-line';
-import { clearUsers, startOperator } from './testing/operator';
-import { startWitness } from './testing/witness';
+import type { ServiceEvent } from '../../../main/act/enforce/events';
+import { reservePort, startLab, waitFor, type Lab } from '../../lab';
+import { describeLab } from '../../lab/vitest';
+import { builtCli, runToEnd } from '../../support/command-line';
+import { clearUsers, startOperator } from '../../engine/testing/operator';
+import { startWitness } from '../../engine/testing/witness';
 
 const POLICY = 'scheduler: none\nminAge: 0s\n';
 const ENFORCING = `${POLICY}enforcement: { mode: enforce, grace: 10m, rules: [{ action: reap }] }`;

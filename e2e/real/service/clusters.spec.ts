@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { stringify } from 'yaml';
-import { ConsolePage } from '../pages/console';
-import { chromiumOptions, needsChromium } from '../support/chromium';
-import { test } from '../support/serve-test';
+import { ConsolePage } from '../../pages/console';
+import { chromiumOptions, needsChromium } from '../../support/chromium';
+import { test } from '../../support/serve-test';
 
 test.use({ launchOptions: chromiumOptions() });
 needsChromium();

@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { type Lab, reservePort, startLab, waitFor } from '../lab';
-import { describeLab } from '../lab/vitest';
-import { startClient } from './testing/ssh-client';
-import { keylessConfig, watchLogs } from './testing/ssh-site';
+import { type Lab, reservePort, startLab, waitFor } from '../../lab';
+import { describeLab } from '../../lab/vitest';
+import { startClient } from '../../engine/testing/ssh-client';
+import { keylessConfig, watchLogs } from '../../engine/testing/ssh-site';
 
 const PASSWORD = `it's "right" $HOME \\n`;
 const NODES = ['n01', 'n02', 'n03'];

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
-import { needsLab } from '../lab/playwright';
-import { type SlurmLab, startSlurmLab } from '../lab/slurm';
-import { ConsolePage } from '../pages/console';
-import { chromiumOptions, needsChromium } from '../support/chromium';
-import { test } from '../support/serve-test';
+import { needsLab } from '../../lab/playwright';
+import { type SlurmLab, startSlurmLab } from '../../lab/slurm';
+import { ConsolePage } from '../../pages/console';
+import { chromiumOptions, needsChromium } from '../../support/chromium';
+import { test } from '../../support/serve-test';
 
 test.use({ launchOptions: chromiumOptions() });
 needsChromium();
