@@ -1,6 +1,7 @@
 import type { ReapAction } from '../../../shared/contract/reap';
 import { formatDuration, plural, printable } from '../../../shared/format';
 import type { ProcessView } from '../../../shared/process';
+import { formatUtc } from '../../../shared/notices';
 import { mention } from './events';
 
 const MAX_LISTED = 10;
@@ -29,7 +30,7 @@ export function warningText(
   deadline: number,
 ): string {
   const [first] = processes;
-  const when = `${new Date(deadline).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
+  const when = formatUtc(deadline);
   const unlisted = processes.length - MAX_LISTED;
   const reprieve = first?.verdict === 'rogue' ? ', or that your allocation covers by then,' : '';
   const lines = [

@@ -60,15 +60,14 @@ function stepOf(entries: Entries, requester: string): Story['steps'][number] {
 
 function storyOf(entries: Entries, notices: Delivery[], pid: number | undefined): Story {
   const [first] = entries;
-  const processes = [...groupBy(entries, ({ processId }) => processId).values()]
+  const byProcess = [...groupBy(entries, ({ processId }) => processId).values()];
+  const processes = byProcess
     .flatMap((own) => {
       const [{ pid: ownPid, args }] = own;
       return ownPid === null ? [] : [{ pid: ownPid, args, outcome: outcomeOf(own.at(-1) ?? own[0]) }];
     })
     .sort((a, b) => Number(b.pid === pid) - Number(a.pid === pid));
-  const judged = [...groupBy(entries, ({ processId }) => processId).values()].flatMap(
-    (own) => own.find(({ evidence }) => evidence) ?? [],
-  );
+  const judged = byProcess.flatMap((own) => own.find(({ evidence }) => evidence) ?? []);
   const roots = withoutDescendants(judged);
   const steps = groupBy(
     entries.filter(({ event, action }) => event !== 'intent' || action !== 'warn'),

@@ -1,4 +1,3 @@
-import { parseNumber } from '../parse/numbers';
 import type { WatchedFile, WatchedFiles } from './watched-files';
 
 const MAX_INNER_CGROUPS = 256;
@@ -32,8 +31,7 @@ export class ContainerOoms {
 
   total(own: number): number {
     let kills = own + this.ofLost;
-    for (const inner of this.inner.values())
-      kills += inner.kills = parseNumber(inner.file.value()) ?? inner.kills;
+    for (const inner of this.inner.values()) kills += inner.kills = inner.file.number() ?? inner.kills;
     return Math.max(kills, this.atLeast);
   }
 

@@ -34,7 +34,8 @@ export interface LimitOrder {
   objection?: () => string | null;
 }
 
-const isOf = (user: string, limit: StoredLimit): boolean => limit.user === user || String(limit.uid) === user;
+const isOf = (user: string, limit: Pick<StoredLimit, 'user' | 'uid'>): boolean =>
+  limit.user === user || String(limit.uid) === user;
 
 /** Caps on users' CPU and memory, by hand and by rule. */
 export class Limits {
@@ -211,7 +212,7 @@ export class Limits {
   private alreadySettled({ node, user, operator }: LimitOrder): Omit<LimitResult, 'host' | 'user'> | null {
     const now = this.actions.context.clock.now();
     const isSame = ({ value }: Stored<'limit' | 'lifted'>): boolean =>
-      value.operator === operator && value.until > now && (value.user === user || String(value.uid) === user);
+      value.operator === operator && value.until > now && isOf(user, value);
     const standing = this.store.on('limit', node).find(isSame);
     if (standing) return { outcome: 'standing', detail: describeCaps(standing.value) };
     const lifted = this.store.on('lifted', node).find(isSame);

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../../shared/errors';
 import { describeCaps } from '../../../../shared/limits';
+import { formatUtc } from '../../../../shared/notices';
 import type { FleetNode } from '../../../fleet/fleet';
 import type { Connection } from '../../../node/transport/transport';
 import type { Actions } from '../actions';
@@ -19,7 +20,7 @@ import {
 import { type Presence, presenceQuery } from './presence';
 import { type CgroupRecord, type StoredLimit, strictest } from './records';
 import type { LimitStore } from './store';
-import { inUtc, tellUser } from './tell-user';
+import { tellUser } from './tell-user';
 
 export const HOLDS_JOB = "a job runs in the user's slice, and a limit never touches a job";
 
@@ -221,7 +222,7 @@ export class Reconciliation {
     };
     const fresh = this.record.holdsJob ? [] : live.filter(({ id }) => !this.record.announced.includes(id));
     for (const limit of fresh) {
-      const terms = `limited to ${describeCaps(limit)} on ${host} until ${inUtc(limit.until)}`;
+      const terms = `limited to ${describeCaps(limit)} on ${host} until ${formatUtc(limit.until)}`;
       report('limit', limit, limit.operator, `${limit.user} is ${terms}`);
       if (!limit.silent)
         told.push(`Rackwarden: you are ${terms}.`, `Why: ${limit.reason}`, 'Nothing of yours is ended.');

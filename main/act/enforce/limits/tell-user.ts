@@ -2,9 +2,6 @@ import { printable } from '../../../../shared/format';
 import type { FleetNode } from '../../../fleet/fleet';
 import { ReapChannel } from '../../reap/channel';
 
-export const inUtc = (at: number): string =>
-  `${new Date(at).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
-
 /** Writes to the user's terminals and the node's syslog, where the login may. Hooks hear of it either way. */
 export async function tellUser(node: FleetNode, uid: number, lines: string[]): Promise<void> {
   const { connection, snapshot } = node;
