@@ -16,6 +16,7 @@ import { type ReapScope, obstacleOn } from '../reap/reap-scope';
 import { targetsOfIds } from '../reap/selection';
 import type { Actions } from './actions';
 import type { Breaker } from './breaker';
+import { heardFromAllAt } from './heard-from-all';
 import { mention } from './events';
 import { MatchTimes } from './match-times';
 import { ProcessNotes } from './process-notes';
@@ -80,12 +81,9 @@ export class Automation {
   }
 
   private matches(): Match[] {
-    const live = [...this.parts.actions.context.fleet.nodes.values()].filter(({ state }) => state === 'live');
-    // The breaker must have heard from every node before the first of them is acted on.
-    const heardFromAll = live.reduce(
-      (least, { snapshot }) => Math.min(least, snapshot?.requestedAt ?? 0),
-      Infinity,
-    );
+    const { fleet } = this.parts.actions.context;
+    const live = [...fleet.nodes.values()].filter(({ state }) => state === 'live');
+    const heardFromAll = heardFromAllAt(fleet);
     return live.flatMap((node) => {
       const { snapshot } = node;
       if (!snapshot || node.rogues.length === 0 || this.busy.has(node)) return [];

@@ -10,6 +10,7 @@ import type { ReapOrder } from '../../reap/execution';
 import { procedureFor } from '../../reap/procedures';
 import { targetsOfIds } from '../../reap/selection';
 import type { AutomationParts } from '../automation';
+import { heardFromAllAt } from '../heard-from-all';
 import { mention } from '../events';
 import { ESCALATION_KEY, warningKeyOf } from '../protections';
 import type { Limits } from './limits';
@@ -141,10 +142,7 @@ export class Escalation {
   private overruns(uses: readonly LoginUse[]): Overrun[] {
     const { actions, tracker } = this.parts;
     const { fleet } = actions.context;
-    // The breaker must have heard from every node before the first of them is acted on.
-    let heardFromAll = Infinity;
-    for (const { state, snapshot } of fleet.nodes.values())
-      if (state === 'live') heardFromAll = Math.min(heardFromAll, snapshot?.requestedAt ?? 0);
+    const heardFromAll = heardFromAllAt(fleet);
     return uses.flatMap((use) => {
       const node = fleet.nodes.get(use.host);
       if (node?.state !== 'live') return [];
