@@ -8,7 +8,7 @@ const executablePath = process.env.CHROMIUM || onPath.stdout?.trim() || undefine
 
 /** The machine's own browser, so that nothing is downloaded. CHROMIUM names another. */
 export function chromiumOptions(): LaunchOptions {
-  return { executablePath, args: ['--disable-gpu', '--disable-quic'] };
+  return { executablePath, args: ['--disable-gpu', '--disable-quic', '--disable-smooth-scrolling'] };
 }
 
 export function needsChromium(): void {

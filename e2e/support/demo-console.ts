@@ -1,4 +1,4 @@
-import type { Page } from '@playwright/test';
+import { expect, type Page } from '@playwright/test';
 import { ConsolePage } from '../pages/console';
 import type { Served } from './served';
 
@@ -8,5 +8,7 @@ export async function openDemo(page: Page, serve: (...args: string[]) => Promise
   const app = new ConsolePage(page);
   await page.goto(served.url);
   await served.ask('fleet.wait');
+  // A key does not wait as a click does: one pressed before the first screen is drawn is lost.
+  await expect(app.heading).toBeVisible();
   return { app, served };
 }
