@@ -1,13 +1,10 @@
 import type { Delivery, Story, Why } from './contract/notices';
 import { formatCount, plural, printable } from './format';
+import { describeOperator } from './rule-operator';
 
 /** "2027-01-31 14:02:09 UTC", for a reader whose time zone is not known. */
 export function formatUtc(at: number): string {
   return `${new Date(at).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
-}
-
-export function describeOperator(operator: string): string {
-  return operator.startsWith('policy:') ? `the rule "${operator.slice('policy:'.length)}"` : operator;
 }
 
 export function describeDelivery({ channel, to, state, attempts, detail }: Delivery): string {

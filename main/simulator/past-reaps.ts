@@ -1,5 +1,6 @@
 import type { Delivery } from '../../shared/contract/notices';
 import type { AuditEntry } from '../../shared/contract/reap';
+import { operatorOfRule } from '../../shared/rule-operator';
 import { USERS } from './accounts';
 
 const MINUTE_MS = 60_000;
@@ -24,7 +25,7 @@ export function simulatePastReaps(cluster: string, hosts: readonly string[], now
     ];
     const subject = {
       cluster,
-      operator: 'policy:leftovers',
+      operator: operatorOfRule('leftovers'),
       host,
       processId: `${host}:demo:${pid}:1`,
       pid,

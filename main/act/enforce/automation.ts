@@ -3,6 +3,7 @@ import type { ReapAction } from '../../../shared/contract/reap';
 import { plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
 import type { ProcessView } from '../../../shared/process';
+import { operatorOfRule } from '../../../shared/rule-operator';
 import { memoised, oncePerObject } from '../../base/memoise';
 import { endsWork, type Rule } from '../../config/policy/enforcement-settings';
 import type { FleetNode } from '../../fleet/fleet';
@@ -131,7 +132,7 @@ export class Automation {
     if (!actions.pastOf(root.id).some(({ event, action }) => event === 'notice' && action === rule.action)) {
       const processes = open.map((member) => node.view(member));
       actions.record(
-        operatorOf(rule),
+        operatorOfRule(rule.name),
         'notice',
         rule.action,
         processes.map((view) => subjectOf(view.id, view)),
@@ -161,7 +162,7 @@ export class Automation {
       const detail =
         obstacleOn(node) ?? (breaker.halted ? 'the circuit breaker would have to be reset first' : null);
       actions.record(
-        operatorOf(rule),
+        operatorOfRule(rule.name),
         'shadow',
         rule.action,
         processes.map((view) => ({ ...subjectOf(view.id, view), detail })),
@@ -185,7 +186,7 @@ export class Automation {
     const request: GateRequest = { by: 'rule', overruled: new Set([warningKeyOf(id)]) };
     const order: ReapOrder = {
       id,
-      operator: operatorOf(rule),
+      operator: operatorOfRule(rule.name),
       action: action.kind,
       deadline: null,
       targets: () => targetsOfIds(fleet, ids),
@@ -206,10 +207,6 @@ export class Automation {
       }
     }
   }
-}
-
-function operatorOf(rule: Rule): string {
-  return `policy:${rule.name}`;
 }
 
 function describe(processes: readonly ProcessView[], user: string, root: ProcessView): string {

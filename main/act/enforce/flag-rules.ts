@@ -1,3 +1,4 @@
+import { operatorOfRule } from '../../../shared/rule-operator';
 import type { Rule } from '../../config/policy/enforcement-settings';
 import { A_NOTICE, gate } from '../../rules/gate';
 import { subjectOf } from '../reap/audit-entries';
@@ -56,7 +57,7 @@ export class FlagRules {
     const { actions } = this.parts;
     const { lead } = work;
     if (actions.pastOf(lead.id).some(({ event }) => event === 'notice')) return;
-    actions.record(`policy:${name}`, 'notice', action, [subjectOf(lead.id, lead)]);
+    actions.record(operatorOfRule(name), 'notice', action, [subjectOf(lead.id, lead)]);
     const message = `${name} matches: ${describeFlaggedWork(work)}`;
     actions.announce({ event: 'notice', message, rule: name, silent, processes: [lead] });
   }

@@ -1,6 +1,7 @@
 import type { JobFlag, JobRow } from '../../../shared/contract/dashboard';
 import { plural } from '../../../shared/format';
 import { expandHostList } from '../../../shared/hosts/hostlist';
+import { operatorOfRule } from '../../../shared/rule-operator';
 import type { Rule } from '../../config/policy/enforcement-settings';
 import type { Clause } from '../../config/policy/query/parse-query';
 import { subjectOfRule } from '../../config/policy/query/where';
@@ -92,7 +93,7 @@ export class JobRules {
   private async tell({ job, rule }: JobMatch): Promise<void> {
     const { actions } = this;
     const { id, user, hosts, flags, startedAt } = job;
-    const operator = `policy:${rule.name}`;
+    const operator = operatorOfRule(rule.name);
     const subject = `job ${id} of ${user} on `;
     const { entries } = await actions.auditReader.query({ event: 'notice', user, text: subject, limit: 100 });
     if (entries.some((entry) => entry.operator === operator && entry.at >= (startedAt ?? 0))) return;

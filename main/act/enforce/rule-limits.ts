@@ -2,6 +2,7 @@ import type { Caps } from '../../../shared/contract/limits';
 import { formatDuration } from '../../../shared/format';
 import { describeCaps } from '../../../shared/limits';
 import type { ProcessView } from '../../../shared/process';
+import { operatorOfRule } from '../../../shared/rule-operator';
 import type { Rule } from '../../config/policy/enforcement-settings';
 import type { FleetNode } from '../../fleet/fleet';
 import { A_RULE, gate, type Protection } from '../../rules/gate';
@@ -57,7 +58,7 @@ export class RuleLimits {
         await this.shadow(rule, cause, caps, forMs);
         hasFailed = false;
       } else {
-        const [operator, until] = [`policy:${rule.name}`, clock.now() + forMs];
+        const [operator, until] = [operatorOfRule(rule.name), clock.now() + forMs];
         const order = { node, user, caps, until, operator, reason, objection, silent: rule.silent };
         hasFailed = (await limits.impose({ ...order, automatic: true })).outcome === 'denied';
       }
@@ -77,7 +78,7 @@ export class RuleLimits {
     if (actions.pastOf(lead.id).some((entry) => entry.event === 'shadow' && entry.action === action)) return;
     const { obstacle } = await limits.plan(node, lead.user, caps);
     const detail = obstacle ?? (breaker.halted ? 'the circuit breaker would have to be reset first' : null);
-    actions.record(`policy:${name}`, 'shadow', action, [{ ...subjectOf(lead.id, lead), detail }]);
+    actions.record(operatorOfRule(name), 'shadow', action, [{ ...subjectOf(lead.id, lead), detail }]);
     const terms = `${describeCaps(caps)} for ${formatDuration(forMs / 1000)}`;
     const message = `${name} would limit ${lead.user} on ${lead.host} to ${terms}: ${reason}${detail ? `; but ${detail}` : ''}`;
     actions.announce({ event: 'shadow', message, action, rule: name, processes: [lead] });

@@ -1,6 +1,7 @@
 import type { ReapAction } from '../../../shared/contract/reap';
 import { plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
+import { operatorOfRule } from '../../../shared/rule-operator';
 import { describeTold } from '../../../shared/told';
 import type { GateRequest } from '../../rules/gate';
 import type { ReapOrder } from '../reap/execution';
@@ -30,7 +31,7 @@ export function tellOwners(
   const { fleet, clock } = actions.context;
   const { rules, escalation } = fleet.policy.enforcement;
   const mustReach = [...rules, { name: 'escalation', mustReach: escalation.mustReach }].some(
-    (rule) => rule.mustReach && `policy:${rule.name}` === operator,
+    (rule) => rule.mustReach && operatorOfRule(rule.name) === operator,
   );
   return async (reap) => {
     const { node, channel, auditWriter } = reap.parts;

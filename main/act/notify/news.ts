@@ -1,5 +1,6 @@
 import type { OwnerNoticeKind } from '../../../shared/contract/notices';
 import type { ProcessView } from '../../../shared/process';
+import { operatorOfRule } from '../../../shared/rule-operator';
 import type { NewAuditEntry } from '../audit/audit-log';
 import type { ServiceEvent } from '../enforce/events';
 import type { StoredWarning } from '../enforce/state';
@@ -83,7 +84,7 @@ export function newsOfEvent(event: ServiceEvent): News[] {
       const user = event.job?.user ?? lead?.user;
       if (user === undefined) return [];
       const about = { host: event.job?.hosts ?? lead?.host, evidence: lead?.explanation };
-      const item = { ...about, at, text: event.message, operator: `policy:${event.rule}` };
+      const item = { ...about, at, text: event.message, operator: operatorOfRule(event.rule) };
       return [{ kind: 'notice', user, item }];
     }
     default:
@@ -93,7 +94,12 @@ export function newsOfEvent(event: ServiceEvent): News[] {
 
 /** For a preview. */
 export function madeUpItem(kind: OwnerNoticeKind, user: string, at: number): NoticeItem {
-  const common = { at, host: 'n07', operator: 'policy:example', evidence: `${user} has no job on n07` };
+  const common = {
+    at,
+    host: 'n07',
+    operator: operatorOfRule('example'),
+    evidence: `${user} has no job on n07`,
+  };
   if (kind === 'limit') return { ...common, text: `${user} is limited to 100% CPU on n07 for 30m` };
   if (kind === 'notice')
     return { ...common, text: `example matches 1 process of ${user} on n07, from 4711 (python train.py)` };

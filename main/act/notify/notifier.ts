@@ -10,6 +10,7 @@ import { InputError, messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
 import { describeDelivery } from '../../../shared/notices';
+import { operatorOfRule } from '../../../shared/rule-operator';
 import type { NotifySettings } from '../../config/policy/notify-settings';
 import { maskerOf } from '../../config/policy/secret-patterns';
 import { realPath } from '../../config/site/cluster-identity';
@@ -151,7 +152,7 @@ export class Notifier {
     void this.guarded(() => {
       const { rules } = fleet.policy.enforcement;
       const isSilent = (operator: string | undefined): boolean => {
-        const named = rules.filter(({ name }) => `policy:${name}` === operator);
+        const named = rules.filter(({ name }) => operatorOfRule(name) === operator);
         return named.length > 0 && named.every(({ silent }) => silent);
       };
       const news = find().filter(({ item }) => !isSilent(item.operator));

@@ -3,7 +3,7 @@ import type { AuditEntry, AuditPage, Outcome } from '../../../shared/contract/re
 import { messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
-import { describeOperator } from '../../../shared/notices';
+import { describeOperator } from '../../../shared/rule-operator';
 import type { EntryQuery } from '../audit/audit-query';
 import type { NoticeTopic } from '../outbox/outbox';
 import { withoutDescendants } from './wording';

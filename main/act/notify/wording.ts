@@ -2,7 +2,8 @@ import type { NoticeKind, OwnerNoticeKind } from '../../../shared/contract/notic
 import { formatCount, plural, printable } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
 import { foldHostList } from '../../../shared/hosts/hostlist';
-import { describeOperator, formatUtc } from '../../../shared/notices';
+import { formatUtc } from '../../../shared/notices';
+import { describeOperator } from '../../../shared/rule-operator';
 import { type NotifySettings, PLACEHOLDER, type Placeholder } from '../../config/policy/notify-settings';
 import { mention } from '../enforce/events';
 import type { NoticeItem } from '../outbox/outbox';

@@ -3,6 +3,7 @@ import type { Caps, LimitResult, Offence, Standing } from '../../../../shared/co
 import { InputError } from '../../../../shared/errors';
 import { groupBy } from '../../../../shared/group-by';
 import { type ProcessView, processKeyOf } from '../../../../shared/process';
+import { operatorOfRule } from '../../../../shared/rule-operator';
 import type { EscalationStep } from '../../../config/policy/escalation-settings';
 import type { FleetNode } from '../../../fleet/fleet';
 import type { GateRequest } from '../../../rules/gate';
@@ -19,7 +20,7 @@ import type { StoredStanding } from './records';
 import { capsOf, describeStep, durationOf, faded } from './steps';
 import { tellUser } from './tell-user';
 
-export const ESCALATION_OPERATOR = 'policy:escalation';
+export const ESCALATION_OPERATOR = operatorOfRule('escalation');
 const LOOK_MS = 2000;
 const RETRY_MS = 60_000;
 const CHART_POINTS = 120;
