@@ -1,4 +1,5 @@
 import type { Clock } from '../base/clock';
+import { doublingDelay } from '../base/retry-delay';
 
 /** However many reaps call for fresh answers, a scheduler is asked at most twice a second. */
 const MIN_GAP_MS = 500;
@@ -58,7 +59,7 @@ export class Poller {
     );
     this.intervalMs = answered
       ? Math.max(this.baseMs, Math.round(slowMs))
-      : this.baseMs * Math.min(MAX_RETRY_FACTOR, 2 ** this.failures);
+      : doublingDelay(this.failures, this.baseMs, this.baseMs * MAX_RETRY_FACTOR);
     this.failures = answered ? 0 : this.failures + 1;
     this.running = false;
     if (!this.stopped) this.schedule();

@@ -5,6 +5,7 @@ import { groupBy } from '../../../shared/group-by';
 import type { ProcessView } from '../../../shared/process';
 import { operatorOfRule } from '../../../shared/rule-operator';
 import { memoised, oncePerObject } from '../../base/memoise';
+import { doublingDelay } from '../../base/retry-delay';
 import { endsWork, type Rule } from '../../config/policy/enforcement-settings';
 import type { FleetNode } from '../../fleet/fleet';
 import type { NodeSnapshot, Process } from '../../node/model/snapshot';
@@ -203,7 +204,7 @@ export class Automation {
       for (const { node, handling } of wanted) {
         this.busy.delete(node);
         handling.retryAt =
-          clock.monotonic() + Math.min(FIRST_RETRY_MS * 2 ** handling.attempts++, LAST_RETRY_MS);
+          clock.monotonic() + doublingDelay(handling.attempts++, FIRST_RETRY_MS, LAST_RETRY_MS);
       }
     }
   }

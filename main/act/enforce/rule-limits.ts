@@ -3,6 +3,7 @@ import { formatDuration } from '../../../shared/format';
 import { describeCaps } from '../../../shared/limits';
 import type { ProcessView } from '../../../shared/process';
 import { operatorOfRule } from '../../../shared/rule-operator';
+import { doublingDelay } from '../../base/retry-delay';
 import type { Rule } from '../../config/policy/enforcement-settings';
 import type { FleetNode } from '../../fleet/fleet';
 import { A_RULE, gate, type Protection } from '../../rules/gate';
@@ -64,7 +65,7 @@ export class RuleLimits {
       }
     } finally {
       const now = clock.monotonic();
-      const waitMs = hasFailed ? Math.min(FIRST_RETRY_MS * 2 ** failures, LAST_RETRY_MS) : FIRST_RETRY_MS;
+      const waitMs = hasFailed ? doublingDelay(failures, FIRST_RETRY_MS, LAST_RETRY_MS) : FIRST_RETRY_MS;
       for (const [other, tried] of this.tries)
         if (now - tried.nextAt > LAST_RETRY_MS) this.tries.delete(other);
       const nextTry = now + (as === 'shadow' && !hasFailed ? forMs : waitMs);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Delivery, GIVE_UP_MS } from '../../../shared/contract/notices';
 import { messageOf } from '../../../shared/errors';
 import { abortable } from '../../base/abortable';
+import { doublingDelay } from '../../base/retry-delay';
 import { tryLock } from '../../base/sqlite/lock';
 import type { ClusterContext } from '../../cluster/context';
 import type { NotifySettings } from '../../config/policy/notify-settings';
@@ -88,7 +89,7 @@ export class Dispatcher {
       this.report(channel, null);
       return settle('sent', now, result.length > 0 ? `refused for ${result.join(', ')}` : null);
     }
-    const retryAt = now + Math.min(FIRST_RETRY_MS * 2 ** (attempts - 1), LAST_RETRY_MS);
+    const retryAt = now + doublingDelay(attempts - 1, FIRST_RETRY_MS, LAST_RETRY_MS);
     if (result.extent === 'never' || kind === 'test' || now - createdAt >= GIVE_UP_MS)
       settle('failed', now, result.message);
     else settle('waiting', retryAt, result.message);

@@ -4,6 +4,7 @@ import type { Host } from '../../../shared/host';
 import type { NodeState } from '../../../shared/node';
 import type { ProcessView } from '../../../shared/process';
 import type { Judgement } from '../../../shared/verdict';
+import { doublingDelay } from '../../base/retry-delay';
 import { Pause } from '../../base/waiting';
 import type { Policy } from '../../config/policy/policy';
 import { type Masker, maskerOf } from '../../config/policy/secret-patterns';
@@ -34,7 +35,7 @@ const NO_JUDGEMENTS: ReadonlyMap<Process, Judgement> = new Map();
 
 function retryDelay(failure: Error, failures: number): number {
   const isRefusal = failure instanceof ConnectionError && failure.kind !== 'network';
-  const delay = isRefusal ? REFUSED_RETRY_MS : Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
+  const delay = isRefusal ? REFUSED_RETRY_MS : doublingDelay(failures, FIRST_RETRY_MS, MAX_RETRY_MS);
   return delay * (0.5 + Math.random() / 2);
 }
 

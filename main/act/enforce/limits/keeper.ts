@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { plural } from '../../../../shared/format';
 import { groupBy } from '../../../../shared/group-by';
+import { doublingDelay } from '../../../base/retry-delay';
 import { type Lock, tryLock } from '../../../base/sqlite/lock';
 import { until } from '../../../base/waiting';
 import type { FleetNode } from '../../../fleet/fleet';
@@ -135,7 +136,7 @@ export class LimitKeeper {
       await this.reconcile(node, uid);
       Object.assign(kept, { logins, failures: 0, dueAt: clock.monotonic() + RECHECK_MS });
     } catch {
-      kept.dueAt = kept.lookedAt = clock.monotonic() + Math.min(RETRY_MS * 2 ** kept.failures++, RECHECK_MS);
+      kept.dueAt = kept.lookedAt = clock.monotonic() + doublingDelay(kept.failures++, RETRY_MS, RECHECK_MS);
     } finally {
       kept.isBusy = false;
     }
