@@ -18,7 +18,7 @@ import { type ReapScope, obstacleOn } from '../reap/reap-scope';
 import { targetsOfIds } from '../reap/selection';
 import type { Actions } from './actions';
 import type { Breaker } from './breaker';
-import { heardFromAllAt } from './heard-from-all';
+import { heardFromAllSince, type RogueTest } from './heard-from-all';
 import { mention } from './events';
 import { MatchTimes } from './match-times';
 import { ProcessNotes } from './process-notes';
@@ -85,25 +85,25 @@ export class Automation {
   private matches(): Match[] {
     const { fleet } = this.parts.actions.context;
     const live = [...fleet.nodes.values()].filter(({ state }) => state === 'live');
-    const heardFromAll = heardFromAllAt(fleet);
+    const isHeardFromAll = heardFromAllSince(fleet, this.parts.tracker);
     return live.flatMap((node) => {
       const { snapshot } = node;
       if (!snapshot || node.rogues.length === 0 || this.busy.has(node)) return [];
       if (this.lastFrames.get(node) === snapshot.receivedAt) return [];
       this.lastFrames.set(node, snapshot.receivedAt);
-      return this.matchesOn(node, snapshot, heardFromAll);
+      return this.matchesOn(node, snapshot, isHeardFromAll);
     });
   }
 
-  private matchesOn(node: FleetNode, snapshot: NodeSnapshot, heardFromAll: number): Match[] {
-    const { actions, tracker, respawns } = this.parts;
+  private matchesOn(node: FleetNode, snapshot: NodeSnapshot, isHeardFromAll: RogueTest): Match[] {
+    const { actions, respawns } = this.parts;
     const { fleet, clock } = actions.context;
     const gateFor = memoised((request: GateRequest) => this.parts.scopeFor(request, 'shadow').gateOn(node));
     const times = this.timesOn(node);
     times.startLook(clock.monotonic());
     return ruledTreesOf(node, fleet.policy.enforcement.rules).flatMap(({ tree, rule, isWhole }) => {
       if (!rule || times.heldForMs(`${rule.name} ${node.idOf(tree.root)}`) < rule.for) return [];
-      if ((tracker.rogueSince(node, tree.root) ?? Infinity) + 2 * fleet.intervalMs > heardFromAll) return [];
+      if (!isHeardFromAll(node, tree.root)) return [];
       const root = node.view(tree.root);
       const protections = tree.members.map(gateFor(rule.action === 'notify' ? A_NOTICE : A_RULE));
       const passed = tree.members.filter((_, index) => protections[index] === null);

@@ -11,7 +11,7 @@ import type { ReapOrder } from '../../reap/execution';
 import { procedureFor } from '../../reap/procedures';
 import { targetsOfIds } from '../../reap/selection';
 import type { AutomationParts } from '../automation';
-import { heardFromAllAt } from '../heard-from-all';
+import { heardFromAllSince } from '../heard-from-all';
 import { mention } from '../events';
 import { ESCALATION_KEY, warningKeyOf } from '../protections';
 import type { Limits } from './limits';
@@ -143,14 +143,12 @@ export class Escalation {
   private overruns(uses: readonly LoginUse[]): Overrun[] {
     const { actions, tracker } = this.parts;
     const { fleet } = actions.context;
-    const heardFromAll = heardFromAllAt(fleet);
+    const isHeardFromAll = heardFromAllSince(fleet, tracker);
     return uses.flatMap((use) => {
       const node = fleet.nodes.get(use.host);
       if (node?.state !== 'live') return [];
       const culprits = node.rogues
-        .filter(
-          (rogue) => (tracker.rogueSince(node, rogue) ?? Infinity) + 2 * fleet.intervalMs <= heardFromAll,
-        )
+        .filter((rogue) => isHeardFromAll(node, rogue))
         .map((rogue) => node.view(rogue))
         .filter(({ user, reason }) => user === use.user && reason === 'over-limit');
       return culprits.length > 0 ? [{ node, user: use.user, culprits, use }] : [];
