@@ -2,6 +2,7 @@ import { groupBy } from '../../../shared/group-by';
 import type { Holdings } from '../../../shared/node';
 import type { ProcessView } from '../../../shared/process';
 import { memoised } from '../../base/memoise';
+import { namesUser } from '../../base/names-user';
 import { listsNode } from '../../config/inventory/host-match';
 import type { Rule } from '../../config/policy/enforcement-settings';
 import { leavesOut, subjectOfRule } from '../../config/policy/query/where';
@@ -27,7 +28,7 @@ export function fitsKeys(rule: Rule, root: Root, holdings: Holdings, names: read
     (rule.action === 'notify' || root.reason !== 'predates-allocation') &&
     (rule.reasons?.some((reason) => reason === root.reason) ?? true) &&
     (rule.hosts === undefined || listsNode(rule.hosts, names)) &&
-    (rule.users?.some((user) => user === root.user || user === String(root.uid)) ?? true) &&
+    (rule.users?.some((user) => namesUser(user, root)) ?? true) &&
     root.ageSeconds * 1000 >= (rule.olderThan ?? 0) &&
     holdings.cpuPercent >= (rule.cpuPercent ?? 0) &&
     holdings.rssBytes >= (rule.memory ?? 0) &&

@@ -3,6 +3,7 @@ import type { ProtectionKind } from '../../../shared/contract/rogues';
 import { InputError } from '../../../shared/errors';
 import { expandHostList } from '../../../shared/hosts/hostlist';
 import { parseProcessId, type ProcessView } from '../../../shared/process';
+import { namesUser } from '../../base/names-user';
 import type { Fleet, FleetNode } from '../../fleet/fleet';
 import { nodesNamed } from '../../fleet/nodes-named';
 import { compileQuery } from '../../fleet/search/query';
@@ -64,7 +65,7 @@ export function selectedBy(
     return candidates
       .filter(query?.(node) ?? (() => true))
       .map((process) => node.view(process))
-      .filter((view) => user === undefined || view.user === user || String(view.uid) === user)
+      .filter((view) => user === undefined || namesUser(user, view))
       .filter((view) => job === undefined || view.job === job)
       .map(({ id }) => id);
   });

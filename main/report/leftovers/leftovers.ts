@@ -6,6 +6,7 @@ import { formatCount } from '../../../shared/format';
 import { groupBy } from '../../../shared/group-by';
 import { foldHostList } from '../../../shared/hosts/hostlist';
 import { largestFirst } from '../../../shared/leftovers';
+import { namesUser } from '../../base/names-user';
 import { mapInTurns } from '../../base/waiting';
 import type { ClusterContext } from '../../cluster/context';
 import { listsNode } from '../../config/inventory/host-match';
@@ -62,7 +63,7 @@ export class Leftovers {
     const wanted = text.trim().toLowerCase();
     const findings = results
       .flatMap((result) => result.findings)
-      .filter((found) => user === undefined || found.user === user || String(found.uid) === user)
+      .filter((found) => user === undefined || namesUser(user, found))
       .filter((found) => `${found.host} ${found.user}`.toLowerCase().includes(wanted))
       .sort(largestFirst);
     const causes = results.flatMap(({ host, gaps }) => gaps.map((gap) => ({ host, gap })));

@@ -3,6 +3,7 @@ import type { Caps, Limit, LimitPlan, LimitResult } from '../../../../shared/con
 import { InputError, messageOf } from '../../../../shared/errors';
 import { groupBy } from '../../../../shared/group-by';
 import { describeCaps, firstToEnd } from '../../../../shared/limits';
+import { namesUser } from '../../../base/names-user';
 import { listsNode } from '../../../config/inventory/host-match';
 import type { FleetNode } from '../../../fleet/fleet';
 import { nodesByName, nodesNamed } from '../../../fleet/nodes-named';
@@ -33,9 +34,6 @@ export interface LimitOrder {
   /** Asked just before the limit is stored. */
   objection?: () => string | null;
 }
-
-const isOf = (user: string, limit: Pick<StoredLimit, 'user' | 'uid'>): boolean =>
-  limit.user === user || String(limit.uid) === user;
 
 /** Caps on users' CPU and memory, by hand and by rule. */
 export class Limits {
@@ -135,7 +133,7 @@ export class Limits {
     const named = new Set(hosts?.flatMap(nodesCalled));
     const found = this.store.limits().filter(({ record: { value }, node }) => {
       const isThere = !hosts || (node ? named.has(node) : hosts.includes(value.host));
-      return isThere && isOf(user, value) && (setBy ?? value.operator) === value.operator;
+      return isThere && namesUser(user, value) && (setBy ?? value.operator) === value.operator;
     });
     const live = found.map(({ record }) => record).filter(({ value }) => value.until > now);
     state.putAt(
@@ -186,7 +184,7 @@ export class Limits {
   list(user?: string): Limit[] {
     return this.store
       .limits()
-      .filter(({ record: { value } }) => user === undefined || isOf(user, value))
+      .filter(({ record: { value } }) => user === undefined || namesUser(user, value))
       .map(({ record: { value }, node }) => {
         const { automatic: _, liftedBy: __, withdrawn: ___, silent: ____, ...limit } = value;
         return { ...limit, host: node?.host.name ?? value.host, ...this.stateOf(value, node) };
@@ -212,7 +210,7 @@ export class Limits {
   private alreadySettled({ node, user, operator }: LimitOrder): Omit<LimitResult, 'host' | 'user'> | null {
     const now = this.actions.context.clock.now();
     const isSame = ({ value }: Stored<'limit' | 'lifted'>): boolean =>
-      value.operator === operator && value.until > now && isOf(user, value);
+      value.operator === operator && value.until > now && namesUser(user, value);
     const standing = this.store.on('limit', node).find(isSame);
     if (standing) return { outcome: 'standing', detail: describeCaps(standing.value) };
     const lifted = this.store.on('lifted', node).find(isSame);
