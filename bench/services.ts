@@ -13,6 +13,7 @@ import type { Reply } from '../shared/contract/route';
 import { formatCount } from '../shared/format';
 import { groupBy } from '../shared/group-by';
 import { qualified } from '../shared/in-cluster';
+import { parseProcessId } from '../shared/process';
 import { isShortLived } from '../shared/short-lived';
 import { startProbe } from './probes/rpc';
 import type { SimulatorProbe } from './probes/simulator';
@@ -139,7 +140,7 @@ async function* measure(front: Service, members: ReadonlyMap<string, Service>): 
   const taken = `${((performance.now() - start) / 1000).toFixed(0)} s`;
   yield { work: 'Reaping them all through it', figure: [taken, ...outcomes, ...failures].join(', ') };
   await Promise.all([...members.values()].map((service) => service.call('fleet.wait', {})));
-  const hasProcess = (id: string): boolean => !isShortLived({ pid: Number(id.split(':').at(-2)) });
+  const hasProcess = (id: string): boolean => !isShortLived(parseProcessId(id) ?? { pid: 0 });
   const left = [...(await direct())].filter((id) => listed.has(id) && hasProcess(id)).length;
   yield { work: 'Processes that the services still list', figure: String(left), reach: atMost(left, 0) };
 }

@@ -106,7 +106,7 @@ export class NodeUsageMeter {
   }
 
   private takeSlowReading(at: number): void {
-    const counters = PAGING_KEYS.map((_, index) => parseNumber(this.paging.value(index)));
+    const counters = PAGING_KEYS.map((_, index) => this.paging.number(index));
     const rises = counters.map((count, index) => {
       const before = this.counters[index] ?? null;
       return count === null || before === null || count < before ? null : count - before;
